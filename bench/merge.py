@@ -1,0 +1,106 @@
+"""The merge: as one call on frames in memory, and as a whole process."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .library import Context, ffi
+from .measure import Row, Setup, medians
+
+
+def load(context: Context, paths: list[Path]) -> Any:
+    """Frames on the host; pinned if the context is a GPU's."""
+    frames, info = ffi.new("rn_frame[]", len(paths)), ffi.new("rn_raw_info *")
+    for frame, path in zip(frames, paths, strict=True):
+        context.read_raw(os.fsencode(path), info, ffi.addressof(frame, "pixels"))
+        frame.sensor = info.sensor
+    return frames
+
+
+def merger(context: Context, frames: Any, scale: float) -> tuple[Callable[[int], object], Any]:
+    options = ffi.new("rn_merge_options *", context.lib.rn_merge_defaults())
+    options.scale = scale
+    width, height = (
+        context.lib.rn_merge_side(side, scale) for side in (frames[0].pixels.width, frames[0].pixels.height)
+    )
+    result = context.empty(np.uint16, width, height, 3)
+    return lambda _: context.merge(frames, len(frames), options, result, ffi.NULL), result
+
+
+def psnr(one: NDArray[Any], other: NDArray[Any]) -> float:
+    """Of the square root of light."""
+    error = np.sqrt(one / np.float32(65535)) - np.sqrt(other / np.float32(65535))
+    return float(-10 * np.log10(np.mean(error**2, dtype=np.float64)))
+
+
+def time_call(setup: Setup, frames: Any, scale: float) -> Row:
+    context, first = setup.context, frames[0].pixels
+    merge, result = merger(context, frames, scale)
+    copy = context.empty(np.uint16, first.width, first.height, 1)
+    ours, floor = medians(
+        [merge, lambda _: [context.copy(ffi.addressof(frame, "pixels"), copy) for frame in frames]],
+        context.synchronize,
+        queued=1,
+        rounds=15 if context.on_gpu else 3,
+    )
+    note = ""
+    if context.on_gpu:
+        cpu = Context(setup.build, "cpu", context.threads)
+        merge_on_cpu, expected = merger(cpu, frames, scale)
+        merge_on_cpu(0)
+        note = f"agrees with the CPU to {psnr(context.download(result), cpu.download(expected)):.1f} dB"
+    work = f"rn_merge, {len(frames)} x {first.width}x{first.height}, {scale:g}x"
+    return Row(work, ours, "none", None, "upload" if context.on_gpu else "copy", floor, note)
+
+
+def time_process(setup: Setup) -> Row:
+    context, output = setup.context, setup.scratch / "out.dng"
+    peak = 0
+
+    def run_program(*command: str | Path) -> int:
+        """Returns its peak memory in kilobytes. Its output is new, as a user's is."""
+        output.unlink(missing_ok=True)
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(f"{command[0]} failed")
+        return usage.ru_maxrss
+
+    def merge(_: int) -> None:
+        nonlocal peak
+        options = ["--device", "cuda" if context.on_gpu else "cpu", "--threads", str(context.threads)]
+        peak = max(peak, run_program(setup.build / "rensha", "merge", *setup.frames, "-o", output, *options))
+
+    environment = {**os.environ, "OMP_NUM_THREADS": str(context.threads)}
+    calls: list[Callable[[int], object]] = [
+        merge,
+        lambda _: [len(path.read_bytes()) for path in setup.frames],
+    ]
+    if shutil.which("dcraw_emu"):
+        calls.append(lambda _: run_program("dcraw_emu", "-w", "-4", "-T", "-Z", output, setup.frames[0]))
+    ours, floor, *others = medians(calls, lambda: None, queued=1, rounds=7)
+    peer = others[0] if others else None
+    return Row(
+        "rensha merge, whole process",
+        ours,
+        "dcraw_emu, one frame",
+        peer,
+        "reading",
+        floor,
+        f"peak {peak * 1024 / 1e6:.0f} MB",
+    )
+
+
+def run(setup: Setup) -> Iterator[Row]:
+    yield time_process(setup)  # first: a child's peak memory starts from its parent's
+    frames = load(setup.context, setup.frames)
+    for scale in (1, 2):
+        yield time_call(setup, frames, scale)
+    for frame in frames:
+        setup.context.array_destroy(ffi.addressof(frame, "pixels"))

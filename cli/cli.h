@@ -1,0 +1,48 @@
+/* What the commands share: reading arguments, and talking to the user. */
+#ifndef RN_CLI_H
+#define RN_CLI_H
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "rensha/io.h"
+
+enum { EXIT_FAILED = 1, EXIT_WRONG_CALL = 2 };
+enum { CLI_LONG_OPTION = 256 }; /* the first `val` of options that have no letter */
+
+typedef struct cli_command {
+    const char *name, *purpose, *help;
+    int (*run)(int count, char **arguments);
+} cli_command;
+
+extern const cli_command cli_merge, cli_simulate, cli_info, cli_devices;
+
+/* arguments.c. A wrong call ends the program with one line and EXIT_WRONG_CALL. */
+
+/* The next option's `val`, or -1 when only operands are left, from optind. It answers --help itself. */
+int cli_next_option(const cli_command *command, int count, char **arguments, const struct option *options);
+_Noreturn void cli_wrong_call(const char *format, ...) __attribute__((format(printf, 1, 2)));
+double cli_number(const char *option, const char *text, double least, double most);
+int cli_integer(const char *option, const char *text, int least, int most);
+/* The place of `text` among words separated by '|'. */
+int cli_choice(const char *option, const char *text, const char *words);
+size_t cli_bytes(const char *option, const char *text);
+/* Cuts `text` at the first of the separators, and returns the part after it. */
+char *cli_split(const char *option, char *text, const char *separators, const char *form);
+
+/* terminal.c */
+
+/* Prints with control characters as '?', so that a file's name can neither break a line nor steer a terminal.
+ */
+void cli_print_text(FILE *stream, const char *text);
+void cli_print_error(const char *message);
+void cli_print_noise(const rn_noise *noise);
+
+/* From here on an interrupt cancels the call in progress through cli_progress. */
+void cli_catch_interrupts(void);
+rn_progress cli_progress;
+
+/* Reports a failure, destroys the context and gives the exit status. */
+int cli_finish(rn_context *context, rn_status status);
+
+#endif

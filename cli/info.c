@@ -1,0 +1,51 @@
+#include "cli.h"
+
+static const char help[] = "Usage: rensha info FILE...\n"
+                           "Decodes RAW files and prints what a merge would know of them.\n\n"
+                           "Example: rensha info burst/frame_00.dng\n";
+
+static void print_exposure(const rn_camera *camera) {
+    if (camera->exposure_time > 0 && camera->exposure_time <= 0.25f)
+        printf("%-12s1/%.0f s\n", "Shutter", 1 / camera->exposure_time);
+    if (camera->exposure_time > 0.25f) printf("%-12s%.3g s\n", "Shutter", camera->exposure_time);
+    if (camera->aperture > 0) printf("%-12sf/%.1f\n", "Aperture", camera->aperture);
+    if (camera->iso > 0) printf("%-12s%.0f\n", "ISO", camera->iso);
+    if (camera->focal_length > 0) printf("%-12s%.4g mm\n", "Lens", camera->focal_length);
+}
+
+static void print_info(const char *path, const rn_raw_info *info) {
+    const rn_sensor *sensor = &info->sensor;
+    printf("%-12s", "File");
+    cli_print_text(stdout, path);
+    printf("\n%-12s", "Camera");
+    cli_print_text(stdout, info->camera.unique_model);
+    printf("\n%-12s%dx%d\n%-12s%d\n", "Size", info->width, info->height, "Orientation",
+           info->camera.orientation);
+    printf("%-12s%s%s\n", "Layout", info->layout, sensor->period ? "" : " (cannot be merged)");
+    if (sensor->period)
+        printf("%-12s%g %g %g %g\n", "Black", sensor->black[0][0], sensor->black[0][1], sensor->black[1][0],
+               sensor->black[1][1]);
+    printf("%-12s%g\n", "White", sensor->white);
+    printf("%-12s%.4f %.4f %.4f\n", "Neutral", sensor->neutral[0], sensor->neutral[1], sensor->neutral[2]);
+    print_exposure(&info->camera);
+    const bool has_profile = sensor->noise.a[1] != 0 || sensor->noise.b[1] != 0;
+    printf("%-12s%s\n", "Noise", has_profile ? "from the file's profile" : "no profile; a merge measures it");
+    if (has_profile) cli_print_noise(&sensor->noise);
+}
+
+static int run(int count, char **arguments) {
+    static const struct option options[] = {{"help", 0, NULL, 'h'}, {0}};
+    cli_next_option(&cli_info, count, arguments, options);
+    if (optind == count) cli_wrong_call("info needs a file; see 'rensha info --help'");
+    rn_context *context;
+    rn_status status = rn_context_create(NULL, &context);
+    for (int i = optind; i < count && status == RN_OK; i++) {
+        rn_raw_info info;
+        status = rn_read_raw(context, arguments[i], &info, NULL);
+        if (status == RN_OK && i > optind) putchar('\n');
+        if (status == RN_OK) print_info(arguments[i], &info);
+    }
+    return cli_finish(context, status);
+}
+
+const cli_command cli_info = {"info", "describe a RAW file", help, run};

@@ -1,0 +1,132 @@
+#include <strings.h>
+#include <time.h>
+
+#include "cli.h"
+
+static const char help[] =
+    "Usage: rensha merge FRAME... -o OUT [OPTION]...\n"
+    "Merges a burst of Bayer RAW frames into one cleaner, sharper picture.\n\n"
+    "  -o, --output OUT     .dng (linear, 16-bit), or .tif, .png or .jpg rendered to sRGB\n"
+    "  --scale S            enlarge by any number from 1 to 3 (1)\n"
+    "  --reference N|auto   the frame that the others are aligned to, from 0 (auto: the sharpest)\n"
+    "  --quality Q          fast; standard and best are not in this version (fast)\n"
+    "  --pairs P            measure motion between: reference, block, neighbours or all (reference)\n"
+    "  --exposure STOPS     brighten a rendered picture, -16 to 16 (0)\n"
+    "  --device D           auto, cpu or cuda (auto: whichever finishes sooner)\n"
+    "  --threads N          (one for each CPU)\n"
+    "  --memory SIZE        such as 500M or 4G (half of what is free)\n"
+    "  --force              replace OUT if it exists\n\n"
+    "Example: rensha merge burst/*.dng --scale 2 -o merged.dng\n";
+
+enum { AUTO, CPU, CUDA };
+
+typedef struct call {
+    const char *const *frames;
+    int count, device;
+    const char *output;
+    rn_context_options context;
+    rn_merge_options merge;
+    rn_write_options write;
+} call;
+
+static call parse(int count, char **arguments) {
+    enum { SCALE = CLI_LONG_OPTION, REFERENCE, QUALITY, PAIRS, EXPOSURE, DEVICE, THREADS, MEMORY, FORCE };
+    static const struct option options[] = {
+        {"output", 1, NULL, 'o'},      {"scale", 1, NULL, SCALE},     {"reference", 1, NULL, REFERENCE},
+        {"quality", 1, NULL, QUALITY}, {"pairs", 1, NULL, PAIRS},     {"exposure", 1, NULL, EXPOSURE},
+        {"device", 1, NULL, DEVICE},   {"threads", 1, NULL, THREADS}, {"memory", 1, NULL, MEMORY},
+        {"force", 0, NULL, FORCE},     {"help", 0, NULL, 'h'},        {0}};
+    call c = {.context = rn_context_defaults(), .merge = rn_merge_defaults(), .write = rn_write_defaults()};
+    for (int option; (option = cli_next_option(&cli_merge, count, arguments, options)) != -1;) {
+        switch (option) {
+        case 'o': c.output = optarg; break;
+        case SCALE: c.merge.scale = cli_number("--scale", optarg, 1, 3); break;
+        case REFERENCE:
+            c.merge.reference = strcasecmp(optarg, "auto") == 0
+                                    ? RN_AUTO_REFERENCE
+                                    : cli_integer("--reference", optarg, 0, RN_MAX_FRAMES - 1);
+            break;
+        case QUALITY:
+            c.merge.quality = (rn_quality)cli_choice("--quality", optarg, "fast|standard|best");
+            break;
+        case PAIRS:
+            c.merge.pairs = (rn_pairs)cli_choice("--pairs", optarg, "reference|block|neighbours|all");
+            break;
+        case EXPOSURE: c.write.render.exposure = cli_number("--exposure", optarg, -16, 16); break;
+        case DEVICE: c.device = cli_choice("--device", optarg, "auto|cpu|cuda"); break;
+        case THREADS: c.context.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS); break;
+        case MEMORY: c.merge.memory = cli_bytes("--memory", optarg); break;
+        default: c.write.force = true; break;
+        }
+    }
+    c.frames = (const char *const *)arguments + optind;
+    c.count = count - optind;
+    if (!c.count || !c.output) cli_wrong_call("merge needs frames and -o OUT; see 'rensha merge --help'");
+    c.merge.progress = cli_progress;
+    return c;
+}
+
+/* With `auto`, a CPU context sizes up the work, and stays if the GPU is not worth starting or does not start.
+ */
+static rn_status start_device(call *c, rn_context **context, rn_device_info *device) {
+    c->context.device = c->device == CUDA ? RN_CUDA : RN_CPU;
+    rn_status status = rn_context_create(&c->context, context);
+    if (status == RN_OK) status = rn_context_info(*context, device);
+    rn_raw_info raw;
+    if (status != RN_OK || c->device != AUTO || rn_probe_raw(*context, c->frames[0], &raw) != RN_OK ||
+        !rn_merge_favours_gpu(raw.width, raw.height, c->count, c->merge.scale, device->threads))
+        return status;
+    rn_context *gpu;
+    c->context.device = RN_CUDA;
+    const bool started = rn_context_create(&c->context, &gpu) == RN_OK;
+    rn_context_destroy(started ? *context : gpu);
+    if (started) *context = gpu;
+    return rn_context_info(*context, device);
+}
+
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void print_summary(const call *c, const rn_merge_summary *summary, const rn_device_info *device,
+                          double time) {
+    static const char *const origins[] = {"from the files' profile", "measured",
+                                          "measured, as the files' profile is wrong"};
+    printf("%-12s", "Output");
+    cli_print_text(stdout, c->output);
+    printf(" (%dx%d)\n%-12s%d, ", summary->width, summary->height, "Reference", summary->reference);
+    cli_print_text(stdout, c->frames[summary->reference]);
+    for (int i = 0; i < c->count; i++) {
+        printf("\n%-12s%3.0f%%  ", i ? "" : "Used", 100 * summary->frames[i].share);
+        cli_print_text(stdout, c->frames[i]);
+    }
+    printf("\n%-12s%s\n", "Noise", origins[summary->noise_origin]);
+    cli_print_noise(&summary->noise);
+    printf("%-12s%.2f s on ", "Time", time);
+    if (device->device == RN_CUDA)
+        printf("%s", device->name);
+    else
+        printf("%d CPU thread%s (%s)", device->threads, device->threads == 1 ? "" : "s", device->name);
+    if (summary->frames_read > c->count)
+        printf("; short of memory, frames were read %d times", summary->frames_read);
+    putchar('\n');
+}
+
+static int run(int count, char **arguments) {
+    const double start = seconds();
+    call c = parse(count, arguments);
+    rn_context *context;
+    rn_device_info device;
+    static rn_frame_summary frames[RN_MAX_FRAMES];
+    rn_merge_summary summary = {.frames = frames};
+    rn_status status = start_device(&c, &context, &device);
+    cli_catch_interrupts();
+    if (status == RN_OK)
+        status = rn_merge_files(context, c.frames, c.count, c.output, &c.merge, &c.write, &summary);
+    if (status == RN_OK) print_summary(&c, &summary, &device, seconds() - start);
+    return cli_finish(context, status);
+}
+
+const cli_command cli_merge = {"merge", "merge a burst of RAW frames into one picture", help, run};

@@ -1,0 +1,11 @@
+/* All of librensha. Files are in <rensha/io.h>, which needs librensha-io. */
+#ifndef RENSHA_H
+#define RENSHA_H
+
+#include "rensha/burst.h"
+#include "rensha/core.h"
+#include "rensha/image.h"
+#include "rensha/render.h"
+#include "rensha/simulate.h"
+
+#endif

@@ -1,0 +1,21 @@
+#ifndef RN_BURST_ACCUMULATE_KERNEL_H
+#define RN_BURST_ACCUMULATE_KERNEL_H
+
+#include "burst/robustness_kernel.h"
+
+/* Adds a batch of frames to a band of sums. Launched over the band. */
+typedef struct accumulate_args {
+    rn_sensor_layout sensor;
+    rn_flow_layout layout;
+    rn_masks masks;
+    rn_band sums;
+    float radius; /* of the kernel on a fine grid, in sensor pixels; at most 1, as on the sensor's */
+    bool fine;    /* RN_FINE_SUMS at any scale from 1 up, not RN_SENSOR_SUMS */
+    bool first;   /* the band holds nothing yet */
+    int frames;
+    rn_mosaic mosaic[RN_BATCH];
+    const float *flow[RN_BATCH];
+} accumulate_args;
+RN_DECLARE_KERNEL(accumulate);
+
+#endif

@@ -1,0 +1,108 @@
+/* Makes the result from the top down: for each band, every frame is weighed and accumulated, and the sums are
+ * finished. A band carries the margin that finishing reads, so its rows do not depend on where it is cut. */
+#include <math.h>
+
+#include "burst/accumulate_kernel.h"
+#include "burst/merge.h"
+#include "core/totals_kernel.h"
+
+typedef struct span {
+    int begin, end;
+} span;
+
+static span widen(span rows, int by) { return (span){rows.begin - by, rows.end + by}; }
+static span clip(span rows, int height) { return (span){rn_max(rows.begin, 0), rn_min(rows.end, height)}; }
+
+/* The sensor rows that some rows of the result lie in. */
+static span sensor_rows(const rn_merge_state *m, span rows) {
+    const int64_t from = m->summary.height, to = m->sensor.height;
+    return (span){(int)(rows.begin * to / from), (int)((rows.end * to + from - 1) / from)};
+}
+
+rn_band_rows rn_band_capacity(const rn_merge_state *m, int result_rows) {
+    const int picture = sensor_rows(m, (span){0, result_rows}).end + 1 + 2 * rn_picture_margin(m);
+    const int sums = rn_min(picture + 2 * RN_DEMOSAIC_REACH, m->sensor.height);
+    return (rn_band_rows){picture, sums, sums / 2 + 3, m->enlarging ? result_rows + 2 * RN_ENLARGE_REACH : 0};
+}
+
+int rn_mask_parts(const rn_merge_state *m, int rows) {
+    const rn_tile tiles = rn_tiles(RN_KERNEL_FOR(m->context, weigh), m->level[0].width, rows, 1);
+    return tiles.x * tiles.y;
+}
+
+static rn_guides guides_of(const rn_slot *slot) { return (rn_guides){slot->luma[0], slot->colour}; }
+
+/* `own` are the rows of level 0 that this band counts towards each frame's share. */
+static rn_status weigh(rn_merge_state *m, const rn_batch *batch, span own) {
+    weigh_args args = {.fine = m->level[0],
+                       .coarse = m->level[1],
+                       .layout = m->flow_layout,
+                       .luma_noise = rn_guide_variance(m, 0),
+                       .masks = m->masks,
+                       .count_from = own.begin,
+                       .count_to = own.end,
+                       .parts = m->parts,
+                       .frames = batch->count,
+                       .reference = guides_of(rn_cache_find(m, m->summary.reference))};
+    for (int i = 0; i < batch->count; i++) {
+        args.frame[i] = guides_of(batch->slot[i]);
+        args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);
+    }
+    RN_TRY(RN_LAUNCH(m->context, weigh, &args, args.fine.width, args.masks.rows, 1));
+    const add_totals_args totals = {m->parts, m->totals + batch->slot[0]->frame,
+                                    rn_mask_parts(m, args.masks.rows)};
+    return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, batch->count);
+}
+
+static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine) {
+    /* A finer grid takes a narrower kernel, but not in proportion: there are no more samples to fill it. */
+    const float radius = powf((float)m->options.scale, -0.6f);
+    accumulate_args args = {.sensor = m->sensor,
+                            .layout = m->flow_layout,
+                            .masks = m->masks,
+                            .sums = fine ? m->fine_sums : m->sums,
+                            .radius = radius,
+                            .fine = fine,
+                            .first = batch->slot[0]->frame == 0,
+                            .frames = batch->count};
+    for (int i = 0; i < batch->count; i++) {
+        args.mosaic[i] = batch->slot[i]->mosaic;
+        args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);
+    }
+    return RN_LAUNCH(m->context, accumulate, &args, args.sums.width, args.sums.rows, 1);
+}
+
+static rn_status make_band(rn_merge_state *m, span rows) {
+    const span picture = widen(sensor_rows(m, rows), rn_picture_margin(m));
+    const span sums = clip(widen(picture, RN_DEMOSAIC_REACH), m->sensor.height);
+    const span fine = clip(widen(rows, RN_ENLARGE_REACH), m->summary.height);
+    const int mask_rows = m->level[0].height;
+    const span own = {(int)((int64_t)rows.begin * mask_rows / m->summary.height),
+                      (int)((int64_t)rows.end * mask_rows / m->summary.height)};
+    m->sums.top = sums.begin, m->sums.rows = sums.end - sums.begin;
+    m->fine_sums.top = fine.begin, m->fine_sums.rows = fine.end - fine.begin;
+    m->masks.top = sums.begin / 4 * 2, m->masks.rows = rn_min((sums.end + 1) / 2, mask_rows) - m->masks.top;
+
+    const int count = m->source->count;
+    rn_batch batch;
+    for (int begin = 0; begin < count; begin += batch.count) {
+        RN_TRY(rn_cache_fetch_run(m, begin, count, &batch));
+        RN_TRY(weigh(m, &batch, own));
+        RN_TRY(accumulate(m, &batch, false));
+        if (m->enlarging) RN_TRY(accumulate(m, &batch, true));
+        RN_TRY(
+            rn_merge_advance(m, rn_band_work(m) * batch.count * (rows.end - rows.begin) / m->summary.height));
+    }
+    const rn_array *whole = m->result ? m->result : &m->band;
+    const rn_array result =
+        rn_array_region(whole, 0, m->result ? rows.begin : 0, whole->width, rows.end - rows.begin);
+    RN_TRY(rn_finish(m, picture.begin, picture.end - picture.begin, &result, rows.begin));
+    return m->result ? RN_OK : m->sink->write(m->sink->user, m->context, &result, rows.begin, &m->summary);
+}
+
+rn_status rn_make_bands(rn_merge_state *m) {
+    RN_TRY(rn_clear(m->context, m->totals, (size_t)m->source->count * sizeof(float)));
+    for (int top = 0; top < m->summary.height; top += m->band_rows)
+        RN_TRY(make_band(m, (span){top, rn_min(top + m->band_rows, m->summary.height)}));
+    return RN_OK;
+}

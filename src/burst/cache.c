@@ -1,0 +1,112 @@
+/* Frames pass from the source through a fixed number of slots; the one unused for longest makes room. */
+#include "burst/merge.h"
+#include "core/array.h"
+
+rn_slot *rn_cache_find(const rn_merge_state *m, int frame) {
+    for (int i = 0; i < m->slot_count; i++)
+        if (m->slots[i].frame == frame) return &m->slots[i];
+    return NULL;
+}
+
+int rn_cache_batch_size(const rn_merge_state *m) {
+    return m->slot_count >= m->source->count ? RN_BATCH : rn_min(RN_BATCH, m->slot_count - 1);
+}
+
+/* Queued work may still be reading the source's pixels. */
+static void give_back(rn_merge_state *m, rn_slot *slot) {
+    if (slot->acquired && m->source->release) {
+        rn_synchronize(m->context);
+        m->source->release(m->source->user, slot->frame);
+    }
+    slot->acquired = false;
+}
+
+void rn_cache_empty(rn_merge_state *m) {
+    for (int i = 0; m->slots && i < m->slot_count; i++) give_back(m, &m->slots[i]);
+}
+
+static rn_slot *make_room(rn_merge_state *m, int frame) {
+    rn_slot *oldest = &m->slots[0];
+    for (int i = 1; i < m->slot_count; i++)
+        if (m->slots[i].last_used < oldest->last_used) oldest = &m->slots[i];
+    give_back(m, oldest);
+    oldest->frame = frame;
+    oldest->last_used = m->clock;
+    oldest->is_aligned = false;
+    return oldest;
+}
+
+typedef struct reading {
+    const rn_source *source;
+    rn_slot **slots;
+} reading;
+
+static void acquire(void *user, int64_t index) {
+    const reading *job = user;
+    rn_slot *slot = job->slots[index];
+    slot->read = (rn_frame){0};
+    slot->message[0] = '\0';
+    slot->status = job->source->acquire(job->source->user, slot->frame, &slot->read, slot->message);
+    slot->acquired = slot->status == RN_OK;
+}
+
+/* Uses the source's pixels where they lie if the kernels can, and a copy if not. */
+static rn_status bring_to_device(rn_merge_state *m, rn_slot *slot) {
+    const rn_array *pixels = &slot->read.pixels;
+    const bool in_place = pixels->device == m->context->device && rn_array_is_dense(pixels) &&
+                          pixels->row_stride / 2 * pixels->height < INT32_MAX;
+    slot->mosaic.data = in_place ? pixels->data : slot->copy;
+    slot->mosaic.pitch = in_place ? (int)(pixels->row_stride / 2) : pixels->width;
+    if (in_place) return RN_OK;
+    const rn_array copy =
+        rn_array_wrap(slot->copy, RN_U16, m->context->device, pixels->width, pixels->height, 1);
+    RN_TRY(rn_copy(m->context, pixels, &copy));
+    give_back(m, slot);
+    return RN_OK;
+}
+
+/* Reads a frame on each thread, in turns short enough to report progress and to be cancelled. */
+static rn_status read_frames(rn_merge_state *m, rn_slot **slots, int count) {
+    const int turn = rn_min(RN_BATCH, 4 * m->context->threads.count);
+    for (int begin = 0; begin < count; begin += turn) {
+        rn_batch batch = {.count = rn_min(turn, count - begin)};
+        reading job = {m->source, slots + begin};
+        rn_threads_run(&m->context->threads, acquire, &job, batch.count);
+        for (int i = 0; i < batch.count; i++) {
+            rn_slot *slot = batch.slot[i] = slots[begin + i];
+            if (slot->status != RN_OK) return rn_fail(m->context, slot->status, "%s", slot->message);
+            RN_TRY(rn_calibrate(m, slot));
+            RN_TRY(bring_to_device(m, slot));
+        }
+        RN_TRY(rn_make_guides(m, &batch));
+        const int first_readings = rn_clamp(m->source->count - m->summary.frames_read, 0, batch.count);
+        m->summary.frames_read += batch.count;
+        RN_TRY(rn_merge_advance(m, first_readings));
+    }
+    return RN_OK;
+}
+
+rn_status rn_cache_fetch(rn_merge_state *m, const int *frames, int count, rn_batch *batch) {
+    m->clock++;
+    for (int i = 0; i < count; i++) {
+        rn_slot *slot = rn_cache_find(m, frames[i]);
+        if (slot) slot->last_used = m->clock;
+    }
+    rn_batch missing = {0};
+    batch->count = count;
+    for (int i = 0; i < count; i++) {
+        batch->slot[i] = rn_cache_find(m, frames[i]);
+        if (!batch->slot[i]) batch->slot[i] = missing.slot[missing.count++] = make_room(m, frames[i]);
+    }
+    return read_frames(m, missing.slot, missing.count);
+}
+
+rn_status rn_cache_fetch_run(rn_merge_state *m, int begin, int end, rn_batch *batch) {
+    int frames[RN_BATCH + 1];
+    const int count = rn_min(rn_cache_batch_size(m), end - begin);
+    for (int i = 0; i < count; i++) frames[i] = begin + i;
+    frames[count] = m->summary.reference;
+    RN_TRY(rn_cache_fetch(m, frames, count + (m->summary.reference != RN_AUTO_REFERENCE), batch));
+    batch->count = count;
+    return RN_OK;
+}

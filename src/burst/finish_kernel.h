@@ -1,0 +1,60 @@
+#ifndef RN_BURST_FINISH_KERNEL_H
+#define RN_BURST_FINISH_KERNEL_H
+
+#include "burst/planes.h"
+#include "rensha/core.h"
+
+/* Finishing works on white-balanced light y through z = sqrt(y + knee). Differences
+ * between channels are smoother in z, and noise is nearly even. */
+typedef struct rn_tone {
+    float balance[3];
+    float knee, root; /* and its square root */
+    float a[3], b[3]; /* a sample's variance in z is a + b / z^2 */
+    float luma[3];    /* each channel's part of luma: the mix with the least noise */
+} rn_tone;
+
+/* A picture is luma, red less green, and blue less green, in z. Beside it go luma's variance and the blur
+ * that the kernel left, 0 to 1. */
+enum { RN_LUMA, RN_RED, RN_BLUE, RN_PICTURE_PLANES };
+enum { RN_VARIANCE, RN_BLUR, RN_QUALITY_PLANES };
+
+/* How far each step looks, in pixels of its input. */
+enum { RN_DEMOSAIC_REACH = 4, RN_DENOISE_LEVELS = 3, RN_ENLARGE_REACH = 3 };
+RN_INLINE int rn_denoise_reach(int level) { return 2 << level; }
+
+/* The part of the sensor's grid that a step makes. It reaches past the image, which is mirrored there. */
+typedef struct rn_window {
+    int left, top, width, height;
+} rn_window;
+
+/* From sums to a picture. Launched over the window. */
+typedef struct demosaic_args {
+    rn_tone tone;
+    rn_window window;
+    rn_band sums, picture, quality;
+} demosaic_args;
+RN_DECLARE_KERNEL(demosaic);
+
+/* Shrinks the detail of one octave where it is no more than noise. Launched over the window. */
+typedef struct denoise_args {
+    int level;
+    rn_window window;
+    rn_band from, to, quality;
+} denoise_args;
+RN_DECLARE_KERNEL(denoise);
+
+/* From a picture to camera RGB in `result`, whose first row is `top`. Launched over the result. */
+typedef struct emit_args {
+    rn_tone tone;
+    rn_band picture;
+    rn_band sums; /* only for enlarge: those of the finer grid */
+    rn_array result;
+    int top;
+} emit_args;
+RN_DECLARE_KERNEL(emit);
+
+/* The same on a finer grid, with the detail that its sums add. */
+typedef emit_args enlarge_args;
+RN_DECLARE_KERNEL(enlarge);
+
+#endif

@@ -1,0 +1,77 @@
+/* Lane arithmetic that the finishing kernels share. */
+#ifndef RN_BURST_FINISH_LANES_H
+#define RN_BURST_FINISH_LANES_H
+
+#include "burst/finish_kernel.h"
+#include "core/lanes.h"
+
+#define NO_WEIGHT 1e-12f /* keeps 0 / 0 at 0 */
+
+/* The curve turns straight at z = root / 2, well below black. */
+INLINE vf compress(const rn_tone *tone, vf light) {
+    const vf above = light + 0.75f * tone->knee;
+    return vsqrt(vmax(above, 0.0f) + 0.25f * tone->knee) + vmin(above, 0.0f) * (1 / tone->root);
+}
+
+INLINE vf expand(const rn_tone *tone, vf z) {
+    const vf above = z - 0.5f * tone->root;
+    return above * (vmax(above, 0.0f) + tone->root) - 0.75f * tone->knee;
+}
+
+INLINE vf sample_variance(const rn_tone *tone, int colour, vf z) {
+    return tone->a[colour] + tone->b[colour] / square(vmax(z, tone->root));
+}
+
+/* Mirrors about the first and last pixel, which keeps the Bayer phase. */
+INLINE vi mirror(vi i, int side) {
+    const vi up = imax(i, -i);
+    return imax(imin(up, 2 * (side - 1) - up), 0);
+}
+
+/* One plane of a band of sums at any position. */
+INLINE vf read_sums(const rn_band *sums, int plane, int x, int y) {
+    const int row = rn_clamp(first(mirror(isplat(y), sums->height)), sums->top, sums->top + sums->rows - 1);
+    const float *p = rn_band_row(sums, plane, row);
+    if (LANES > 1 && x >= 0 && x + LANES <= sums->width) return load(p + x);
+    return gather(p, mirror(lane_index(x), sums->width));
+}
+
+/* A channel's mean, in z, and its weight. */
+INLINE vf read_mean(const rn_tone *tone, const rn_band *sums, int colour, int x, int y, vf *weight) {
+    *weight = read_sums(sums, RN_WEIGHT + colour, x, y);
+    return compress(tone,
+                    read_sums(sums, RN_SUM + colour, x, y) * tone->balance[colour] / (*weight + NO_WEIGHT));
+}
+
+INLINE void to_channels(const rn_tone *tone, const vf *picture, vf *z) {
+    z[1] = picture[RN_LUMA] - picture[RN_RED] * tone->luma[0] - picture[RN_BLUE] * tone->luma[2];
+    z[0] = z[1] + picture[RN_RED];
+    z[2] = z[1] + picture[RN_BLUE];
+}
+
+INLINE void emit_pixels(const emit_args *a, int x, int y, const vf *picture) {
+    char *pixel = (char *)a->result.data + y * a->result.row_stride + x * a->result.pixel_stride;
+    vf z[3];
+    to_channels(&a->tone, picture, z);
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        const vf signal = expand(&a->tone, z[c]) * (1 / a->tone.balance[c]);
+        if (a->result.type == RN_U16)
+            store_some_u16((uint16_t *)pixel + c, 3, a->result.width - x, signal * 65535.0f);
+        else
+            store_some((float *)pixel + c, 3, a->result.width - x, signal);
+    }
+}
+
+/* The binomial 1 2 1 each way, over pixels `across` and rows `down` floats apart. */
+INLINE vf blur_3x3(const float *p, int across, int down) {
+    vf row[3];
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        const float *q = p + (i - 1) * down;
+        row[i] = load(q - across) + load(q + across) + load(q) * 2.0f;
+    }
+    return (row[0] + row[2] + row[1] * 2.0f) * (1.0f / 16);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Global motion: shift and roll by correlation, then a homography from tile matches at two levels. */
+#include "burst/homography_kernel.h"
+#include "burst/merge.h"
+#include "burst/warp_kernel.h"
+
+/* With no reference, the frames' own edges fill what they do not cover. */
+static rn_status take_out_motion(rn_merge_state *m, const rn_slot *reference, rn_slot *const *slots,
+                                 int count, int level) {
+    align_luma_args args = {.level = m->level[level],
+                            .reference = reference ? reference->aligned[level] : NULL};
+    for (int i = 0; i < count; i++) {
+        args.luma[i] = slots[i]->luma[level];
+        args.aligned[i] = slots[i]->aligned[level];
+        args.motion[i] = &m->motions[slots[i]->frame];
+    }
+    return RN_LAUNCH(m->context, align_luma, &args, rn_aligned_side(args.level.width),
+                     rn_aligned_side(args.level.height), count);
+}
+
+static rn_status correlate(rn_merge_state *m, const rn_slot_pairs *pairs) {
+    correlate_args args = {.level = m->level[m->top_level], .spectrum = m->spectrum, .peaks = m->peaks};
+    args.step = RN_TRANSFORM_REFERENCE;
+    args.luma[0] = pairs->from[0]->luma[m->top_level];
+    RN_TRY(RN_LAUNCH(m->context, correlate, &args, 1, 1, 1));
+    for (int i = 0; i < pairs->count; i++) {
+        args.luma[i] = pairs->to[i]->luma[m->top_level];
+        args.motion[i] = &m->motions[pairs->to[i]->frame];
+    }
+    args.step = RN_TRY_COARSE_ANGLES;
+    RN_TRY(RN_LAUNCH(m->context, correlate, &args, RN_COARSE_ANGLES, 1, pairs->count));
+    args.step = RN_TRY_FINE_ANGLES;
+    RN_TRY(RN_LAUNCH(m->context, correlate, &args, RN_FINE_ANGLES, 1, pairs->count));
+    return RN_LAUNCH(m->context, choose_peak, &args, 1, 1, pairs->count);
+}
+
+static rn_status refine(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius) {
+    fit_motion_args fit = {.level = m->level[level]};
+    rn_coarse_fields(m, level, fit.field);
+    for (int i = 0; i < pairs->count; i++) fit.motion[i] = &m->motions[pairs->to[i]->frame];
+    RN_TRY(take_out_motion(m, pairs->from[0], pairs->to, pairs->count, level));
+    RN_TRY(rn_match_level(m, pairs, level, radius, true, NULL, fit.field));
+    return RN_LAUNCH(m->context, fit_motion, &fit, 1, 1, pairs->count);
+}
+
+static rn_status place(rn_merge_state *m, rn_slot *reference, rn_slot *const *slots, int count) {
+    rn_slot_pairs unplaced = {0}, unaligned = {0};
+    for (int i = 0; i < count; i++) {
+        if (!slots[i]->is_aligned) unaligned.to[unaligned.count++] = slots[i];
+        if (!m->placed[slots[i]->frame])
+            unplaced.from[unplaced.count] = reference, unplaced.to[unplaced.count++] = slots[i];
+        slots[i]->is_aligned = m->placed[slots[i]->frame] = true;
+    }
+    if (unplaced.count) {
+        RN_TRY(correlate(m, &unplaced));
+        RN_TRY(refine(m, &unplaced, m->top_level, 3));
+        RN_TRY(refine(m, &unplaced, rn_max(m->top_level - 2, 1), 2));
+    }
+    for (int level = 0; level <= rn_first_local_level(m); level++)
+        RN_TRY(take_out_motion(m, reference, unaligned.to, unaligned.count, level));
+    return RN_OK;
+}
+
+rn_status rn_place_frames(rn_merge_state *m, const rn_batch *batch) {
+    rn_slot *reference = batch->slot[0];
+    for (int level = 0; !reference->is_aligned && level <= m->top_level; level++)
+        RN_TRY(take_out_motion(m, NULL, &reference, 1, level));
+    reference->is_aligned = true;
+    for (int begin = 1; begin < batch->count; begin += RN_BATCH)
+        RN_TRY(place(m, reference, batch->slot + begin, rn_min(RN_BATCH, batch->count - begin)));
+    return RN_OK;
+}

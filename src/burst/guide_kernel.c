@@ -1,0 +1,107 @@
+/* The small images that alignment and robustness look at in place of the mosaic. */
+#include "burst/guide_kernel.h"
+
+#include "core/lanes.h"
+
+enum { THREADS = 256, TILE_W = PER_DEVICE(128, 32), TILE_H = PER_DEVICE(16, 32) };
+
+/* Half of the binomial 1 5 10 10 5 1, from the near end: applied to each site's samples, it puts all four
+ * at the quad's centre and leaves little aliasing to bias the motion. */
+INLINE vf half_binomial(vf near, vf middle, vf far) {
+    return near * (5.0f / 16) + middle * (10.0f / 16) + far * (1.0f / 16);
+}
+
+KERNEL(guide, TILE_W, TILE_H) {
+    SCRATCH float rows[2][2 * TILE_H + 4][TILE_W]; /* [column parity] */
+    SCRATCH float colour[RN_COLOURS][TILE_H / 2][TILE_W + LANES];
+    const rn_mosaic *mosaic = &a->mosaic[tile.z];
+    const int quads = a->fine.width,
+              width = PER_DEVICE(rn_min(TILE_W, rn_round_up(quads - tile.x, 2 * LANES)), TILE_W);
+
+    FOR_TILE(x, y, width, 2 * TILE_H + 4) {
+        const int row = 2 * rn_clamp(tile.y + y / 2 - 1, 0, a->fine.height - 1) + y % 2;
+        const uint16_t *raw = mosaic->data + (ptrdiff_t)row * mosaic->pitch;
+        const vi left = load_pairs_clamped(raw, tile.x + x - 1, quads);
+        const vi here = load_pairs_clamped(raw, tile.x + x, quads);
+        const vi right = load_pairs_clamped(raw, tile.x + x + 1, quads);
+        store(&rows[0][y][x], half_binomial(low_half(right), low_half(here), low_half(left)));
+        store(&rows[1][y][x], half_binomial(high_half(left), high_half(here), high_half(right)));
+    }
+    SYNC();
+    FOR_TILE(x, pair, width, TILE_H / 2) {
+        vf sum[4] = {0};
+        UNROLL
+        for (int y = 2 * pair, i = 0; i < 2; i++, y++) {
+            vf luma = splat(RN_LUMA_ZERO);
+            UNROLL
+            for (int site = 0; site < 4; site++) {
+                const int odd_x = (site & 1) ^ a->sensor.red_x, odd_y = (site >> 1) ^ a->sensor.red_y;
+                const float *middle = &rows[odd_x][2 * y + 2 + odd_y][x];
+                const int near = odd_y ? -2 * TILE_W : 2 * TILE_W;
+                const vf code = half_binomial(load(middle + near), load(middle), load(middle - near));
+                const vf value = (code * mosaic->gain[site] + mosaic->offset[site]) * a->balance[site];
+                sum[site] += value;
+                luma += value * (RN_LUMA_RANGE / 4);
+            }
+            if (tile.y + y < a->fine.height && tile.x + x < quads)
+                store_u16(a->luma[tile.z] + (ptrdiff_t)(tile.y + y) * a->fine.pitch + tile.x + x, luma);
+        }
+        /* Fine vertical lines pass for red against blue in one of the last two, horizontal lines in the
+         * other; a true colour shows in both. */
+        store(&colour[0][pair][x], sum[1] + sum[2] - sum[0] - sum[3]);
+        store(&colour[1][pair][x], sum[0] - sum[3] + sum[1] - sum[2]);
+        store(&colour[2][pair][x], sum[0] - sum[3] - sum[1] + sum[2]);
+    }
+    SYNC();
+    FOR_TILE(x, y, width / 2, TILE_H / 2) {
+        const int column = tile.x / 2 + x, row = tile.y / 2 + y;
+        if (column >= a->coarse.width || row >= a->coarse.height) continue;
+        UNROLL
+        for (int c = 0; c < RN_COLOURS; c++) {
+            const vf sum = load_evens(&colour[c][y][2 * x]) + load_evens(&colour[c][y][2 * x + 1]);
+            store_u16(a->colour[tile.z] + ((ptrdiff_t)c * a->coarse.height + row) * a->coarse.pitch + column,
+                      sum * (RN_COLOUR_RANGE / 16) + RN_COLOUR_ZERO);
+        }
+    }
+}
+
+/* The binomial 1 3 3 1 each way. */
+KERNEL(halve, TILE_W, TILE_H) {
+    SCRATCH float rows[2 * TILE_H + 2][TILE_W];
+    const int pairs = a->coarse.width, width = PER_DEVICE(rn_min(TILE_W, pairs - tile.x), TILE_W);
+    FOR_TILE(x, y, width, 2 * TILE_H + 2) {
+        const int row = rn_clamp(2 * tile.y + y - 1, 0, a->fine.height - 1);
+        const uint16_t *from = a->from[tile.z] + (ptrdiff_t)row * a->fine.pitch;
+        const vi here = load_pairs_clamped(from, tile.x + x, pairs);
+        store(&rows[y][x], high_half(load_pairs_clamped(from, tile.x + x - 1, pairs)) +
+                               (low_half(here) + high_half(here)) * 3.0f +
+                               low_half(load_pairs_clamped(from, tile.x + x + 1, pairs)));
+    }
+    SYNC();
+    FOR_TILE(x, y, width, TILE_H) {
+        if (tile.x + x >= pairs || tile.y + y >= a->coarse.height) continue;
+        const vf sum = load(&rows[2 * y][x]) +
+                       (load(&rows[2 * y + 1][x]) + load(&rows[2 * y + 2][x])) * 3.0f +
+                       load(&rows[2 * y + 3][x]);
+        store_u16(a->to[tile.z] + (ptrdiff_t)(tile.y + y) * a->coarse.pitch + tile.x + x, sum * (1.0f / 64));
+    }
+}
+
+enum { SHARPNESS_W = 256, SHARPNESS_H = 32 };
+
+/* The squared gradient over the brightness: highlights do not drown the rest, and shot noise adds the same
+ * to every frame. */
+KERNEL(sharpness, SHARPNESS_W, SHARPNESS_H) {
+    const int width = a->level.width - 1 - tile.x, height = a->level.height - 1 - tile.y;
+    vf sum = splat(0.0f);
+    FOR_TILE(x, y, SHARPNESS_W, SHARPNESS_H) {
+        if (x >= width || y >= height) continue;
+        const uint16_t *luma = a->luma[tile.z] + (ptrdiff_t)(tile.y + y) * a->level.pitch + tile.x + x;
+        const vf here = load_u16(luma), right = load_u16(luma + 1), below = load_u16(luma + a->level.pitch);
+        const vf brightness = vmax(here + right + below - 3 * RN_LUMA_ZERO, 0.0f) + RN_LUMA_RANGE / 32;
+        sum += pick(lane_index(x) < width, (square(right - here) + square(below - here)) / brightness, 0.0f);
+    }
+    const float total = team_sum(sum);
+    if (LEADER)
+        a->parts[(tile.z * a->tiles_y + tile.y / SHARPNESS_H) * a->tiles_x + tile.x / SHARPNESS_W] = total;
+}

@@ -1,0 +1,33 @@
+#ifndef RN_BURST_GUIDE_KERNEL_H
+#define RN_BURST_GUIDE_KERNEL_H
+
+#include "burst/planes.h"
+
+/* Makes a frame's luma at level 0 and its colour guide at level 1. Launched over level 0, a layer a frame. */
+typedef struct guide_args {
+    rn_sensor_layout sensor;
+    rn_level fine, coarse;
+    float balance[4]; /* white balance by site, with a mean of 1 */
+    rn_mosaic mosaic[RN_BATCH];
+    uint16_t *luma[RN_BATCH], *colour[RN_BATCH];
+} guide_args;
+RN_DECLARE_KERNEL(guide);
+
+/* Halves a level. Launched over the smaller one. */
+typedef struct halve_args {
+    rn_level fine, coarse;
+    const uint16_t *from[RN_BATCH];
+    uint16_t *to[RN_BATCH];
+} halve_args;
+RN_DECLARE_KERNEL(halve);
+
+/* Sums the contrast of each tile of level 0 into parts[layer][tile]. */
+typedef struct sharpness_args {
+    rn_level level;
+    const uint16_t *luma[RN_BATCH];
+    float *parts;
+    int tiles_x, tiles_y;
+} sharpness_args;
+RN_DECLARE_KERNEL(sharpness);
+
+#endif

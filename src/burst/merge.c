@@ -1,0 +1,161 @@
+/* The merge's entry points, and its stages in order. */
+#include "burst/merge.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/array.h"
+
+rn_merge_options rn_merge_defaults(void) {
+    return (rn_merge_options){.scale = 1, .reference = RN_AUTO_REFERENCE};
+}
+
+int rn_merge_side(int side, double scale) { return scale >= 1 && scale <= 3 ? (int)lround(side * scale) : 0; }
+
+bool rn_merge_favours_gpu(int width, int height, int count, double scale, int threads) {
+    /* From docs/performance.md. Decoding and writing cost the same on both, and the GPU's own work is small.
+     */
+    const double gpu_start = 0.45, upload_per_sample = 0.3e-9, per_sample = 7e-9, per_fine_sample = 4e-9,
+                 per_pixel = 20e-9;
+    const double pixels = (double)width * height, fine = scale > 1 ? scale * scale : 0;
+    const double cpu = pixels * (count * (per_sample + fine * per_fine_sample) + (1 + fine / 2) * per_pixel);
+    return cpu / pow(threads, 0.9) > gpu_start + pixels * count * upload_per_sample;
+}
+
+rn_status rn_merge_advance(rn_merge_state *m, double work) {
+    m->work_done += work;
+    if (!m->options.progress ||
+        m->options.progress(m->options.progress_user, fmin(m->work_done / m->work, 1)))
+        return RN_OK;
+    return rn_fail(m->context, RN_ERROR_CANCELLED, "cancelled");
+}
+
+static rn_status check(rn_context *context, const rn_source *source, const rn_merge_options *options) {
+    if (source->count < 1 || source->count > RN_MAX_FRAMES)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%d frames; a burst has 1 to %d", source->count,
+                       RN_MAX_FRAMES);
+    RN_TRY(rn_check_frame_size(context, source->width, source->height));
+    if (!rn_merge_side(1, options->scale))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; use 1 to 3", options->scale);
+    if (options->reference < RN_AUTO_REFERENCE || options->reference >= source->count)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "reference is %d, but the frames are 0 to %d",
+                       options->reference, source->count - 1);
+    if ((unsigned)options->pairs > RN_PAIRS_ALL || (unsigned)options->quality > RN_QUALITY_BEST)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "unknown choice of pairs or quality");
+    if (options->quality != RN_QUALITY_FAST)
+        return rn_fail(context, RN_ERROR_UNSUPPORTED, "this version merges only at quality 'fast'");
+    return RN_OK;
+}
+
+/* From unit coordinates to sensor pixels. */
+static void to_pixels(const rn_merge_state *m, const rn_motion *motion, double out[3][3]) {
+    const double half = rn_max(m->sensor.width, m->sensor.height) / 2.0;
+    const double centre[] = {(m->sensor.width - 1) / 2.0, (m->sensor.height - 1) / 2.0};
+    for (int row = 2; row >= 0; row--) {
+        double h[3];
+        for (int k = 0; k < 3; k++)
+            h[k] = (row == k) + (3 * row + k < 8 ? (double)motion->h[3 * row + k] : 0);
+        const double shifted[] = {h[0] / half, h[1] / half,
+                                  h[2] - (h[0] * centre[0] + h[1] * centre[1]) / half};
+        for (int k = 0; k < 3; k++)
+            out[row][k] = row == 2 ? shifted[k] : shifted[k] * half + centre[row] * out[2][k];
+    }
+    for (int i = 0; i < 9; i++) out[i / 3][i % 3] /= out[2][2];
+}
+
+static rn_status summarise_frames(rn_merge_state *m) {
+    const size_t count = (size_t)m->source->count;
+    float totals[RN_MAX_FRAMES];
+    rn_motion motions[RN_MAX_FRAMES];
+    RN_TRY(rn_download(m->context, totals, m->totals, count * sizeof *totals));
+    RN_TRY(rn_download(m->context, motions, m->motions, count * sizeof *motions));
+    for (size_t i = 0; i < count; i++) {
+        m->summary.frames[i].share = totals[i] / totals[m->summary.reference];
+        to_pixels(m, &motions[i], m->summary.frames[i].homography);
+    }
+    return RN_OK;
+}
+
+static rn_status run_stages(rn_merge_state *m) {
+    RN_TRY(rn_merge_plan(m));
+    RN_TRY(rn_choose_reference(m));
+    RN_TRY(rn_estimate_noise(m));
+    RN_TRY(rn_align(m));
+    if (m->source->count > 1) {
+        bool far_more;
+        RN_TRY(rn_confirm_noise(m, &far_more));
+        if (far_more) RN_TRY(rn_align(m)); /* it took noise for detail */
+    }
+    RN_TRY(rn_make_bands(m));
+    if (m->summary.frames) RN_TRY(summarise_frames(m));
+    RN_TRY(rn_synchronize(m->context));
+    return rn_merge_advance(m, m->work);
+}
+
+static rn_status merge(rn_context *context, const rn_source *source, const rn_merge_options *options,
+                       const rn_sink *sink, const rn_array *result, rn_merge_summary *summary) {
+    rn_merge_state m = {
+        .context = context, .source = source, .sink = sink, .result = result, .options = *options};
+    m.sensor = (rn_sensor_layout){.width = source->width, .height = source->height};
+    m.summary = (rn_merge_summary){.width = rn_merge_side(source->width, options->scale),
+                                   .height = rn_merge_side(source->height, options->scale),
+                                   .reference = options->reference,
+                                   .frames = summary ? summary->frames : NULL};
+    m.enlarging = m.summary.width != source->width || m.summary.height != source->height;
+    m.work = source->count * (1.5 + rn_band_work(&m));
+
+    const int mark = rn_scratch_mark(context);
+    const rn_status status = run_stages(&m);
+    if (status != RN_OK) rn_synchronize(context); /* the caller may free its frames next */
+    rn_cache_empty(&m);
+    free(m.slots);
+    free(m.pairs);
+    if (summary && status == RN_OK) *summary = m.summary;
+    return rn_scratch_rewind(context, mark, status);
+}
+
+static rn_status check_result_type(rn_context *context, rn_type type) {
+    if (type == RN_U16 || type == RN_F32) return RN_OK;
+    return rn_fail(context, RN_ERROR_ARGUMENT, "the result must be u16 or f32");
+}
+
+rn_status rn_merge_stream(rn_context *context, const rn_source *source, const rn_merge_options *options,
+                          const rn_sink *sink, rn_merge_summary *summary) {
+    const rn_merge_options chosen = options ? *options : rn_merge_defaults();
+    if (!source || !source->acquire || !sink || !sink->write)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "a source and a sink are needed");
+    RN_TRY(check(context, source, &chosen));
+    RN_TRY(check_result_type(context, sink->type));
+    return merge(context, source, &chosen, sink, NULL, summary);
+}
+
+static rn_status acquire_from_array(void *user, int index, rn_frame *frame, char *message) {
+    (void)message;
+    *frame = ((const rn_frame *)user)[index];
+    return RN_OK;
+}
+
+static rn_status write_to_array(void *user, rn_context *context, const rn_array *band, int top,
+                                const rn_merge_summary *summary) {
+    (void)summary;
+    const rn_array rows = rn_array_region(user, 0, top, band->width, band->height);
+    return rn_copy(context, band, &rows);
+}
+
+rn_status rn_merge(rn_context *context, const rn_frame *frames, int count, const rn_merge_options *options,
+                   const rn_array *result, rn_merge_summary *summary) {
+    const rn_merge_options chosen = options ? *options : rn_merge_defaults();
+    if (!frames || count < 1) return rn_fail(context, RN_ERROR_ARGUMENT, "there are no frames");
+    const rn_source source = {count,          frames->pixels.width, frames->pixels.height,
+                              (void *)frames, acquire_from_array,   NULL};
+    RN_TRY(check(context, &source, &chosen));
+    RN_TRY(rn_array_check_size(context, result, "result", rn_merge_side(source.width, chosen.scale),
+                               rn_merge_side(source.height, chosen.scale), 3));
+    RN_TRY(check_result_type(context, result->type));
+    for (int i = 0; i < count; i++)
+        if (rn_array_overlap(&frames[i].pixels, result))
+            return rn_fail(context, RN_ERROR_ARGUMENT, "the result overlaps frame %d", i);
+    const rn_sink sink = {.type = result->type, .user = (void *)result, .write = write_to_array};
+    const bool in_place = result->device == context->device && rn_array_is_dense(result);
+    return merge(context, &source, &chosen, &sink, in_place ? result : NULL, summary);
+}

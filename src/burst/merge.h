@@ -1,0 +1,154 @@
+/* One merge in progress, and its stages in the order they run. */
+#ifndef RN_BURST_MERGE_H
+#define RN_BURST_MERGE_H
+
+#include "burst/correlate_kernel.h"
+#include "burst/finish_kernel.h"
+#include "burst/noise_fit.h"
+#include "burst/pairs_kernel.h"
+#include "burst/robustness_kernel.h"
+#include "core/context.h"
+#include "rensha/burst.h"
+
+enum { RN_MAX_LEVELS = 10 };
+
+/* A place in the cache: one frame and everything of its size that is made from it. */
+typedef struct rn_slot {
+    int frame; /* -1 when empty */
+    int last_used;
+    bool acquired; /* the source has yet to be given it back */
+    bool is_aligned;
+    rn_frame read;
+    rn_status status;
+    char message[RN_MESSAGE_SIZE];
+    rn_mosaic mosaic; /* the source's pixels, or `copy` */
+    uint16_t *copy, *colour, *luma[RN_MAX_LEVELS], *aligned[RN_MAX_LEVELS];
+} rn_slot;
+
+typedef struct rn_merge_state {
+    rn_context *context;
+    const rn_source *source;
+    const rn_sink *sink;
+    rn_merge_options options;
+    rn_merge_summary summary;
+    double work_done, work; /* for progress, in units of one frame through one stage */
+
+    /* Sizes. */
+    rn_sensor_layout sensor;
+    rn_level level[RN_MAX_LEVELS];
+    int top_level;
+    rn_flow_layout flow_layout;
+    bool enlarging;
+    int band_rows; /* of the result */
+    int slot_count, pair_count;
+
+    /* Known once a frame has been read. */
+    bool calibrated;
+    float balance[3];
+    rn_noise profile, noise_bound; /* the reference's own, and what its pixels alone allow */
+
+    /* On the host. */
+    rn_slot *slots;
+    int clock;
+    rn_pair *pairs;
+    bool placed[RN_MAX_FRAMES]; /* whether the frame's global motion is known */
+
+    /* On the device; small ones for every frame, large ones for a batch or a band. */
+    rn_motion *motions;
+    float *fields, *flows, *totals;
+    rn_pair *device_pairs;
+    float *measured, *pair_weights, *solver_vectors;
+    float *coarse_fields[2], *spectrum, *parts;
+    rn_peak *peaks;
+    rn_noise_sample *noise_samples;
+    rn_masks masks;
+    rn_band sums, fine_sums, pictures[2], quality;
+    rn_array band;
+    const rn_array *result; /* if not NULL, bands are made in place there and there is no sink */
+} rn_merge_state;
+
+/* Some frames, all in the cache. */
+typedef struct rn_batch {
+    int count;
+    rn_slot *slot[2 * RN_BATCH + 1];
+} rn_batch;
+
+/* plan.c: chooses the cache's and the bands' sizes for the budget, and takes the memory. */
+rn_status rn_merge_plan(rn_merge_state *m);
+
+/* cache.c */
+int rn_cache_batch_size(const rn_merge_state *m);
+rn_status rn_cache_fetch(rn_merge_state *m, const int *frames, int count, rn_batch *batch);
+/* Frames `begin` onwards, as many as make a batch, with the reference resident too once it is chosen. */
+rn_status rn_cache_fetch_run(rn_merge_state *m, int begin, int end, rn_batch *batch);
+rn_slot *rn_cache_find(const rn_merge_state *m, int frame);
+void rn_cache_empty(rn_merge_state *m);
+
+/* calibrate.c: checks a frame that has been read, and sets its slot's gains. */
+rn_status rn_calibrate(rn_merge_state *m, rn_slot *slot);
+
+/* guide.c */
+rn_status rn_make_guides(rn_merge_state *m, const rn_batch *batch);
+rn_status rn_choose_reference(rn_merge_state *m);
+int rn_sharpness_parts(const rn_merge_state *m);
+
+/* noise.c */
+rn_status rn_estimate_noise(rn_merge_state *m);                /* from the reference alone */
+rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more); /* from aligned frames */
+rn_variance rn_guide_variance(const rn_merge_state *m, int level);
+
+/* global.c: finds the global motion of those that lack it, and makes their aligned planes. The batch must
+ * start with the reference. */
+rn_status rn_place_frames(rn_merge_state *m, const rn_batch *batch);
+
+/* match.c: matches the tiles of some pairs at one level; `parents` may be NULL. */
+typedef struct rn_slot_pairs {
+    int count;
+    rn_slot *from[RN_BATCH], *to[RN_BATCH];
+} rn_slot_pairs;
+rn_status rn_match_level(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius, bool refine,
+                         float *const *parents, float *const *fields);
+/* The fields of a batch at levels above 0, of which two exist at a time. */
+void rn_coarse_fields(const rn_merge_state *m, int level, float **fields);
+
+/* local.c; `pairs` may be NULL, to count them. */
+int rn_list_pairs(const rn_merge_state *m, int reference, rn_pair *pairs);
+rn_status rn_align(rn_merge_state *m);
+
+/* bands.c: weighs, accumulates and finishes. */
+typedef struct rn_band_rows {
+    int picture, sums, masks, fine_sums;
+} rn_band_rows;
+rn_band_rows rn_band_capacity(const rn_merge_state *m, int result_rows);
+int rn_mask_parts(const rn_merge_state *m, int rows);
+int rn_picture_margin(const rn_merge_state *m);
+rn_status rn_make_bands(rn_merge_state *m);
+
+/* finish.c: from the sums to rows top to top + result->height of the result. */
+rn_status rn_finish(rn_merge_state *m, int picture_top, int picture_rows, const rn_array *result, int top);
+
+/* Reports `work` more as done, and fails if the caller cancels. */
+rn_status rn_merge_advance(rn_merge_state *m, double work);
+
+/* The work of taking one frame through every band. */
+static inline double rn_band_work(const rn_merge_state *m) {
+    return 1 + (m->enlarging ? m->options.scale * m->options.scale : 0);
+}
+
+/* The white balance of the guides, whose mean over the four sites is 1. */
+static inline float rn_site_balance(const rn_merge_state *m, int site) {
+    return 4 * m->balance[(site + 1) / 2] / (m->balance[0] + 2 + m->balance[2]);
+}
+
+/* Local motion is sought from this level down: up to 64 sensor pixels from the global motion. */
+static inline int rn_first_local_level(const rn_merge_state *m) { return rn_min(m->top_level, 3); }
+
+static inline float *rn_field_of(const rn_merge_state *m, float *fields, int index) {
+    return fields + (size_t)index * rn_field_size(&m->level[0]);
+}
+
+static inline float *rn_flow_of(const rn_merge_state *m, int frame) {
+    return m->flows + (size_t)frame * rn_flow_size(&m->flow_layout);
+}
+
+#endif

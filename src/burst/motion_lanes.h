@@ -1,0 +1,95 @@
+/* Lane arithmetic on homographies, tiles, flows and 2x2 information matrices, for kernels. */
+#ifndef RN_BURST_MOTION_LANES_H
+#define RN_BURST_MOTION_LANES_H
+
+#include "burst/planes.h"
+#include "core/lanes.h"
+
+typedef struct point {
+    vf x, y;
+} point;
+
+typedef struct symmetric {
+    vf xx, xy, yy;
+} symmetric;
+
+INLINE point make_point(vf x, vf y) {
+    const point p = {x, y};
+    return p;
+}
+
+INLINE point minus(point a, point b) { return make_point(a.x - b.x, a.y - b.y); }
+INLINE vf dot(point a, point b) { return a.x * b.x + a.y * b.y; }
+INLINE point times(symmetric m, point p) {
+    return make_point(m.xx * p.x + m.xy * p.y, m.xy * p.x + m.yy * p.y);
+}
+INLINE vf determinant(symmetric m) { return vmax(m.xx * m.yy - m.xy * m.xy, 0.0f); }
+
+/* The information left when `variance` is added to a measurement's own: (m^-1 + variance I)^-1. */
+INLINE symmetric loosen(symmetric m, float variance) {
+    const vf extra = determinant(m) * variance, scale = 1.0f / (1.0f + variance * (m.xx + m.yy + extra));
+    const symmetric loose = {(m.xx + extra) * scale, m.xy * scale, (m.yy + extra) * scale};
+    return loose;
+}
+
+/* Solves (m + ridge I) x = p. */
+INLINE point solve_2x2(symmetric m, float ridge, point p) {
+    const vf scale = 1.0f / (determinant(m) + ridge * (m.xx + m.yy + ridge));
+    return make_point(((m.yy + ridge) * p.x - m.xy * p.y) * scale,
+                      ((m.xx + ridge) * p.y - m.xy * p.x) * scale);
+}
+
+/* 1 for a residual that its information explains, falling quickly to 0 for an outlier. */
+INLINE vf inlier_weight(symmetric information, point residual) {
+    return 1.0f / square(1.0f + dot(residual, times(information, residual)) * (1.0f / 6));
+}
+
+INLINE vf variance_at(rn_variance v, vf value) { return vmax(value * v.a + v.b, v.least); }
+
+/* How far a homography moves the pixel p of a level, in its pixels. */
+INLINE point displacement(const rn_motion *motion, const rn_level *level, point p) {
+    const float *h = motion->h;
+    const vf x = p.x * level->step + level->origin_x, y = p.y * level->step + level->origin_y;
+    const vf tilt = x * h[6] + y * h[7], scale = 1.0f / (vmax(1.0f + tilt, 0.01f) * level->step);
+    return make_point((x * h[0] + y * h[1] + h[2] - x * tilt) * scale,
+                      (x * h[3] + y * h[4] + h[5] - y * tilt) * scale);
+}
+
+/* The last tile of a row or column is moved back to lie inside the image. */
+INLINE vi tile_start(vi index, int side) { return imax(imin(index * (int)RN_TILE, side - RN_TILE), 0); }
+
+INLINE point tile_centre(const rn_level *level, vi column, vi row) {
+    const float half = (RN_TILE - 1) / 2.0f;
+    return make_point(to_float(tile_start(column, level->width)) + half,
+                      to_float(tile_start(row, level->height)) + half);
+}
+
+/* The sensor position of a pixel's centre, on an axis of `side` pixels that covers the frame. */
+INLINE vf to_sensor(vf position, int sensor_side, int side) {
+    return (position + 0.5f) * ((float)sensor_side / (float)side) - 0.5f;
+}
+
+/* A sensor coordinate in units of flow nodes. */
+INLINE between locate_node(vf position, int nodes) {
+    return locate((position + (RN_CELL + 1) / 2.0f) * (1.0f / RN_CELL), nodes);
+}
+
+/* One plane of a flow (0: x, 1: y) along a row of nodes. */
+INLINE vf flow_across(const float *flow, const rn_flow_layout *layout, int plane, int row, between x) {
+    const float *nodes = flow + (ptrdiff_t)(plane * layout->nodes_y + row) * layout->pitch;
+    return mix(look_up(nodes, x.index), look_up(nodes + 1, x.index), x.fraction);
+}
+
+/* Where the reference's sensor positions (x, y) are in a frame. x rises by less than RN_CELL a lane. */
+INLINE point follow_flow(const float *flow, const rn_flow_layout *layout, vf x, float y) {
+    const between across = locate_node(x, layout->nodes_x), down = locate_node(splat(y), layout->nodes_y);
+    const int row = first(down.index);
+    vf shift[2];
+    UNROLL
+    for (int i = 0; i < 2; i++)
+        shift[i] = mix(flow_across(flow, layout, i, row, across),
+                       flow_across(flow, layout, i, row + 1, across), down.fraction);
+    return make_point(x + shift[0], y + shift[1]);
+}
+
+#endif

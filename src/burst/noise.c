@@ -1,0 +1,117 @@
+/* Settles the noise model. Pixels give upper bounds: a loose one from the reference alone, and a close one
+ * once other frames are aligned to it. The maker's profile stands unless they contradict it. */
+#include <math.h>
+
+#include "burst/merge.h"
+
+#define TOLERANCE 2.0f /* the factor in variance by which a profile may be off */
+
+typedef struct measurement {
+    bool usable;
+    rn_noise noise;
+    float typical[3];
+} measurement;
+
+static sample_noise_args describe_blocks(const rn_merge_state *m) {
+    const int width = m->level[0].width, height = m->level[0].height;
+    sample_noise_args args = {.sensor = m->sensor, .layout = m->flow_layout, .samples = m->noise_samples};
+    args.side = rn_min(RN_TILE, rn_min(width, height));
+    args.frame = rn_cache_find(m, m->summary.reference)->mosaic;
+    const double spacing = fmax(args.side, sqrt((double)width * height / RN_MAX_NOISE_BLOCKS));
+    args.blocks_y = rn_clamp((int)(height / spacing), 1, RN_MAX_NOISE_BLOCKS);
+    args.blocks_x = rn_clamp((int)(width / spacing), 1, RN_MAX_NOISE_BLOCKS / args.blocks_y);
+    return args;
+}
+
+static rn_status fit_samples(rn_merge_state *m, const sample_noise_args *args, measurement *result) {
+    rn_noise_sample samples[RN_MAX_NOISE_BLOCKS];
+    const int count = args->blocks_x * args->blocks_y;
+    RN_TRY(rn_download(m->context, samples, m->noise_samples, (size_t)count * sizeof *samples));
+    result->usable = rn_fit_noise(samples, count, &result->noise, result->typical);
+    return RN_OK;
+}
+
+/* The variance of `noise` over the measured one, at the signals where that is surest. */
+static float ratio(const rn_noise *noise, const measurement *measured) {
+    float sum = 0, measured_sum = 0;
+    for (int c = 0; c < 3; c++) {
+        sum += noise->a[c] * measured->typical[c] + noise->b[c];
+        measured_sum += measured->noise.a[c] * measured->typical[c] + measured->noise.b[c];
+    }
+    const float unseen = 1e-6f; /* differences this small show in no picture */
+    return (sum + unseen) / (measured_sum + unseen);
+}
+
+static bool is_profile(const rn_noise *noise) {
+    bool sound = true;
+    for (int c = 0; c < 3; c++)
+        sound &=
+            noise->a[c] >= 0 && noise->a[c] < 1 && fabsf(noise->b[c]) < 1 && noise->a[c] + noise->b[c] > 0;
+    return sound;
+}
+
+/* Rounding to whole codes is always there. */
+static void adopt(rn_merge_state *m, const rn_noise *noise, bool from_profile) {
+    const float code = rn_cache_find(m, m->summary.reference)->mosaic.gain[1];
+    m->summary.noise = *noise;
+    for (int c = 0; c < 3; c++) m->summary.noise.b[c] = fmaxf(noise->b[c], code * code / 12);
+    m->summary.noise_origin = from_profile              ? RN_NOISE_PROFILE
+                              : is_profile(&m->profile) ? RN_NOISE_OVERRULED
+                                                        : RN_NOISE_MEASURED;
+}
+
+rn_status rn_estimate_noise(rn_merge_state *m) {
+    const sample_noise_args args = describe_blocks(m);
+    measurement alone = {0};
+    RN_TRY(RN_LAUNCH(m->context, sample_noise, &args, args.blocks_x, args.blocks_y, 1));
+    RN_TRY(fit_samples(m, &args, &alone));
+    m->profile = rn_cache_find(m, m->summary.reference)->read.sensor.noise;
+    m->noise_bound = alone.noise;
+    const bool stands = is_profile(&m->profile) && (!alone.usable || ratio(&m->profile, &alone) < TOLERANCE);
+    adopt(m, stands ? &m->profile : &alone.noise, stands);
+    return RN_OK;
+}
+
+rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
+    const int end = rn_min(m->source->count, RN_BATCH), reference = m->summary.reference;
+    sample_noise_args args = {0};
+    rn_batch batch;
+    for (int begin = 0; begin < end; begin += batch.count) {
+        RN_TRY(rn_cache_fetch_run(m, begin, end, &batch));
+        args = describe_blocks(m);
+        for (int frame = 0; frame < end; frame++) {
+            if (frame == reference) continue;
+            if (frame >= begin && frame < begin + batch.count)
+                args.other[args.others] = batch.slot[frame - begin]->mosaic;
+            args.flow[args.others++] = rn_flow_of(m, frame);
+        }
+        RN_TRY(RN_LAUNCH(m->context, sample_noise, &args, args.blocks_x, args.blocks_y, 1));
+    }
+    measurement paired = {0};
+    RN_TRY(fit_samples(m, &args, &paired));
+    *far_more = false;
+    /* Frames that do not match show more than the reference alone does, and prove nothing. */
+    if (!paired.usable || ratio(&m->noise_bound, &paired) < 1 / TOLERANCE) return RN_OK;
+    *far_more = ratio(&m->summary.noise, &paired) < 1 / (2 * TOLERANCE);
+    const float off = is_profile(&m->profile) ? ratio(&m->profile, &paired) : 0;
+    if (off < TOLERANCE && off > 1 / TOLERANCE)
+        adopt(m, &m->profile, true);
+    else
+        adopt(m, ratio(&m->noise_bound, &paired) < 1 ? &m->noise_bound : &paired.noise, false);
+    return RN_OK;
+}
+
+rn_variance rn_guide_variance(const rn_merge_state *m, int level) {
+    /* The filters so far amount to a Gaussian with this variance, in sensor pixels. */
+    const float blur = 0.25f + (float)(1 << 2 * level), passed = 1 / (4 * 3.14159265f * blur);
+    const rn_noise *noise = &m->summary.noise;
+    float a = 0, b = 0;
+    for (int site = 0; site < 4; site++) {
+        const int c = (site + 1) / 2;
+        const float gain = rn_site_balance(m, site);
+        a += noise->a[c] * gain * passed / 4 * RN_LUMA_RANGE;
+        b += noise->b[c] * gain * gain * passed / 4 * RN_LUMA_RANGE * RN_LUMA_RANGE;
+    }
+    b += 0.25f; /* the guide's own rounding */
+    return (rn_variance){a, b - a * RN_LUMA_ZERO, b};
+}

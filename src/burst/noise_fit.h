@@ -1,0 +1,13 @@
+#ifndef RN_BURST_NOISE_FIT_H
+#define RN_BURST_NOISE_FIT_H
+
+#include "burst/noise_kernel.h"
+#include "rensha/burst.h"
+
+enum { RN_MAX_NOISE_BLOCKS = 768 };
+
+/* Fits each channel's line to the lower edge of the samples, where blocks hold noise and no detail. `typical`
+ * gets the signal at which the fit is surest. False if too few samples are usable. */
+bool rn_fit_noise(const rn_noise_sample *samples, int count, rn_noise *noise, float typical[3]);
+
+#endif

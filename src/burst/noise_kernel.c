@@ -1,0 +1,99 @@
+#include "burst/noise_kernel.h"
+
+#include "burst/motion_lanes.h"
+
+enum { THREADS = 32, TRIMMINGS = 5 };
+
+#define MOST_OFFSET 0.3f /* squared sensor pixels between a block and a usable twin */
+
+typedef struct twin {
+    int frame, x, y; /* the shift is in whole quads */
+} twin;
+
+INLINE float one_lane(vf a) { return team_max(a); }
+
+/* The frame whose samples fall most nearly on this block's own. */
+INLINE twin find_twin(const sample_noise_args *a, int left, int top) {
+    const float half = (float)a->side, x = (float)(2 * left) + half - 0.5f,
+                y = (float)(2 * top) + half - 0.5f;
+    twin best = {-1, 0, 0};
+    float least = MOST_OFFSET;
+    for (int i = 0; i < a->others; i++) {
+        const point centre = follow_flow(a->flow[i], &a->layout, splat(x), y);
+        const point corner = follow_flow(a->flow[i], &a->layout, splat(x + half), y + half);
+        const point bend = make_point(corner.x - centre.x - half, corner.y - centre.y - half);
+        const float dx = one_lane(centre.x) - x, dy = one_lane(centre.y) - y;
+        const twin near = {i, (int)rintf(dx / 2), (int)rintf(dy / 2)};
+        const float off_x = dx - 2.0f * (float)near.x, off_y = dy - 2.0f * (float)near.y;
+        /* An unmoved frame may be a copy: another that does as well is better. */
+        const float offset =
+            off_x * off_x + off_y * off_y + one_lane(dot(bend, bend)) / 3 + (near.x || near.y ? 0 : 0.02f);
+        const bool inside = left + near.x >= 0 && left + near.x + a->side <= a->sensor.width / 2 &&
+                            top + near.y >= 0 && top + near.y + a->side <= a->sensor.height / 2;
+        if (inside && offset < least) best = near, least = offset;
+    }
+    return best;
+}
+
+/* Of a site's 2x2 samples at these quads: the first, the greatest, and the diagonal difference, which has
+ * the variance of one sample and cancels edges that run across or down. */
+typedef struct reading {
+    vf value, greatest, detail;
+} reading;
+
+INLINE reading read_site(const rn_mosaic *mosaic, const rn_sensor_layout *sensor, int site, vi x, int y) {
+    const int odd_x = (site & 1) ^ sensor->red_x, odd_y = (site >> 1) ^ sensor->red_y;
+    vf v[4];
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        const vi pair = gather_pairs(mosaic->data + (ptrdiff_t)(2 * y + (i & 2) + odd_y) * mosaic->pitch,
+                                     (x + (i & 1)) * 2);
+        v[i] = (odd_x ? high_half(pair) : low_half(pair)) * mosaic->gain[site] + mosaic->offset[site];
+    }
+    const reading r = {v[0], vmax(vmax(v[0], v[1]), vmax(v[2], v[3])),
+                       ((v[0] - v[1]) - (v[2] - v[3])) * 0.5f};
+    return r;
+}
+
+KERNEL(sample_noise, 1, 1) {
+    const int left = (a->sensor.width / 2 - a->side) * tile.x / rn_max(a->blocks_x - 1, 1);
+    const int top = (a->sensor.height / 2 - a->side) * tile.y / rn_max(a->blocks_y - 1, 1);
+    const twin other = find_twin(a, left, top);
+    const bool paired = other.frame >= 0;
+    if (paired && !a->other[other.frame].data) return;
+
+    SCRATCH float squares[RN_TILE][RN_TILE]; /* each thread reads back only what it stored */
+    const int n = a->side - 1;
+    rn_noise_sample *sample = &a->samples[tile.y * a->blocks_x + tile.x];
+    for (int site = 0; site < 4; site++) {
+        vf sum = splat(0.0f), own = sum, greatest = sum;
+        FOR_TILE(x, y, RN_TILE, n) {
+            const vi column = imin(lane_index(x), n - 1) + left;
+            const vf counted = pick(lane_index(x) < n, 1.0f, 0.0f);
+            const reading r = read_site(&a->frame, &a->sensor, site, column, top + y);
+            vf detail = r.detail;
+            if (paired)
+                detail -=
+                    read_site(&a->other[other.frame], &a->sensor, site, column + other.x, top + y + other.y)
+                        .detail;
+            store(&squares[y][x], square(detail) * counted * (paired ? 0.5f : 1.0f));
+            sum += r.value * counted;
+            own += vabs(r.detail);
+            greatest = vmax(greatest, r.greatest);
+        }
+        /* An edge through the block raises a few squares a lot. Capping them at three variances leaves 86% of
+         * Gaussian noise. */
+        float variance = INFINITY;
+        for (int round = 0; round < TRIMMINGS; round++) {
+            vf capped = splat(0.0f);
+            FOR_TILE(x, y, RN_TILE, n) capped += vmin(load(&squares[y][x]), 3 * variance);
+            variance = team_sum(capped) / ((float)(n * n) * (round ? 0.858f : 1));
+        }
+        const float signal = team_sum(sum) / (float)(n * n);
+        const bool clipped = team_max(greatest) > 0.98f, plateau = team_sum(own) == 0;
+        const bool no_twin = a->others && (!paired || (variance == 0 && !other.x && !other.y));
+        if (LEADER)
+            sample->signal[site] = signal,
+            sample->variance[site] = clipped || plateau || no_twin ? -1 : variance;
+    }
+}

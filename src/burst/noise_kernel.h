@@ -1,0 +1,25 @@
+#ifndef RN_BURST_NOISE_KERNEL_H
+#define RN_BURST_NOISE_KERNEL_H
+
+#include "burst/planes.h"
+
+/* One block's signal and variance, by site. A variance below zero marks a site that tells nothing. */
+typedef struct rn_noise_sample {
+    float signal[4], variance[4];
+} rn_noise_sample;
+
+/* Measures the finest detail of blocks spread over a frame: an upper bound of its noise. With `others`, the
+ * block's best twin among them is subtracted first, which takes most of the scene away; a block whose twin's
+ * mosaic has no data is left for a later launch. Launched over the blocks. */
+typedef struct sample_noise_args {
+    rn_sensor_layout sensor;
+    rn_flow_layout layout;
+    int blocks_x, blocks_y, side; /* in quads */
+    int others;
+    rn_mosaic frame, other[RN_BATCH];
+    const float *flow[RN_BATCH];
+    rn_noise_sample *samples;
+} sample_noise_args;
+RN_DECLARE_KERNEL(sample_noise);
+
+#endif

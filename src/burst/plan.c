@@ -1,0 +1,171 @@
+/* Sizes and memory. All of a merge's device memory is one block, so the budget is checked against the very
+ * code that cuts it up. */
+#include <stdlib.h>
+
+#include "burst/merge.h"
+#include "burst/warp_kernel.h"
+
+enum {
+    SMALLEST_LEVEL = 2 * RN_THUMBNAIL, /* the pyramid ends at the first level that is no longer than this */
+    LEAST_BAND = 16,                   /* rows */
+    LEAST_SLOTS = 3                    /* the reference and a pair */
+};
+
+/* The sensor pixels of a band when memory is ample. Taller bands spend less on margins and launches, but on a
+ * CPU they leave the cache and add pages to fault in. */
+static const double ample_band[] = {[RN_CPU] = 1.6e6, [RN_CUDA] = 16e6};
+
+static void size_levels(rn_merge_state *m) {
+    const int longer = rn_max(m->sensor.width, m->sensor.height);
+    for (int i = 0;; i++) {
+        rn_level *level = &m->level[i];
+        const float size = (float)(2 << i);
+        level->width = m->sensor.width >> (i + 1);
+        level->height = m->sensor.height >> (i + 1);
+        level->pitch = rn_round_up(level->width + 1, RN_MAX_LANES);
+        level->aligned_pitch = rn_round_up(rn_aligned_side(level->width), RN_MAX_LANES);
+        level->tiles_x = rn_ceil_div(level->width, RN_TILE);
+        level->tiles_y = rn_ceil_div(level->height, RN_TILE);
+        level->step = 2 * size / (float)longer;
+        level->origin_x = (size - (float)m->sensor.width) / (float)longer;
+        level->origin_y = (size - (float)m->sensor.height) / (float)longer;
+        m->top_level = i;
+        const bool small = rn_max(level->width, level->height) <= SMALLEST_LEVEL;
+        if (i > 0 && (small || rn_min(level->width, level->height) < 8)) break;
+    }
+    const int nodes_x = m->level[0].tiles_x + 2;
+    m->flow_layout = (rn_flow_layout){nodes_x, m->level[0].tiles_y + 2, rn_round_up(nodes_x, RN_MAX_LANES)};
+}
+
+/* Room for `count` items and for a vector that starts at the last. */
+static void *take(rn_arena *arena, size_t count, size_t size) {
+    return rn_arena_take(arena, count * size + RN_MAX_LANES * sizeof(float));
+}
+
+static rn_band take_band(rn_arena *arena, int planes, int width, int height, int rows, int margin) {
+    const int left = rn_round_up(margin, RN_MAX_LANES);
+    rn_band band = {.width = width, .height = height, .rows = rows};
+    band.pitch = rn_round_up(left + width + margin, RN_MAX_LANES) + 3 * RN_MAX_LANES;
+    band.plane = (size_t)band.pitch * (size_t)rows;
+    float *data = take(arena, band.plane * (size_t)planes, sizeof(float));
+    band.data = data ? data + left : NULL;
+    return band;
+}
+
+static void take_slot(const rn_merge_state *m, rn_arena *arena, rn_slot *slot) {
+    *slot = (rn_slot){.frame = -1};
+    slot->colour = take(arena, (size_t)RN_COLOURS * m->level[1].pitch * m->level[1].height, 2);
+    for (int i = 0; i <= m->top_level; i++)
+        slot->luma[i] = take(arena, (size_t)m->level[i].pitch * m->level[i].height, 2);
+}
+
+static void take_aligned(const rn_merge_state *m, rn_arena *arena, rn_slot *slot) {
+    for (int i = 0; i <= m->top_level; i++)
+        slot->aligned[i] =
+            take(arena, (size_t)m->level[i].aligned_pitch * rn_aligned_side(m->level[i].height), 2);
+}
+
+static void take_motion(rn_merge_state *m, rn_arena *arena) {
+    const size_t frames = (size_t)m->source->count, pairs = (size_t)m->pair_count;
+    const size_t field = rn_field_size(&m->level[0]), plane = (size_t)rn_field_pitch(&m->level[0]);
+    m->motions = take(arena, frames, sizeof(rn_motion));
+    m->totals = take(arena, frames, sizeof(float));
+    m->fields = take(arena, frames * field, sizeof(float));
+    m->flows = take(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
+    for (int i = 0; i < 2; i++)
+        m->coarse_fields[i] = take(arena, RN_BATCH * rn_field_size(&m->level[1]), sizeof(float));
+    m->spectrum = take(arena, (size_t)2 * RN_THUMBNAIL * RN_THUMBNAIL, sizeof(float));
+    m->peaks = take(arena, (size_t)RN_BATCH * RN_ANGLES, sizeof(rn_peak));
+    m->noise_samples = take(arena, RN_MAX_NOISE_BLOCKS, sizeof(rn_noise_sample));
+    if (m->pair_count < m->source->count) return; /* pairs with the reference alone leave nothing to solve */
+    m->device_pairs = take(arena, pairs, sizeof(rn_pair));
+    m->measured = take(arena, pairs * field, sizeof(float));
+    m->pair_weights = take(arena, pairs * plane, sizeof(float));
+    m->solver_vectors = take(arena, (size_t)RN_SOLVER_VECTORS * 2 * frames * plane, sizeof(float));
+}
+
+static void take_bands(rn_merge_state *m, rn_arena *arena) {
+    const rn_band_rows rows = rn_band_capacity(m, m->band_rows);
+    const int width = m->sensor.width, height = m->sensor.height, margin = rn_picture_margin(m);
+    const size_t batch = (size_t)rn_min(rn_cache_batch_size(m), m->source->count);
+    m->masks = (rn_masks){.pitch = m->level[0].pitch, .plane = (size_t)m->level[0].pitch * rows.masks};
+    m->masks.data = take(arena, batch * m->masks.plane, 1);
+    m->parts =
+        take(arena, batch * rn_max(rn_sharpness_parts(m), rn_mask_parts(m, rows.masks)), sizeof(float));
+    m->sums = take_band(arena, RN_SENSOR_SUMS, width, height, rows.sums, 0);
+    m->fine_sums = take_band(arena, RN_FINE_SUMS, m->summary.width, m->summary.height, rows.fine_sums, 0);
+    m->quality = take_band(arena, RN_QUALITY_PLANES, width, height, rows.picture, margin);
+    for (int i = 0; i < 2; i++)
+        m->pictures[i] = take_band(arena, RN_PICTURE_PLANES, width, height, rows.picture, margin);
+    if (m->result) return;
+    m->band = rn_array_wrap(NULL, m->sink->type, m->context->device, m->summary.width, m->band_rows, 3);
+    m->band.data = take(arena, (size_t)m->band_rows, (size_t)m->band.row_stride);
+}
+
+/* The copies come last: where the source's own pixels are used, theirs are never touched and cost no pages.
+ */
+static size_t lay_out(rn_merge_state *m, char *base) {
+    rn_arena arena = {base, 0};
+    rn_slot unused;
+    take_motion(m, &arena);
+    for (int i = 0; i < m->slot_count; i++) take_slot(m, &arena, base ? &m->slots[i] : &unused);
+    rn_arena shared =
+        arena; /* the reference is chosen before alignment, which is over before the first band */
+    for (int i = 0; i < m->slot_count; i++) take_aligned(m, &shared, base ? &m->slots[i] : &unused);
+    take_bands(m, &arena);
+    if (shared.bytes > arena.bytes) arena = shared;
+    for (int i = 0; i < m->slot_count; i++)
+        (base ? &m->slots[i] : &unused)->copy = take(&arena, (size_t)m->sensor.width * m->sensor.height, 2);
+    return arena.bytes;
+}
+
+static size_t bytes_needed(rn_merge_state *m, int slots, int band_rows) {
+    m->slot_count = slots;
+    m->band_rows = band_rows;
+    const size_t for_sink =
+        m->sink->bytes + m->sink->bytes_per_pixel * (size_t)m->summary.width * (size_t)band_rows;
+    return lay_out(m, NULL) + for_sink;
+}
+
+/* The tallest band up to `most` rows that fits, evened out over the image; 0 if none does. */
+static int tallest_band(rn_merge_state *m, int slots, int most, size_t budget) {
+    const int height = m->summary.height;
+    for (int bands = rn_ceil_div(height, most);; bands += 1 + bands / 8) {
+        const int rows = rn_max(rn_ceil_div(height, bands), LEAST_BAND);
+        if (bytes_needed(m, slots, rows) <= budget) return rows;
+        if (rows == LEAST_BAND) return 0;
+    }
+}
+
+/* Keeps every frame if that fits. Otherwise each band reads the burst again, so bands are made as tall as
+ * they can be, and what is left holds frames. */
+static rn_status divide_budget(rn_merge_state *m, size_t budget) {
+    const int count = m->source->count, least_slots = rn_min(count, LEAST_SLOTS);
+    const int ample = (int)(ample_band[m->context->device] / m->sensor.width * m->options.scale);
+    if (tallest_band(m, count, rn_max(ample, 8 * LEAST_BAND), budget)) return RN_OK;
+    const int rows = tallest_band(m, least_slots, m->summary.height, budget);
+    if (!rows)
+        return rn_fail(m->context, RN_ERROR_MEMORY,
+                       "this merge needs at least %zu MB of memory, and has %zu MB",
+                       bytes_needed(m, least_slots, LEAST_BAND) / 1000000 + 1, budget / 1000000);
+    int slots = least_slots;
+    while (slots <= RN_BATCH && slots < count && bytes_needed(m, slots + 1, rows) <= budget) slots++;
+    bytes_needed(m, slots, rows);
+    return RN_OK;
+}
+
+rn_status rn_merge_plan(rn_merge_state *m) {
+    size_levels(m);
+    m->pair_count = rn_list_pairs(m, 0, NULL);
+    size_t budget = m->options.memory;
+    if (!budget) RN_TRY(rn_default_budget(m->context, &budget));
+    RN_TRY(divide_budget(m, budget));
+
+    m->slots = calloc((size_t)m->slot_count, sizeof *m->slots);
+    m->pairs = calloc((size_t)m->pair_count + 1, sizeof *m->pairs);
+    if (!m->slots || !m->pairs) return rn_fail(m->context, RN_ERROR_MEMORY, "out of memory");
+    void *block;
+    RN_TRY(rn_scratch_take(m->context, lay_out(m, NULL), &block));
+    lay_out(m, block);
+    return RN_OK;
+}

@@ -1,0 +1,202 @@
+/* The squared difference between the aligned guides, over what noise, aliasing and a small error of alignment
+ * would cause, is averaged over a few pixels and turned into a weight. The weight is smooth and follows no
+ * tile. One tile serves every frame of a batch, so what depends on the reference alone is worked out once. */
+#include "burst/robustness_kernel.h"
+
+#include "burst/motion_lanes.h"
+
+enum {
+    THREADS = 256,
+    HALO = 4, /* two for the mean, one for the least, and even */
+    SPAN_W = PER_DEVICE(136, 64),
+    SPAN_H = PER_DEVICE(56, 32),
+    TILE_W = SPAN_W - 2 * HALO,
+    TILE_H = SPAN_H - 2 * HALO,
+    PITCH = PADDED(SPAN_W / 2) * 2 + (LANES - 1) / 4 * 4,
+    HALF_PITCH = PITCH / 2 + LANES - 1,
+    NODE_ROWS = (SPAN_H + RN_TILE - 2) / RN_TILE + 2
+};
+
+/* Chosen on the training photos and on drawn fences. */
+#define SLIP 0.1f      /* tolerated error of alignment, in a guide's pixels */
+#define BEND 0.22f     /* tolerated part of the curvature */
+#define FLICKER 0.025f /* tolerated change of brightness */
+#define AGREES 1.8f    /* mean ratio up to which the weight is 1 */
+#define DIFFERS 4.8f   /* and from which it is 0 */
+#define CEILING 60.0f  /* of one pixel's ratio */
+
+typedef struct stage {
+    float luma[SPAN_H][PITCH], luma_scale[SPAN_H][PITCH]; /* the reference, and 1 / the tolerated square */
+    float colour[RN_COLOURS][SPAN_H / 2][HALF_PITCH], colour_scale[SPAN_H / 2][HALF_PITCH];
+    float flow[2][NODE_ROWS][PITCH]; /* one frame's, interpolated across, in pixels of level 0 */
+    float colour_ratio[SPAN_H / 2][HALF_PITCH], one[SPAN_H][PITCH], two[SPAN_H][PITCH];
+} stage;
+
+/* The span's corner at level 0, and the first row of flow nodes that it needs. */
+typedef struct place {
+    int left, top, first_node;
+} place;
+
+/* A guide's edge repeats beyond it. */
+INLINE vf read_guide(const uint16_t *plane, const rn_level *level, int x, int y) {
+    const uint16_t *row = plane + (ptrdiff_t)rn_clamp(y, 0, level->height - 1) * level->pitch;
+    if (LANES > 1 && x >= 0 && x + LANES <= level->width) return load_u16(row + x);
+    return low_half(gather_pairs(row, iclamp(lane_index(x), 0, level->width - 1)));
+}
+
+/* The squared error that a slip along the slope and interpolating the curvature may cause. Detail as fine as
+ * a guide's pixels shows in one frame and not in the next; its curvature excuses that too. */
+INLINE vf sampling_error(const uint16_t *plane, const rn_level *level, int x, int y, vf here) {
+    vf error = splat(0.0f);
+    UNROLL
+    for (int down = 0; down < 2; down++) {
+        const vf before = read_guide(plane, level, x - !down, y - down),
+                 after = read_guide(plane, level, x + !down, y + down);
+        error += square((after - before) * (SLIP / 2)) + square((before + after - here * 2.0f) * BEND);
+    }
+    return error;
+}
+
+INLINE const uint16_t *colour_plane(const weigh_args *a, const rn_guides *guides, int c) {
+    return guides->colour + (ptrdiff_t)c * a->coarse.height * a->coarse.pitch;
+}
+
+/* The two measures of red against blue differ by just the detail that the mosaic aliases. */
+INLINE vf aliasing_squared(const weigh_args *a, int x, int y) {
+    vf sum = splat(0.0f);
+    for (int i = 0; i < 9; i++)
+        sum +=
+            square(read_guide(colour_plane(a, &a->reference, 1), &a->coarse, x + i % 3 - 1, y + i / 3 - 1) -
+                   read_guide(colour_plane(a, &a->reference, 2), &a->coarse, x + i % 3 - 1, y + i / 3 - 1));
+    return sum * (1.0f / 9);
+}
+
+INLINE void study_reference(const weigh_args *a, stage *s, place at) {
+    FOR_TILE(x, y, SPAN_W / 2, SPAN_H / 2)
+        store(&s->colour_ratio[y][x], aliasing_squared(a, at.left / 2 + x, at.top / 2 + y));
+    SYNC();
+    FOR_TILE(x, y, 2 * PADDED(SPAN_W / 2), SPAN_H) {
+        const vf here = read_guide(a->reference.luma, &a->fine, at.left + x, at.top + y);
+        const vf sampling = sampling_error(a->reference.luma, &a->fine, at.left + x, at.top + y, here);
+        const vf noise = variance_at(a->luma_noise, here), flicker = square((here - RN_LUMA_ZERO) * FLICKER);
+        const vf aliasing = vmax(look_up(s->colour_ratio[y / 2], lane_index(x) >> 1) - noise * 0.5f, 0.0f);
+        store(&s->luma[y][x], here);
+        store(&s->luma_scale[y][x], 1.0f / (noise * 2.0f + sampling + aliasing * 0.1f + flicker));
+        store(&s->one[y][x], noise * 1.2f + aliasing * 2.0f + sampling * 0.4f + flicker);
+    }
+    SYNC();
+    FOR_TILE(x, y, SPAN_W / 2, SPAN_H / 2) {
+        vf sampling = splat(0.0f);
+        UNROLL
+        for (int c = 0; c < RN_COLOURS; c++) {
+            const uint16_t *plane = colour_plane(a, &a->reference, c);
+            const vf here = read_guide(plane, &a->coarse, at.left / 2 + x, at.top / 2 + y);
+            sampling += sampling_error(plane, &a->coarse, at.left / 2 + x, at.top / 2 + y, here);
+            store(&s->colour[c][y][x], here);
+        }
+        const vf tolerated =
+            (load_evens(&s->one[2 * y][2 * x]) + load_evens(&s->one[2 * y + 1][2 * x + 1])) * 0.5f;
+        store(&s->colour_scale[y][x], 1.0f / (tolerated + sampling * 0.5f));
+    }
+}
+
+INLINE between node_row(const weigh_args *a, int y) {
+    return locate_node(splat(2.0f * (float)rn_clamp(y, 0, a->fine.height - 1) + 0.5f), a->layout.nodes_y);
+}
+
+/* Where pixels of the span, at level 0 or 1, are in the frame whose flow is staged. */
+INLINE void follow(const weigh_args *a, const stage *s, place at, int level, int x, int y, between *across,
+                   between *down) {
+    const rn_level *size = level ? &a->coarse : &a->fine;
+    const between nodes = node_row(a, at.top + (y << level));
+    const int row = first(nodes.index) - at.first_node;
+    vf shift[2];
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        const float *above = &s->flow[i][row][x << level], *below = above + PITCH;
+        shift[i] = level ? mix(load_evens(above), load_evens(below), nodes.fraction) * 0.5f
+                         : mix(load(above), load(below), nodes.fraction);
+    }
+    const vf column = to_float(iclamp(lane_index(at.left / (1 << level) + x), 0, size->width - 1));
+    *across = locate(column + shift[0], size->width);
+    *down = locate((float)rn_clamp(at.top / (1 << level) + y, 0, size->height - 1) + shift[1], size->height);
+}
+
+/* Leaves in s->one the frame's weight before its least is taken, two pixels in from the span's corner. */
+INLINE void compare(const weigh_args *a, stage *s, place at, int frame) {
+    const rn_guides *guides = &a->frame[frame];
+    FOR_TILE(x, i, 2 * PADDED(SPAN_W / 2), 2 * NODE_ROWS) {
+        const vf column = to_float(iclamp(lane_index(at.left + x), 0, a->fine.width - 1));
+        const int row = rn_min(at.first_node + i / 2, a->layout.nodes_y - 1);
+        store(&s->flow[i % 2][i / 2][x], flow_across(a->flow[frame], &a->layout, i % 2, row,
+                                                     locate_node(column * 2.0f + 0.5f, a->layout.nodes_x)) *
+                                             0.5f);
+    }
+    SYNC();
+    FOR_TILE(x, y, SPAN_W / 2, SPAN_H / 2) {
+        between across, down;
+        follow(a, s, at, 1, x, y, &across, &down);
+        vf difference[RN_COLOURS];
+        UNROLL
+        for (int c = 0; c < RN_COLOURS; c++)
+            difference[c] = square(
+                interpolate_u16(colour_plane(a, guides, c), a->coarse.pitch, a->coarse.height, across, down) -
+                load(&s->colour[c][y][x]));
+        store(&s->colour_ratio[y][x],
+              (difference[0] + vmin(difference[1], difference[2])) * load(&s->colour_scale[y][x]));
+    }
+    SYNC();
+    FOR_TILE(x, y, SPAN_W, SPAN_H) {
+        between across, down;
+        follow(a, s, at, 0, x, y, &across, &down);
+        const vf there = interpolate_u16(guides->luma, a->fine.pitch, a->fine.height, across, down);
+        const vf ratio = vmax(square(there - load(&s->luma[y][x])) * load(&s->luma_scale[y][x]),
+                              look_up(s->colour_ratio[y / 2], lane_index(x) >> 1));
+        const vm outside = vmax(vabs(across.fraction - 0.5f), vabs(down.fraction - 0.5f)) > 1.5f;
+        store(&s->one[y][x], pick(outside, DIFFERS, vmin(ratio, CEILING)));
+    }
+    SYNC();
+    FOR_TILE(x, y, SPAN_W, SPAN_H - 4) {
+        const float *p = &s->one[y][x];
+        store(&s->two[y][x], load(p) + load(p + 4 * PITCH) +
+                                 (load(p + PITCH) + load(p + 2 * PITCH) + load(p + 3 * PITCH)) * 2.0f);
+    }
+    SYNC();
+    FOR_TILE(x, y, SPAN_W - 4, SPAN_H - 4) {
+        const float *p = &s->two[y][x];
+        const vf mean =
+            (load(p) + load(p + 4) + (load(p + 1) + load(p + 2) + load(p + 3)) * 2.0f) * (1.0f / 64);
+        store(&s->one[y][x], vclamp((DIFFERS - mean) * (1 / (DIFFERS - AGREES)), 0.0f, 1.0f));
+    }
+    SYNC();
+}
+
+KERNEL(weigh, TILE_W, TILE_H) {
+    SCRATCH stage s;
+    const int top = a->masks.top + tile.y, tiles_x = rn_ceil_div(a->fine.width, TILE_W);
+    const int tiles = tiles_x * rn_ceil_div(a->masks.rows, TILE_H),
+              part = tile.y / TILE_H * tiles_x + tile.x / TILE_W;
+    const place at = {tile.x - HALO, top - HALO, first(node_row(a, top - HALO).index)};
+    study_reference(a, &s, at);
+
+    for (int frame = 0; frame < a->frames; frame++) {
+        const bool is_reference = a->frame[frame].luma == a->reference.luma;
+        if (!is_reference) compare(a, &s, at, frame);
+        uint8_t *mask = a->masks.data + frame * a->masks.plane + (ptrdiff_t)tile.y * a->masks.pitch + tile.x;
+        vf sum = splat(0.0f);
+        FOR_TILE(x, y, TILE_W, TILE_H) {
+            if (tile.x + x >= a->fine.width || tile.y + y >= a->masks.rows) continue;
+            vf weight = splat(1.0f);
+            if (!is_reference) {
+                UNROLL
+                for (int i = 0; i < 9; i++) weight = vmin(weight, load(&s.one[y + 1 + i / 3][x + 1 + i % 3]));
+                weight *= weight;
+            }
+            store_u8(mask + y * a->masks.pitch + x, weight * 255.0f);
+            if (top + y >= a->count_from && top + y < a->count_to)
+                sum += pick(lane_index(tile.x + x) < a->fine.width, weight, 0.0f);
+        }
+        const float total = team_sum(sum);
+        if (LEADER) a->parts[frame * tiles + part] = total;
+    }
+}

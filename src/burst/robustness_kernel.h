@@ -1,0 +1,31 @@
+#ifndef RN_BURST_ROBUSTNESS_KERNEL_H
+#define RN_BURST_ROBUSTNESS_KERNEL_H
+
+#include "burst/planes.h"
+
+/* Rows top to top + rows of level 0, for each frame of a batch: its weight, 0 to 255. `top` is even. */
+typedef struct rn_masks {
+    uint8_t *data;
+    int top, rows, pitch;
+    size_t plane;
+} rn_masks;
+
+typedef struct rn_guides {
+    const uint16_t *luma, *colour;
+} rn_guides;
+
+/* Weighs each frame by how well it agrees with the reference. Launched over the masks. */
+typedef struct weigh_args {
+    rn_level fine, coarse;
+    rn_flow_layout layout;
+    rn_variance luma_noise;
+    rn_masks masks;
+    int count_from, count_to; /* the rows whose weights are summed into parts[frame][tile] */
+    float *parts;
+    int frames;
+    rn_guides reference, frame[RN_BATCH];
+    const float *flow[RN_BATCH];
+} weigh_args;
+RN_DECLARE_KERNEL(weigh);
+
+#endif

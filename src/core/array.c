@@ -1,0 +1,105 @@
+#include "core/array.h"
+
+#include "core/context.h"
+
+enum { MAX_CHANNELS = 4 };
+
+size_t rn_type_size(rn_type type) { return type == RN_U8 ? 1 : type == RN_U16 ? 2 : 4; }
+
+size_t rn_array_row_bytes(const rn_array *array) {
+    return (size_t)array->width * (size_t)array->channels * rn_type_size(array->type);
+}
+
+rn_array rn_array_wrap(void *data, rn_type type, rn_device device, int width, int height, int channels) {
+    const int64_t element = (int64_t)rn_type_size(type), pixel = element * channels;
+    return (rn_array){data, type, device, width, height, channels, pixel * width, pixel, element};
+}
+
+rn_array rn_array_region(const rn_array *array, int x, int y, int width, int height) {
+    rn_array region = *array;
+    const bool inside = array->data && x >= 0 && y >= 0 && width > 0 && height > 0 &&
+                        width <= array->width - x && height <= array->height - y;
+    region.data = inside ? (char *)array->data + y * array->row_stride + x * array->pixel_stride : NULL;
+    region.width = width;
+    region.height = height;
+    return region;
+}
+
+static rn_status check_description(rn_context *context, const rn_array *array, const char *role) {
+    if ((unsigned)array->type > RN_F32)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: unknown element type", role);
+    if (array->device != RN_CPU && array->device != context->device)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: on a device that this context does not use", role);
+    if (array->width < 1 || array->width > RN_MAX_SIDE || array->height < 1 || array->height > RN_MAX_SIDE ||
+        array->channels < 1 || array->channels > MAX_CHANNELS)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: %dx%dx%d; sides are 1 to %d and channels 1 to %d",
+                       role, array->width, array->height, array->channels, RN_MAX_SIDE, MAX_CHANNELS);
+    return RN_OK;
+}
+
+rn_status rn_array_check(rn_context *context, const rn_array *array, const char *role) {
+    if (!array || !array->data) return rn_fail(context, RN_ERROR_ARGUMENT, "%s: no data", role);
+    return check_description(context, array, role);
+}
+
+rn_status rn_array_check_size(rn_context *context, const rn_array *array, const char *role, int width,
+                              int height, int channels) {
+    RN_TRY(rn_array_check(context, array, role));
+    if (array->width == width && array->height == height && array->channels == channels) return RN_OK;
+    return rn_fail(context, RN_ERROR_ARGUMENT, "%s: %dx%dx%d, but must be %dx%dx%d", role, array->width,
+                   array->height, array->channels, width, height, channels);
+}
+
+rn_status rn_array_create(rn_context *context, rn_type type, rn_device device, int width, int height,
+                          int channels, rn_array *array) {
+    *array = rn_array_wrap(NULL, type, device, width, height, channels);
+    RN_TRY(check_description(context, array, "new array"));
+    array->data = context->backend->allocate(context, device, rn_array_row_bytes(array) * (size_t)height);
+    if (array->data) return RN_OK;
+    return rn_fail(context, RN_ERROR_MEMORY, "out of memory: a %dx%dx%d array", width, height, channels);
+}
+
+void rn_array_destroy(rn_context *context, rn_array *array) {
+    if (array->data) context->backend->release(context, array->device, array->data);
+    *array = (rn_array){0};
+}
+
+static void extent(const rn_array *array, intptr_t *begin, intptr_t *end) {
+    const int64_t spans[] = {array->row_stride * (array->height - 1),
+                             array->pixel_stride * (array->width - 1),
+                             array->channel_stride * (array->channels - 1)};
+    *begin = (intptr_t)array->data;
+    *end = *begin + (intptr_t)rn_type_size(array->type);
+    for (int i = 0; i < 3; i++) *(spans[i] < 0 ? begin : end) += spans[i];
+}
+
+bool rn_array_overlap(const rn_array *a, const rn_array *b) {
+    intptr_t a_begin, a_end, b_begin, b_end;
+    extent(a, &a_begin, &a_end);
+    extent(b, &b_begin, &b_end);
+    return a->device == b->device && a_begin < b_end && b_begin < a_end;
+}
+
+bool rn_array_is_dense(const rn_array *array) {
+    const int64_t element = (int64_t)rn_type_size(array->type);
+    return (array->channels == 1 || array->channel_stride == element) &&
+           array->pixel_stride == element * array->channels &&
+           array->row_stride >= (int64_t)rn_array_row_bytes(array) && array->row_stride % element == 0 &&
+           (uintptr_t)array->data % (uintptr_t)element == 0;
+}
+
+rn_status rn_stage_output(rn_context *context, const rn_array *array, bool always, rn_array *staged) {
+    *staged = *array;
+    if (!always && array->device == context->device && rn_array_is_dense(array)) return RN_OK;
+    *staged = rn_array_wrap(NULL, array->type, context->device, array->width, array->height, array->channels);
+    return rn_scratch_take(context, rn_array_row_bytes(array) * (size_t)array->height, &staged->data);
+}
+
+rn_status rn_stage_input(rn_context *context, const rn_array *array, bool always, rn_array *staged) {
+    RN_TRY(rn_stage_output(context, array, always, staged));
+    return staged->data == array->data ? RN_OK : rn_copy(context, array, staged);
+}
+
+rn_status rn_unstage_output(rn_context *context, const rn_array *staged, const rn_array *array) {
+    return staged->data == array->data ? RN_OK : rn_copy(context, staged, array);
+}

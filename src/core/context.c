@@ -1,0 +1,106 @@
+#include "core/context.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/system.h"
+
+const char *const rn_isa_names[] = {"baseline", "avx2", "avx512"};
+
+const char *rn_version(void) { return RN_VERSION; }
+
+rn_context_options rn_context_defaults(void) { return (rn_context_options){.max_isa = RN_ISA_AVX512}; }
+
+static rn_isa best_isa(void) {
+#ifdef RN_HAVE_X86
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return RN_ISA_BASELINE;
+    const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return wide ? RN_ISA_AVX512 : RN_ISA_AVX2;
+#else
+    return RN_ISA_BASELINE;
+#endif
+}
+
+static rn_status choose_isa(rn_context *context, rn_isa limit) {
+    context->isa = (rn_isa)rn_min(best_isa(), limit);
+    const char *forced = getenv("RENSHA_CPU");
+    if (!forced || !*forced) return RN_OK;
+    for (int isa = RN_ISA_BASELINE; isa <= RN_ISA_AVX512; isa++) {
+        if (strcmp(forced, rn_isa_names[isa]) != 0) continue;
+        context->isa = (rn_isa)rn_min(context->isa, isa);
+        return RN_OK;
+    }
+    return rn_fail(context, RN_ERROR_ARGUMENT, "RENSHA_CPU is '%s'; use baseline, avx2 or avx512", forced);
+}
+
+rn_status rn_context_create(const rn_context_options *options, rn_context **result) {
+    if (!result) return RN_ERROR_ARGUMENT;
+    rn_context *context = *result = calloc(1, sizeof *context);
+    if (!context) return RN_ERROR_MEMORY;
+    const rn_context_options chosen = options ? *options : rn_context_defaults();
+    if ((unsigned)chosen.device > RN_CUDA || (unsigned)chosen.max_isa > RN_ISA_AVX512)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "unknown device or instruction set");
+    if (chosen.threads < 0 || chosen.threads > RN_MAX_THREADS)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "threads is %d; use 0 to %d", chosen.threads,
+                       RN_MAX_THREADS);
+    RN_TRY(choose_isa(context, chosen.max_isa));
+    context->device = chosen.device;
+    context->threads.count = chosen.threads ? chosen.threads : rn_min(rn_system_cpus(), RN_MAX_THREADS);
+    const rn_backend *backend = chosen.device == RN_CUDA ? &rn_cuda_backend : &rn_cpu_backend;
+    RN_TRY(backend->start(context, &chosen));
+    context->backend = backend;
+    return RN_OK;
+}
+
+void rn_context_destroy(rn_context *context) {
+    if (!context) return;
+    if (context->backend) {
+        rn_context_trim(context);
+        context->backend->stop(context);
+    }
+    rn_threads_stop(&context->threads);
+    free(context);
+}
+
+rn_status rn_context_info(rn_context *context, rn_device_info *info) {
+    *info =
+        (rn_device_info){.device = context->device, .isa = context->isa, .threads = context->threads.count};
+    RN_TRY(context->backend->name(context, info->name, sizeof info->name));
+    return context->backend->free_memory(context, &info->free_memory);
+}
+
+rn_status rn_synchronize(rn_context *context) { return context->backend->synchronize(context); }
+
+const char *rn_message(const rn_context *context) { return context ? context->message : "out of memory"; }
+
+rn_status rn_fail(rn_context *context, rn_status status, const char *format, ...) {
+    char message[RN_MESSAGE_SIZE]; /* an argument may be the previous message */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(context->message, message, sizeof message);
+    return status;
+}
+
+rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
+                    int depth) {
+    if (width <= 0 || height <= 0 || depth <= 0) return RN_OK;
+    return context->backend->launch(context, kernel, args, rn_tiles(kernel, width, height, depth));
+}
+
+rn_status rn_clear(rn_context *context, void *memory, size_t bytes) {
+    return context->backend->clear(context, memory, bytes);
+}
+
+rn_status rn_upload(rn_context *context, void *to, const void *from, size_t bytes) {
+    return context->backend->copy_rows(context, to, bytes, from, bytes, bytes, 1);
+}
+
+rn_status rn_download(rn_context *context, void *to, const void *from, size_t bytes) {
+    RN_TRY(context->backend->copy_rows(context, to, bytes, from, bytes, bytes, 1));
+    return rn_synchronize(context);
+}

@@ -1,0 +1,56 @@
+/* The inside of a context, and what a device must provide. */
+#ifndef RN_CORE_CONTEXT_H
+#define RN_CORE_CONTEXT_H
+
+#include "core/cpu/threads.h"
+#include "core/kernel.h"
+#include "core/scratch.h"
+#include "core/try.h"
+
+typedef struct rn_backend {
+    rn_status (*start)(rn_context *context, const rn_context_options *options);
+    void (*stop)(rn_context *context);
+    rn_status (*name)(rn_context *context, char *name, size_t size);
+    rn_status (*free_memory)(rn_context *context, size_t *bytes);
+    void *(*allocate)(rn_context *context, rn_device where, size_t bytes); /* NULL when there is no room */
+    void (*release)(rn_context *context, rn_device where, void *memory);
+    rn_status (*copy_rows)(rn_context *context, void *to, size_t to_stride, const void *from,
+                           size_t from_stride, size_t bytes, size_t rows);
+    rn_status (*clear)(rn_context *context, void *memory, size_t bytes);
+    rn_status (*launch)(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles);
+    rn_status (*synchronize)(rn_context *context);
+} rn_backend;
+
+extern const rn_backend rn_cpu_backend, rn_cuda_backend;
+extern const char *const rn_isa_names[];
+
+struct rn_context {
+    const rn_backend *backend;
+    rn_device device;
+    rn_isa isa;
+    int target; /* index into RN_KERNELS() */
+    int gpu;
+    void *stream;
+    bool owns_stream;
+    rn_threads threads;
+    rn_scratch scratch;
+    char message[RN_MESSAGE_SIZE];
+};
+
+/* Covers width x height x depth with the kernel's tiles. `args` is read before this returns. */
+rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
+                    int depth);
+
+/* The version of a kernel that this context runs. */
+#define RN_KERNEL_FOR(context, name) ((const rn_kernel *const[]){RN_KERNELS(name)}[(context)->target])
+
+#define RN_LAUNCH(context, name, args, width, height, depth) \
+    rn_launch(context, RN_KERNEL_FOR(context, name), (const name##_args *){args}, width, height, depth)
+
+/* Plain bytes on the context's device. A download is complete on return; an upload has read its input,
+ * which must not be pinned. */
+rn_status rn_clear(rn_context *context, void *memory, size_t bytes);
+rn_status rn_upload(rn_context *context, void *to, const void *from, size_t bytes);
+rn_status rn_download(rn_context *context, void *to, const void *from, size_t bytes);
+
+#endif

@@ -1,0 +1,124 @@
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+
+#include "core/context.h"
+
+enum { OLDEST_ARCHITECTURE = 75, MAX_GRID_ROWS = 65535 };
+
+/* Makes the context's GPU current, and returns the caller's for leave() to put back. */
+static int enter(const rn_context *context) {
+    int previous = context->gpu;
+    cudaGetDevice(&previous);
+    if (previous != context->gpu) cudaSetDevice(context->gpu);
+    return previous;
+}
+
+static rn_status leave(rn_context *context, int previous, cudaError_t error) {
+    if (previous != context->gpu) cudaSetDevice(previous);
+    if (error == cudaSuccess) return RN_OK;
+    cudaGetLastError();
+    return rn_fail(context, error == cudaErrorMemoryAllocation ? RN_ERROR_MEMORY : RN_ERROR_DEVICE,
+                   "CUDA: %s", cudaGetErrorString(error));
+}
+
+static rn_status check_gpu(rn_context *context, int gpu) {
+    int count = 0, driver = 0, major = 0, minor = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaErrorInsufficientDriver) {
+        cudaDriverGetVersion(&driver);
+        if (driver == 0) return rn_fail(context, RN_ERROR_DEVICE, "CUDA: no NVIDIA driver is installed");
+        return rn_fail(context, RN_ERROR_DEVICE,
+                       "CUDA: the NVIDIA driver is too old: it runs CUDA %d.%d, not %d", driver / 1000,
+                       driver % 1000 / 10, CUDART_VERSION / 1000);
+    }
+    if (error != cudaSuccess) return rn_fail(context, RN_ERROR_DEVICE, "CUDA: %s", cudaGetErrorString(error));
+    if (gpu < 0 || gpu >= count)
+        return rn_fail(context, RN_ERROR_DEVICE, "CUDA: no GPU %d among %d", gpu, count);
+    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu);
+    cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu);
+    if (major * 10 + minor >= OLDEST_ARCHITECTURE) return RN_OK;
+    return rn_fail(context, RN_ERROR_DEVICE, "CUDA: GPU %d has compute capability %d.%d; 7.5 is the least",
+                   gpu, major, minor);
+}
+
+static rn_status start(rn_context *context, const rn_context_options *options) {
+    RN_TRY(check_gpu(context, options->gpu));
+    context->target = RN_TARGET_CUDA;
+    context->gpu = options->gpu;
+    context->stream = options->stream;
+    context->owns_stream = !options->stream;
+    if (!context->owns_stream) return RN_OK;
+    const int previous = enter(context);
+    cudaStream_t stream = NULL;
+    const cudaError_t error = cudaStreamCreate(&stream);
+    context->stream = stream;
+    return leave(context, previous, error);
+}
+
+static void stop(rn_context *context) {
+    const int previous = enter(context);
+    leave(context, previous, context->owns_stream ? cudaStreamDestroy(context->stream) : cudaSuccess);
+}
+
+static rn_status name(rn_context *context, char *text, size_t size) {
+    const int previous = enter(context);
+    struct cudaDeviceProp properties;
+    const cudaError_t error = cudaGetDeviceProperties(&properties, context->gpu);
+    if (error == cudaSuccess) snprintf(text, size, "%s", properties.name);
+    return leave(context, previous, error);
+}
+
+static rn_status free_memory(rn_context *context, size_t *bytes) {
+    const int previous = enter(context);
+    size_t total;
+    return leave(context, previous, cudaMemGetInfo(bytes, &total));
+}
+
+static void *allocate(rn_context *context, rn_device where, size_t bytes) {
+    const int previous = enter(context);
+    void *memory = NULL;
+    const cudaError_t error = where == RN_CPU ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
+    return leave(context, previous, error) == RN_OK ? memory : NULL;
+}
+
+/* Both calls wait for queued work, so nothing is freed under a kernel. */
+static void release(rn_context *context, rn_device where, void *memory) {
+    const int previous = enter(context);
+    leave(context, previous, where == RN_CPU ? cudaFreeHost(memory) : cudaFree(memory));
+}
+
+static rn_status copy_rows(rn_context *context, void *to, size_t to_stride, const void *from,
+                           size_t from_stride, size_t bytes, size_t rows) {
+    const int previous = enter(context);
+    const bool one_run = to_stride == bytes && from_stride == bytes;
+    return leave(context, previous,
+                 one_run ? cudaMemcpyAsync(to, from, bytes * rows, cudaMemcpyDefault, context->stream)
+                         : cudaMemcpy2DAsync(to, to_stride, from, from_stride, bytes, rows, cudaMemcpyDefault,
+                                             context->stream));
+}
+
+static rn_status clear(rn_context *context, void *memory, size_t bytes) {
+    const int previous = enter(context);
+    return leave(context, previous, cudaMemsetAsync(memory, 0, bytes, context->stream));
+}
+
+static rn_status launch(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles) {
+    const int previous = enter(context);
+    cudaError_t error = cudaSuccess;
+    for (int row = 0; row < tiles.y && error == cudaSuccess; row += MAX_GRID_ROWS) {
+        const dim3 grid = {(unsigned)tiles.x, (unsigned)rn_min(tiles.y - row, MAX_GRID_ROWS),
+                           (unsigned)tiles.z};
+        const dim3 block = {(unsigned)kernel->threads, 1, 1};
+        void *parameters[] = {(void *)args, &row};
+        error = cudaLaunchKernel(kernel->entry, grid, block, parameters, 0, context->stream);
+    }
+    return leave(context, previous, error);
+}
+
+static rn_status synchronize(rn_context *context) {
+    const int previous = enter(context);
+    return leave(context, previous, cudaStreamSynchronize(context->stream));
+}
+
+const rn_backend rn_cuda_backend = {start,   stop,      name,  free_memory, allocate,
+                                    release, copy_rows, clear, launch,      synchronize};

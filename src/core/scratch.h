@@ -1,0 +1,34 @@
+/* Scratch memory on the context's device, taken and given back like a stack.
+ *
+ * Blocks are kept for the next call, and all idle ones are dropped when none is large enough, so the pool
+ * never holds more than one call has used at once. */
+#ifndef RN_CORE_SCRATCH_H
+#define RN_CORE_SCRATCH_H
+
+#include "rensha/core.h"
+
+enum { RN_SCRATCH_BLOCKS = 16 };
+
+typedef struct rn_scratch {
+    struct rn_block {
+        void *memory;
+        size_t bytes;
+    } blocks[RN_SCRATCH_BLOCKS]; /* those in use first */
+    int used, count;
+} rn_scratch;
+
+rn_status rn_scratch_take(rn_context *context, size_t bytes, void **memory);
+int rn_scratch_mark(const rn_context *context);
+
+/* Gives back all that was taken since the mark, and passes `status` through. */
+rn_status rn_scratch_rewind(rn_context *context, int mark, rn_status status);
+
+/* Cuts one block into parts. Run the same code twice: with no base to learn the size, then with one. */
+typedef struct rn_arena {
+    char *base;
+    size_t bytes;
+} rn_arena;
+
+void *rn_arena_take(rn_arena *arena, size_t bytes);
+
+#endif

@@ -1,0 +1,18 @@
+/* Everything librensha asks of the operating system, apart from POSIX threads. */
+#ifndef RN_CORE_SYSTEM_H
+#define RN_CORE_SYSTEM_H
+
+#include <stddef.h>
+
+/* CPUs that this process may run on. */
+int rn_system_cpus(void);
+
+/* Bytes that this process can still take without swapping or passing its control group's limit. */
+size_t rn_system_free_memory(void);
+
+/* Aligned for any vector; large blocks ask for huge pages. Release with free(). */
+void *rn_system_allocate(size_t bytes);
+
+long rn_system_process(void);
+
+#endif

@@ -1,0 +1,136 @@
+/* A square's extreme is the extreme down of the extremes across. Opening and closing keep the first step's
+ * result in the tile, so the image crosses memory once. */
+#include "image/morphology_kernel.h"
+
+#include "core/lanes.h"
+
+enum {
+    THREADS = 256,
+    SPAN = PER_DEVICE(1024, 256), /* a scratch row: the tile and one vector on each side */
+    TILE_W = SPAN - 2 * BYTE_LANES,
+    TILE_H = PER_DEVICE(64, 56),
+    RUN = PER_DEVICE(8, 4), /* rows made together, sharing their loads */
+    MAX_RADIUS = RN_MORPHOLOGY_MAX_RADIUS,
+    MOST_ROWS = RUN + 2 * MAX_RADIUS,
+    ROWS = TILE_H + 4 * MAX_RADIUS + RUN
+};
+
+typedef uint8_t scratch_row[SPAN];
+
+INLINE vb extreme(vb a, vb b, bool greatest) { return greatest ? max_bytes(a, b) : min_bytes(a, b); }
+
+/* The value that never wins. */
+INLINE uint8_t neutral(bool greatest) { return greatest ? 0 : 255; }
+
+INLINE vb extreme_across(const uint8_t *p, int radius, bool greatest) {
+    vb best = load_bytes_beside(p, -radius);
+    UNROLL
+    for (int i = 1 - radius; i <= radius; i++) best = extreme(best, load_bytes_beside(p, i), greatest);
+    return best;
+}
+
+/* Replaces each of the first RUN rows by the extreme of it and the 2 * radius below. */
+INLINE void extreme_down(vb *rows, int radius, bool greatest) {
+    UNROLL
+    for (int i = 0; i < MOST_ROWS - 1; i++)
+        if (i < RUN + 2 * radius - 1) rows[i] = extreme(rows[i], rows[i + 1], greatest);
+    UNROLL
+    for (int i = 0; i < RUN; i++) {
+        UNROLL
+        for (int j = 1; j < MAX_RADIUS; j++)
+            if (j < radius) rows[i] = extreme(rows[i], rows[i + 2 * j], greatest);
+        rows[i] = extreme(rows[i], rows[i + 2 * radius - 1], greatest);
+    }
+}
+
+/* The first step's pass down, from the image to `count` scratch rows that start at image row `top`. */
+INLINE void read_down(const morphology_args *a, scratch_row *to, int left, int top, int count, int span,
+                      int radius, bool greatest) {
+    FOR_BYTES(x, run, span, rn_ceil_div(count, RUN)) {
+        vb rows[MOST_ROWS];
+        const uint8_t *row[MOST_ROWS]; /* a repeated edge row changes no extreme */
+        UNROLL
+        for (int i = 0; i < MOST_ROWS; i++)
+            row[i] = a->source + rn_clamp(top + run * RUN + i - radius, 0, a->height - 1) * a->source_stride;
+        /* Deciding once lets all the loads be in flight together. */
+        if (bytes_are_plain(a->source, a->source_stride, left + x, a->width)) {
+            UNROLL
+            for (int i = 0; i < RUN + 2 * radius; i++) rows[i] = load_bytes(row[i] + left + x);
+        } else {
+            UNROLL
+            for (int i = 0; i < RUN + 2 * radius; i++)
+                rows[i] = load_row_bytes(row[i], left + x, a->width, neutral(greatest));
+        }
+        extreme_down(rows, radius, greatest);
+        UNROLL
+        for (int i = 0; i < RUN; i++) store_bytes(&to[run * RUN + i][x], rows[i]);
+    }
+}
+
+INLINE void write_row(const morphology_args *a, int x, int y, vb value) {
+    if (y < a->height) store_row_bytes(a->destination + y * a->destination_stride, x, a->width, value);
+}
+
+INLINE void filter_tile(const morphology_args *a, rn_tile tile, scratch_row *one, scratch_row *two,
+                        int radius, bool greatest, bool twice) {
+    const int left = tile.x - BYTE_LANES, halo = twice ? radius : 0;
+    const int width = PER_DEVICE(rn_min(TILE_W, a->width - tile.x), TILE_W), span = width + 2 * BYTE_LANES;
+    const int height = PER_DEVICE(rn_min(TILE_H, a->height - tile.y), TILE_H), count = height + 2 * halo;
+    read_down(a, one, left, tile.y - halo, count, span, radius, greatest);
+    SYNC();
+    if (!twice) {
+        FOR_BYTES(x, y, width, height)
+            write_row(a, tile.x + x, tile.y + y, extreme_across(&one[y][BYTE_LANES + x], radius, greatest));
+        return;
+    }
+    FOR_BYTES(x, y, span, count) store_bytes(&two[y][x], extreme_across(&one[y][x], radius, greatest));
+    SYNC();
+    if (left < 0 || left + SPAN > a->width) { /* columns outside the image take no part in the second step */
+        FOR_EACH(y, count) {
+            for (int i = 0; i < radius; i++) {
+                if (left < 0) two[y][BYTE_LANES - 1 - i] = neutral(!greatest);
+                if (a->width - left + i < SPAN) two[y][a->width - left + i] = neutral(!greatest);
+            }
+        }
+        SYNC();
+    }
+    const int first_row = rn_max(0, halo - tile.y), last_row = rn_min(count, a->height - tile.y + halo) - 1;
+    FOR_BYTES(x, run, span, rn_ceil_div(height, RUN)) {
+        vb rows[MOST_ROWS];
+        UNROLL
+        for (int i = 0; i < RUN + 2 * radius; i++)
+            rows[i] = load_bytes(&two[rn_clamp(run * RUN + i, first_row, last_row)][x]);
+        extreme_down(rows, radius, !greatest);
+        UNROLL
+        for (int i = 0; i < RUN; i++) store_bytes(&one[run * RUN + i][x], rows[i]);
+    }
+    SYNC();
+    FOR_BYTES(x, y, width, height)
+        write_row(a, tile.x + x, tile.y + y, extreme_across(&one[y][BYTE_LANES + x], radius, !greatest));
+}
+
+INLINE void filter_by_op(const morphology_args *a, rn_tile tile, scratch_row *one, scratch_row *two,
+                         int radius) {
+    const bool twice = a->op == RN_OPEN || a->op == RN_CLOSE;
+    if (a->op == RN_DILATE || a->op == RN_CLOSE) {
+        if (twice)
+            filter_tile(a, tile, one, two, radius, true, true);
+        else
+            filter_tile(a, tile, one, two, radius, true, false);
+    } else {
+        if (twice)
+            filter_tile(a, tile, one, two, radius, false, true);
+        else
+            filter_tile(a, tile, one, two, radius, false, false);
+    }
+}
+
+KERNEL(morphology, TILE_W, TILE_H) {
+    /* A spare row above and below lets the outermost vectors look beside themselves. */
+    SCRATCH scratch_row one[ROWS + 2], two[ROWS];
+    switch (a->radius) {
+    case 1: filter_by_op(a, tile, one + 1, two, 1); break;
+    case 2: filter_by_op(a, tile, one + 1, two, 2); break;
+    default: filter_by_op(a, tile, one + 1, two, 3); break;
+    }
+}

@@ -1,0 +1,113 @@
+#include "io/files.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/try.h"
+
+rn_status rn_describe(char *message, rn_status status, const char *path, const char *format, ...) {
+    const int longest = RN_MESSAGE_SIZE * 2 / 3, length = (int)strlen(path); /* the cause must fit too */
+    const int used = snprintf(message, RN_MESSAGE_SIZE, "%s%s: ", length > longest ? "..." : "",
+                              path + (length > longest ? length - longest : 0));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + used, (size_t)(RN_MESSAGE_SIZE - used), format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+rn_status rn_open_input(const char *path, FILE **file, char *message) {
+    struct stat about;
+    if (stat(path, &about) != 0) return rn_describe(message, RN_ERROR_INPUT, path, "%s", strerror(errno));
+    if (S_ISDIR(about.st_mode)) return rn_describe(message, RN_ERROR_INPUT, path, "a folder, not a file");
+    if (!S_ISREG(about.st_mode)) return rn_describe(message, RN_ERROR_INPUT, path, "not a regular file");
+    if (about.st_size == 0) return rn_describe(message, RN_ERROR_INPUT, path, "the file is empty");
+    *file = fopen(path, "rbe");
+    return *file ? RN_OK : rn_describe(message, RN_ERROR_INPUT, path, "%s", strerror(errno));
+}
+
+bool rn_exists(const char *path) {
+    struct stat about;
+    return lstat(path, &about) == 0;
+}
+
+rn_status rn_make_folder(rn_context *context, const char *path, bool *made) {
+    *made = mkdir(path, 0777) == 0;
+    if (*made || errno == EEXIST) return RN_OK;
+    return rn_fail(context, RN_ERROR_OUTPUT, "%s: cannot make the folder: %s", path, strerror(errno));
+}
+
+rn_status rn_output_failed(rn_context *context, const rn_output *output) {
+    return rn_fail(context, RN_ERROR_OUTPUT, "%s: cannot write: %s", output->path,
+                   strerror(errno ? errno : EIO));
+}
+
+static rn_status check_replaceable(rn_context *context, const rn_output *output) {
+    struct stat about;
+    if (stat(output->path, &about) == 0 && !S_ISREG(about.st_mode))
+        return rn_fail(context, RN_ERROR_OUTPUT, "%s: exists, and is not a regular file", output->path);
+    if (output->force || !rn_exists(output->path)) return RN_OK;
+    return rn_fail(context, RN_ERROR_OUTPUT, "%s: exists already; --force replaces it", output->path);
+}
+
+static rn_status check_not_input(rn_context *context, const char *path, const char *const *inputs,
+                                 int count) {
+    struct stat target, input;
+    if (stat(path, &target) != 0)
+        return errno == ENAMETOOLONG ? rn_fail(context, RN_ERROR_OUTPUT, "%s: %s", path, strerror(errno))
+                                     : RN_OK;
+    for (int i = 0; i < count; i++)
+        if (stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+            return rn_fail(context, RN_ERROR_ARGUMENT, "%s: is an input, which is never replaced", path);
+    return RN_OK;
+}
+
+rn_status rn_output_open(rn_context *context, rn_output *output, const char *path, bool force,
+                         const char *const *inputs, int input_count) {
+    *output = (rn_output){.path = strdup(path), .force = force};
+    if (!output->path) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    RN_TRY(check_not_input(context, path, inputs, input_count));
+    RN_TRY(check_replaceable(context, output));
+    /* In the same folder, so that renaming is one step; hidden, and short however long the name is. */
+    const char *slash = strrchr(path, '/');
+    const int folder = slash ? (int)(slash + 1 - path) : 0;
+    for (unsigned attempt = 0;; attempt++) {
+        char *name;
+        if (asprintf(&name, "%.*s.rensha-%ld-%u.part", folder, path, (long)getpid(), attempt) < 0)
+            return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+        output->file = fopen(name, "w+bxe");
+        const int error = errno;
+        if (output->file) {
+            output->temporary = name;
+            return RN_OK;
+        }
+        free(name);
+        errno = error;
+        if (error != EEXIST) return rn_output_failed(context, output);
+    }
+}
+
+rn_status rn_output_close(rn_context *context, rn_output *output) {
+    FILE *file = output->file;
+    output->file = NULL;
+    if (!file) return RN_OK;
+    const bool failed = ferror(file);
+    return fclose(file) != 0 || failed ? rn_output_failed(context, output) : RN_OK;
+}
+
+rn_status rn_output_end(rn_context *context, rn_output *output, rn_status status) {
+    if (status == RN_OK) status = rn_output_close(context, output);
+    if (status == RN_OK) status = check_replaceable(context, output); /* it may have appeared meanwhile */
+    if (status == RN_OK && rename(output->temporary, output->path) != 0)
+        status = rn_output_failed(context, output);
+    if (output->file) fclose(output->file);
+    if (status != RN_OK && output->temporary) remove(output->temporary);
+    free(output->temporary);
+    free(output->path);
+    *output = (rn_output){0};
+    return status;
+}

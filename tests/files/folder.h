@@ -1,0 +1,26 @@
+/* For cases that use files. */
+#ifndef RN_TESTS_FOLDER_H
+#define RN_TESTS_FOLDER_H
+
+#include "harness.h"
+#include "rensha/io.h"
+
+/* Empties the folder that in_folder() names files in. It is removed at exit. */
+void fresh_folder(void);
+
+/* The path of a file there; valid for the next 64 calls. */
+const char *in_folder(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* How many entries it has, hidden ones included. */
+int files_in_folder(void);
+
+/* A file of the real data, at $RENSHA_DATA or ../shared/data. Skips the case if it is absent. */
+const char *real_data(const char *name);
+
+/* The first `bytes` of a file, or all but the last -bytes. */
+void copy_start(const char *from, const char *to, long bytes);
+
+/* A linear DNG as LibRaw reads it: u16, with black 0 and white 65535 checked. */
+rn_array read_linear_dng(const char *path);
+
+#endif

@@ -1,0 +1,209 @@
+#include "harness.h"
+
+#include <fnmatch.h>
+
+#include "core/array.h"
+
+enum { MOST_CASES = 256, MOST_BLOCKS = 4096, GUARD = 64, GUARD_BYTE = 0xa5 };
+
+typedef struct test_case {
+    const char *name;
+    void (*run)(rn_context *context);
+    bool every_target;
+} test_case;
+
+typedef struct block {
+    rn_array bytes, view; /* the view has no data if there are no guards */
+} block;
+
+static test_case cases[MOST_CASES];
+static block blocks[MOST_BLOCKS];
+static int case_count, block_count, finished;
+static rn_context_options options;
+static rn_context *context;
+static uint64_t random_state;
+static const char *program;
+
+void register_case(const char *name, void (*run)(rn_context *), bool every_target) {
+    if (case_count == MOST_CASES) abort();
+    cases[case_count++] = (test_case){name, run, every_target};
+}
+
+rn_context_options target_options(void) { return options; }
+const char *program_path(void) { return program; }
+
+void check_status(rn_status status, rn_status expected, const char *words, const char *file, int line) {
+    if (status == expected && (!words || strstr(rn_message(context), words))) return;
+    print_error("status %d, expected %d (%s); the message is: %s\n", status, expected, words ? words : "",
+                rn_message(context));
+    _fail(file, line);
+}
+
+void check_between(double value, double low, double high, const char *text, const char *file, int line) {
+    if (value >= low && value <= high) return;
+    print_error("%s is %g, not between %g and %g\n", text, value, low, high);
+    _fail(file, line);
+}
+
+double random_real(double low, double high) {
+    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
+    return low + (high - low) * (double)(random_state >> 11) * 0x1p-53;
+}
+
+int random_int(int low, int high) { return (int)floor(random_real(low, high + 1.0)); }
+
+static block *new_block(rn_device device, size_t bytes) {
+    const int width = 4096;
+    assert_true(block_count < MOST_BLOCKS);
+    block *b = &blocks[block_count];
+    *b = (block){0};
+    OK(rn_array_create(context, RN_U8, device, width, (int)(bytes / width + 1), 1, &b->bytes));
+    block_count++;
+    return b;
+}
+
+/* Exactly as large as the pixels, so that a sanitizer sees any access past them. */
+rn_array host_array(rn_type type, int width, int height, int channels) {
+    assert_true(block_count < MOST_BLOCKS);
+    block *b = &blocks[block_count];
+    *b = (block){0};
+    OK(rn_array_create(context, type, RN_CPU, width, height, channels, &b->bytes));
+    block_count++;
+    memset(b->bytes.data, 0, (size_t)b->bytes.row_stride * (size_t)height);
+    return b->bytes;
+}
+
+rn_array awkward_array(rn_type type, int width, int height, int channels) {
+    enum { PADDED_ROWS = 3, MISALIGNED, PLANAR, UPSIDE_DOWN, SPREAD };
+    const int layout = random_int(0, SPREAD), element = (int)rn_type_size(type),
+              unit = layout == MISALIGNED ? 1 : element;
+    rn_array view =
+        rn_array_wrap(NULL, type, random_int(0, 4) ? options.device : RN_CPU, width, height, channels);
+    if (layout == SPREAD) view.pixel_stride += element;
+    if (layout == PLANAR) view.pixel_stride = element;
+    view.row_stride = view.pixel_stride * width + (int64_t)unit * (layout ? random_int(0, 21) : 0);
+    if (layout == PLANAR) view.channel_stride = view.row_stride * height;
+    const int64_t offset = GUARD + (layout ? unit * random_int(0, 15) : 0);
+    block *b = new_block(
+        view.device, (size_t)(offset + view.row_stride * height * (layout == PLANAR ? channels : 1) + GUARD));
+
+    const uint8_t guard = GUARD_BYTE;
+    const rn_array guards = {(void *)&guard, RN_U8, RN_CPU, b->bytes.width, b->bytes.height, 1, 0, 0, 0};
+    OK(rn_copy(context, &guards, &b->bytes));
+    view.data = (char *)b->bytes.data + offset + (layout == UPSIDE_DOWN ? view.row_stride * (height - 1) : 0);
+    if (layout == UPSIDE_DOWN) view.row_stride = -view.row_stride;
+    return b->view = view;
+}
+
+rn_array to_awkward(const rn_array *array) {
+    const rn_array copy = awkward_array(array->type, array->width, array->height, array->channels);
+    OK(rn_copy(context, array, &copy));
+    OK(rn_synchronize(context));
+    return copy;
+}
+
+rn_array to_host(const rn_array *array) {
+    const rn_array copy = host_array(array->type, array->width, array->height, array->channels);
+    OK(rn_copy(context, array, &copy));
+    return copy;
+}
+
+static void *element_at(const rn_array *a, int x, int y, int c) {
+    return (char *)a->data + y * a->row_stride + x * a->pixel_stride + c * a->channel_stride;
+}
+
+double get(const rn_array *array, int x, int y, int channel) {
+    const void *p = element_at(array, x, y, channel);
+    if (array->type == RN_F32) return *(const float *)p;
+    return array->type == RN_U8 ? *(const uint8_t *)p : *(const uint16_t *)p;
+}
+
+void set(const rn_array *array, int x, int y, int channel, double value) {
+    void *p = element_at(array, x, y, channel);
+    if (array->type == RN_U8) *(uint8_t *)p = (uint8_t)lround(value);
+    if (array->type == RN_U16) *(uint16_t *)p = (uint16_t)lround(value);
+    if (array->type == RN_F32) *(float *)p = (float)value;
+}
+
+void fill_randomly(const rn_array *array, double low, double high) {
+    EACH_ELEMENT(x, y, c, array) set(array, x, y, c, random_real(low, high));
+}
+
+double greatest_difference(const rn_array *a, const rn_array *b) {
+    assert_true(a->width == b->width && a->height == b->height && a->channels == b->channels);
+    double greatest = 0;
+    EACH_ELEMENT(x, y, c, a) {
+        const double difference = fabs(get(a, x, y, c) - get(b, x, y, c));
+        greatest = isnan(difference) ? INFINITY : fmax(greatest, difference);
+    }
+    return greatest;
+}
+
+static void check_guards(const block *b) {
+    const rn_array bytes = to_host(&b->bytes);
+    rn_array view = b->view;
+    view.data = (char *)bytes.data + ((char *)view.data - (char *)b->bytes.data);
+    EACH_ELEMENT(x, y, c, &view) memset(element_at(&view, x, y, c), GUARD_BYTE, rn_type_size(view.type));
+    for (int64_t i = 0; i < bytes.row_stride * bytes.height; i++)
+        if (((const uint8_t *)bytes.data)[i] != GUARD_BYTE) fail_msg("a byte outside an array was written");
+}
+
+static void run_case(void **state) {
+    const test_case *test = *state;
+    random_state = 1;
+    OK(rn_context_create(&options, &context));
+    test->run(context);
+    OK(rn_synchronize(context));
+    for (int i = 0, count = block_count; i < count; i++)
+        if (blocks[i].view.data) check_guards(&blocks[i]);
+    finished++;
+}
+
+static int clean_up(void **state) {
+    (void)state;
+    while (block_count > 0) rn_array_destroy(context, &blocks[--block_count].bytes);
+    rn_context_destroy(context);
+    context = NULL;
+    return 0;
+}
+
+/* A target is present only if a context really comes up on it. */
+static bool is_present(void) {
+    rn_context *trial;
+    rn_device_info info;
+    const bool present = rn_context_create(&options, &trial) == RN_OK &&
+                         rn_context_info(trial, &info) == RN_OK &&
+                         (options.device == RN_CUDA || info.isa == options.max_isa);
+    rn_context_destroy(trial);
+    return present;
+}
+
+int main(int count, char **arguments) {
+    static const char *const targets[] = {"cuda", "avx512", "avx2", "baseline"};
+    static struct CMUnitTest tests[MOST_CASES];
+    static char names[MOST_CASES][128];
+    program = arguments[0];
+    int total = 0, failed = 0;
+    bool ran_on_a_cpu = false;
+    for (int target = 0; target < 4; target++) {
+        options = rn_context_defaults();
+        options.device = target ? RN_CPU : RN_CUDA;
+        if (target) options.max_isa = (rn_isa)(RN_ISA_AVX512 + 1 - target);
+        const bool present = is_present(), best = present && target && !ran_on_a_cpu;
+        size_t chosen = 0;
+        for (int i = 0; i < case_count; i++) {
+            snprintf(names[chosen], sizeof names[chosen], "%s/%s", targets[target], cases[i].name);
+            if (!(cases[i].every_target || best) ||
+                (count > 1 && fnmatch(arguments[1], names[chosen], 0) != 0))
+                continue;
+            tests[chosen] = (struct CMUnitTest){names[chosen], run_case, NULL, clean_up, &cases[i]};
+            chosen++;
+        }
+        ran_on_a_cpu |= best;
+        total += (int)chosen;
+        if (chosen && !present) printf("%s is absent: %zu cases skipped\n", targets[target], chosen);
+        if (chosen && present) failed += _cmocka_run_group_tests(targets[target], tests, chosen, NULL, NULL);
+    }
+    printf("%d passed, %d failed, %d skipped\n", finished, failed, total - finished - failed);
+    return failed || !finished;
+}

@@ -1,0 +1,75 @@
+#include "bursts.h"
+
+static void check_noise(const rn_noise *found, const rn_noise *truth, double tolerance) {
+    const double signals[] = {0.04, 0.15};
+    for (int i = 0; i < 6; i++) {
+        const int c = i / 2;
+        const double ratio =
+            (found->a[c] * signals[i % 2] + found->b[c]) / (truth->a[c] * signals[i % 2] + truth->b[c]);
+        BETWEEN(ratio, 1 / tolerance, tolerance);
+    }
+}
+
+static burst noisy_burst(rn_context *context, int count, float shot) {
+    burst b = plan_burst(count, 640, 480, shot);
+    b.camera.sensor.noise.a[2] *= 1.6f;
+    const rn_array scene = drawn_scene(context, b.width, b.height);
+    take_frames(context, &b, &scene);
+    return b;
+}
+
+static void claim_noise(burst *b, float factor) {
+    for (int i = 0; i < b->count * 3; i++) {
+        b->frames[i / 3].sensor.noise.a[i % 3] = b->camera.sensor.noise.a[i % 3] * factor;
+        b->frames[i / 3].sensor.noise.b[i % 3] = b->camera.sensor.noise.b[i % 3] * factor;
+    }
+}
+
+TEST(noise_is_measured_from_a_burst_or_one_frame) {
+    burst b = noisy_burst(context, 6, 3e-3f);
+    claim_noise(&b, 0);
+    merge_burst(context, &b, b.count);
+    assert_int_equal(b.summary.noise_origin, RN_NOISE_MEASURED);
+    check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.2);
+    const rn_array scene = textured_scene(b.width, b.height);
+    take_frame(context, &b, 0, &scene, NULL);
+    claim_noise(&b, 0);
+    merge_burst(context, &b, 1);
+    check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.2);
+}
+
+TEST(a_profile_stands_unless_the_pixels_contradict_it) {
+    burst b = noisy_burst(context, 5, 2e-3f);
+    const rn_array right = merge_burst(context, &b, b.count);
+    assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
+    assert_memory_equal(&b.summary.noise, &b.camera.sensor.noise, sizeof(rn_noise));
+    const float factors[] = {0.01f, 10};
+    for (int i = 0; i < 2; i++) {
+        claim_noise(&b, factors[i]);
+        const rn_array merged = merge_burst(context, &b, b.count);
+        assert_int_equal(b.summary.noise_origin, RN_NOISE_OVERRULED);
+        check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.2);
+        AT_LEAST(psnr(&merged, &right, 0), 50);
+    }
+}
+
+TEST(copies_of_one_frame_do_not_pass_for_no_noise) {
+    burst b = noisy_burst(context, 1, 3e-3f);
+    b.frames[1] = b.frames[2] = b.frames[0];
+    merge_burst(context, &b, 3);
+    assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
+}
+
+TEST(true_black_and_deep_shadow_keep_their_mean) {
+    for (int i = 0; i < 4; i++) {
+        const double level = i % 2 ? 0.004 : 0;
+        burst b = plan_burst(i < 2 ? 1 : 6, 256, 256, 4e-3f);
+        const rn_array scene = host_array(RN_F32, b.width, b.height, 3);
+        fill_randomly(&scene, level, level);
+        take_frames(context, &b, &scene);
+        const rn_array merged = merge_burst(context, &b, b.count);
+        double mean[3] = {0};
+        EACH_ELEMENT(x, y, c, &merged) mean[c] += get(&merged, x, y, c) / (256 * 256);
+        for (int c = 0; c < 3; c++) NEAR(mean[c], level, 5e-4); /* one red sample has noise of 0.013 */
+    }
+}
