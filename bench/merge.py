@@ -86,15 +86,8 @@ def time_process(setup: Setup) -> Row:
         calls.append(lambda _: run_program("dcraw_emu", "-w", "-4", "-T", "-Z", output, setup.frames[0]))
     ours, floor, *others = medians(calls, lambda: None, queued=1, rounds=7)
     peer = others[0] if others else None
-    return Row(
-        "rensha merge, whole process",
-        ours,
-        "dcraw_emu, one frame",
-        peer,
-        "reading",
-        floor,
-        f"peak {peak * 1024 / 1e6:.0f} MB",
-    )
+    note = "" if context.on_gpu else f"peak {peak * 1024 / 1e6:.0f} MB"
+    return Row("rensha merge, whole process", ours, "dcraw_emu, one frame", peer, "reading", floor, note)
 
 
 def run(setup: Setup) -> Iterator[Row]:

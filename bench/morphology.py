@@ -18,13 +18,16 @@ NPP = """
 typedef struct { int x, y; } Pair;
 typedef struct { void *stream; int device, processors, threads_per_processor, threads_per_block;
                  size_t shared_memory; int major, minor; unsigned flags; int reserved; } Stream;
-int nppiMorphGetBufferSize_8u_C1R(Pair, size_t *);
-int nppiMorphCloseBorder_8u_C1R_Ctx(void *, int, Pair, Pair, void *, int, Pair, void *, Pair, Pair, void *, int, Stream);
+typedef int Filter(void *, int, Pair, Pair, void *, int, Pair, void *, Pair, Pair, int, Stream);
+Filter nppiDilateBorder_8u_C1R_Ctx, nppiErodeBorder_8u_C1R_Ctx;
 """
 
 
 def npp_close(context: Context, sources: list[Any], results: list[Any]) -> Callable[[int], object] | None:
-    """It runs on the default stream, which the context's own stream waits for."""
+    """A dilation and an erosion, which take less time than NPP's own close.
+
+    They run on the default stream, which the context's own stream waits for.
+    """
     path = ctypes.util.find_library("nppim")
     if not path:
         return None
@@ -32,31 +35,21 @@ def npp_close(context: Context, sources: list[Any], results: list[Any]) -> Calla
     npp_ffi.cdef(NPP)
     npp = npp_ffi.dlopen(path)
     width, height = sources[0].width, sources[0].height
-    size = npp_ffi.new("size_t *")
-    npp.nppiMorphGetBufferSize_8u_C1R((width, height), size)
-    mask, room = context.upload(SQUARE), context.empty(np.uint8, width, size[0] // width + 1, 1)
-    stream = npp_ffi.new("Stream *", (ffi.NULL, 0, 132, 2048, 1024, 49152, 9, 0, 0, 0))
-    whole, replicate = (width, height), 2
+    mask, between = context.upload(SQUARE), context.empty(np.uint8, width, height, 1)
+    stream = npp_ffi.new("Stream *", (ffi.NULL, 0, 132, 2048, 1024, 49152, 9, 0, 0, 0))  # an H100
+    size, origin, side, centre = (
+        npp_ffi.new("Pair *", pair) for pair in ((width, height), (0, 0), (5, 5), (2, 2))
+    )
+    replicate = 2
+
+    def apply(function: Any, source: Any, result: Any) -> None:
+        images = (source.data, width, size[0], origin[0], result.data, width, size[0])
+        if status := function(*images, mask.data, side[0], centre[0], replicate, stream[0]):
+            raise RuntimeError(f"NPP answered {status}")
 
     def call(i: int) -> None:
-        source, result = sources[i % SETS].data, results[i % SETS].data
-        status = npp.nppiMorphCloseBorder_8u_C1R_Ctx(
-            source,
-            width,
-            whole,
-            (0, 0),
-            result,
-            width,
-            whole,
-            mask.data,
-            (5, 5),
-            (2, 2),
-            room.data,
-            replicate,
-            stream[0],
-        )
-        if status:
-            raise RuntimeError(f"NPP answered {status}")
+        apply(npp.nppiDilateBorder_8u_C1R_Ctx, sources[i % SETS], between)
+        apply(npp.nppiErodeBorder_8u_C1R_Ctx, between, results[i % SETS])
 
     return call
 

@@ -22,7 +22,6 @@ static int case_count, block_count, finished;
 static rn_context_options options;
 static rn_context *context;
 static uint64_t random_state;
-static const char *program;
 
 void register_case(const char *name, void (*run)(rn_context *), bool every_target) {
     if (case_count == MOST_CASES) abort();
@@ -30,7 +29,6 @@ void register_case(const char *name, void (*run)(rn_context *), bool every_targe
 }
 
 rn_context_options target_options(void) { return options; }
-const char *program_path(void) { return program; }
 
 void check_status(rn_status status, rn_status expected, const char *words, const char *file, int line) {
     if (status == expected && (!words || strstr(rn_message(context), words))) return;
@@ -182,7 +180,6 @@ int main(int count, char **arguments) {
     static const char *const targets[] = {"cuda", "avx512", "avx2", "baseline"};
     static struct CMUnitTest tests[MOST_CASES];
     static char names[MOST_CASES][128];
-    program = arguments[0];
     int total = 0, failed = 0;
     bool ran_on_a_cpu = false;
     for (int target = 0; target < 4; target++) {

@@ -40,9 +40,8 @@ void check_between(double value, double low, double high, const char *text, cons
 #define NEAR(value, expected, tolerance) BETWEEN(value, (expected) - (tolerance), (expected) + (tolerance))
 #define AT_LEAST(value, low) BETWEEN(value, low, INFINITY)
 
-/* The options that made the running case's context, and the path of the test program. */
+/* The options that made the running case's context. */
 rn_context_options target_options(void);
-const char *program_path(void);
 
 /* Seeded anew for each case. */
 int random_int(int low, int high);

@@ -35,7 +35,7 @@ TEST(noise_is_measured_from_a_burst_or_one_frame) {
     take_frame(context, &b, 0, &scene, NULL);
     claim_noise(&b, 0);
     merge_burst(context, &b, 1);
-    check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.2);
+    check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.4); /* some of the texture passes for noise */
 }
 
 TEST(a_profile_stands_unless_the_pixels_contradict_it) {

@@ -6,7 +6,7 @@
 
 #define RN_NAME_SIZE 128
 
-/* What a merge carries from its reference to its output. Numbers that a file lacks are 0. */
+/* Numbers that a file lacks are 0. A DNG that Rensha writes keeps the names, orientation and colour. */
 typedef struct rn_camera {
     char make[RN_NAME_SIZE], model[RN_NAME_SIZE], unique_model[2 * RN_NAME_SIZE];
     int orientation; /* as in EXIF, 1 to 8 */

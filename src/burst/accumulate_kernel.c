@@ -9,57 +9,69 @@ enum {
     THREADS = 256,
     TILE_W = PER_DEVICE(128, 32),
     TILE_H = 32,
+    /* Frames taken through each step together. One frame's steps wait on each other for longer than a CPU
+     * looks ahead; a GPU has other threads to run. */
+    GROUP = PER_DEVICE(RN_BATCH, 1),
+    COLUMNS = PER_DEVICE(LANES, TILE_W),
     NODE_ROWS = 3 /* that a tile can lie between */
 };
 
-/* A position on one axis, and its offsets to the samples on red's and on blue's line, in kernel radii. */
+/* A position on one axis, and its offset to the sample on red's line, in sensor pixels. Blue's line is one
+ * further on, or one back if it comes first. */
 typedef struct axis {
     vi index;
-    vm swapped; /* blue's line comes first */
+    vm swapped;
     vf to_red, to_blue;
 } axis;
 
-INLINE axis place_on_axis(vf position, int side, int red, float inverse_radius) {
+INLINE axis place_on_axis(vf position, int side, int red) {
     const between at = locate(position, side);
     const vm swapped = (at.index & 1) == 1 - red;
-    const vf red_at = pick(swapped, inverse_radius, 0.0f), here = at.fraction * inverse_radius;
-    const axis placed = {at.index, swapped, red_at - here, (inverse_radius - red_at) - here};
+    const vf red_at = pick(swapped, 1.0f, 0.0f);
+    const axis placed = {at.index, swapped, red_at - at.fraction, (1.0f - red_at) - at.fraction};
     return placed;
 }
 
-INLINE void add_frame(vf *sums, const accumulate_args *a, const rn_mosaic *mosaic, vf x, vf y, vf robustness,
-                      bool fine) {
-    const float inverse_radius = fine ? 1 / a->radius : 1;
-    const axis across = place_on_axis(x, a->sensor.width, a->sensor.red_x, inverse_radius);
-    const axis down = place_on_axis(y, a->sensor.height, a->sensor.red_y, inverse_radius);
+/* One frame's samples round a pixel, by site. */
+typedef struct samples {
+    axis across, down;
+    vf code[4];
+} samples;
+
+INLINE void fetch(samples *s, const accumulate_args *a, const rn_mosaic *mosaic) {
     const int size = (a->sensor.height - 1) * mosaic->pitch + a->sensor.width;
-    vf code[4], weight[4];
-    gather_square(mosaic->data, mosaic->pitch, size, down.index * mosaic->pitch + across.index,
-                  across.swapped, down.swapped, code);
+    gather_square(mosaic->data, mosaic->pitch, size, s->down.index * mosaic->pitch + s->across.index,
+                  s->across.swapped, s->down.swapped, s->code);
+}
+
+INLINE void add_samples(vf *sums, const samples *s, const rn_mosaic *mosaic, vf robustness, float falloff,
+                        bool fine) {
+    const axis across = s->across, down = s->down;
+    vf weight[4];
     UNROLL
     for (int site = 0; site < 4; site++) {
-        const vf inside = (1.0f - square(site & 2 ? down.to_blue : down.to_red)) -
-                          square(site & 1 ? across.to_blue : across.to_red);
+        const vf inside = (1.0f - square(site & 2 ? down.to_blue : down.to_red) * falloff) -
+                          square(site & 1 ? across.to_blue : across.to_red) * falloff;
         const vf kernel = square(square(vmax(inside, 0.0f)));
         const int colour = (site + 1) / 2;
         weight[site] = kernel * robustness;
-        sums[RN_SUM + colour] += weight[site] * (code[site] * mosaic->gain[site] + mosaic->offset[site]);
+        sums[RN_SUM + colour] += weight[site] * (s->code[site] * mosaic->gain[site] + mosaic->offset[site]);
         sums[RN_WEIGHT + colour] += weight[site];
         if (!fine) sums[RN_NEARNESS] += weight[site] * kernel;
     }
     if (!fine) return;
-    sums[RN_OFFSET] +=
-        ((weight[0] + weight[2]) * across.to_red + (weight[1] + weight[3]) * across.to_blue) * a->radius;
-    sums[RN_OFFSET + 1] +=
-        ((weight[0] + weight[1]) * down.to_red + (weight[2] + weight[3]) * down.to_blue) * a->radius;
+    sums[RN_OFFSET] += (weight[0] + weight[2]) * across.to_red + (weight[1] + weight[3]) * across.to_blue;
+    sums[RN_OFFSET + 1] += (weight[0] + weight[1]) * down.to_red + (weight[2] + weight[3]) * down.to_blue;
 }
 
-typedef float flow_rows[2][NODE_ROWS][TILE_W]; /* a frame's flow, already interpolated across */
+/* The flows at one vector's columns, already interpolated across. All that a pixel reads lies together. */
+typedef float flow_columns[NODE_ROWS][RN_BATCH][2][COLUMNS];
 
-INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_rows *flow, int first_node,
+INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
                             bool fine) {
     const rn_band *band = &a->sums;
     const int top = band->top + tile.y, width = band->width - tile.x, height = band->rows - tile.y;
+    const float falloff = fine ? 1 / (a->radius * a->radius) : 1;
     const int planes = fine ? RN_FINE_SUMS : RN_SENSOR_SUMS;
     FOR_TILE(x, y, TILE_W, TILE_H) {
         if (x >= width || y >= height) continue;
@@ -75,13 +87,21 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_rows *f
         UNROLL
         for (int i = 0; i < planes; i++)
             sums[i] = a->first ? splat(0.0f) : load(rn_band_row(band, i, top + y) + tile.x + x);
-        for (int frame = 0; frame < a->frames; frame++, mask += a->masks.plane) {
-            const vf dx =
-                mix(load(&flow[frame][0][row][x]), load(&flow[frame][0][row + 1][x]), down.fraction);
-            const vf dy =
-                mix(load(&flow[frame][1][row][x]), load(&flow[frame][1][row + 1][x]), down.fraction);
-            add_frame(sums, a, &a->mosaic[frame], sensor_x + dx, sensor_y + dy,
-                      look_up_u8(mask, mask_x) * (1.0f / 255), fine);
+        for (int begin = 0; begin < a->frames; begin += GROUP) {
+            const int count = rn_min(GROUP, a->frames - begin);
+            samples s[GROUP];
+            for (int i = 0; i < GROUP && i < count; i++) {
+                const float *above = &flow[x / COLUMNS][row][begin + i][0][x % COLUMNS],
+                            *below = above + RN_BATCH * 2 * COLUMNS;
+                const vf dx = mix(load(above), load(below), down.fraction);
+                const vf dy = mix(load(above + COLUMNS), load(below + COLUMNS), down.fraction);
+                s[i].across = place_on_axis(sensor_x + dx, a->sensor.width, a->sensor.red_x);
+                s[i].down = place_on_axis(sensor_y + dy, a->sensor.height, a->sensor.red_y);
+            }
+            for (int i = 0; i < GROUP && i < count; i++) fetch(&s[i], a, &a->mosaic[begin + i]);
+            for (int i = 0; i < GROUP && i < count; i++, mask += a->masks.plane)
+                add_samples(sums, &s[i], &a->mosaic[begin + i], look_up_u8(mask, mask_x) * (1.0f / 255),
+                            falloff, fine);
         }
         UNROLL
         for (int i = 0; i < planes; i++) store(rn_band_row(band, i, top + y) + tile.x + x, sums[i]);
@@ -89,7 +109,7 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_rows *f
 }
 
 KERNEL(accumulate, TILE_W, TILE_H) {
-    SCRATCH flow_rows flow[RN_BATCH];
+    SCRATCH flow_columns flow[TILE_W / COLUMNS];
     const rn_band *band = &a->sums;
     const vf top = to_sensor(splat((float)(band->top + tile.y)), a->sensor.height, band->height);
     const int first_node = first(locate_node(top, a->layout.nodes_y).index);
@@ -98,7 +118,8 @@ KERNEL(accumulate, TILE_W, TILE_H) {
         const between across = locate_node(to_sensor(lane_position(tile.x + x), a->sensor.width, band->width),
                                            a->layout.nodes_x);
         const int node_row = rn_min(first_node + row, a->layout.nodes_y - 1);
-        store(&flow[frame][plane][row][x], flow_across(a->flow[frame], &a->layout, plane, node_row, across));
+        store(&flow[x / COLUMNS][row][frame][plane][x % COLUMNS],
+              flow_across(a->flow[frame], &a->layout, plane, node_row, across));
     }
     SYNC();
     if (a->fine)

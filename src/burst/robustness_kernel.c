@@ -152,7 +152,7 @@ INLINE void compare(const weigh_args *a, stage *s, place at, int frame) {
         const vf there = interpolate_u16(guides->luma, a->fine.pitch, a->fine.height, across, down);
         const vf ratio = vmax(square(there - load(&s->luma[y][x])) * load(&s->luma_scale[y][x]),
                               look_up(s->colour_ratio[y / 2], lane_index(x) >> 1));
-        const vm outside = vmax(vabs(across.fraction - 0.5f), vabs(down.fraction - 0.5f)) > 1.5f;
+        const vm outside = beyond(across, down) > 1.0f;
         store(&s->one[y][x], pick(outside, DIFFERS, vmin(ratio, CEILING)));
     }
     SYNC();

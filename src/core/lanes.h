@@ -67,6 +67,11 @@ INLINE between locate(vf position, int samples) {
     return at;
 }
 
+/* How far a position is outside its plane, in pixels; 0 or less inside. */
+INLINE vf beyond(between x, between y) {
+    return vmax(vabs(x.fraction - 0.5f), vabs(y.fraction - 0.5f)) - 0.5f;
+}
+
 /* Bilinear interpolation in a plane of `rows` rows, whose edge repeats beyond it. */
 INLINE vf interpolate_u16(const uint16_t *plane, int pitch, int rows, between x, between y) {
     const vm never = isplat(0) != 0;

@@ -32,13 +32,11 @@ INLINE vb extreme_across(const uint8_t *p, int radius, bool greatest) {
 /* Replaces each of the first RUN rows by the extreme of it and the 2 * radius below. */
 INLINE void extreme_down(vb *rows, int radius, bool greatest) {
     UNROLL
-    for (int i = 0; i < MOST_ROWS - 1; i++)
-        if (i < RUN + 2 * radius - 1) rows[i] = extreme(rows[i], rows[i + 1], greatest);
+    for (int i = 0; i < RUN + 2 * radius - 1; i++) rows[i] = extreme(rows[i], rows[i + 1], greatest);
     UNROLL
     for (int i = 0; i < RUN; i++) {
-        UNROLL
-        for (int j = 1; j < MAX_RADIUS; j++)
-            if (j < radius) rows[i] = extreme(rows[i], rows[i + 2 * j], greatest);
+        if (radius > 1) rows[i] = extreme(rows[i], rows[i + 2], greatest);
+        if (radius > 2) rows[i] = extreme(rows[i], rows[i + 4], greatest);
         rows[i] = extreme(rows[i], rows[i + 2 * radius - 1], greatest);
     }
 }

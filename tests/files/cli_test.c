@@ -7,7 +7,7 @@ static char output[1 << 14];
 
 /* Runs a shell line in the folder, with `rensha` defined, and returns its exit status. */
 static int shell(const char *line) {
-    char *program = realpath(program_path(), NULL), command[4096];
+    char *program = realpath("/proc/self/exe", NULL), command[4096];
     *strrchr(program, '/') = '\0';
     snprintf(command, sizeof command, "PATH='%s':$PATH; cd '%s' && { %s; } 2>&1", program, in_folder("."),
              line);

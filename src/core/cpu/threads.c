@@ -10,21 +10,22 @@
 
 /* Launches come in quick runs, and waking a sleeper takes longer than a small one: look again this often,
  * yielding in between, before sleeping. */
-enum { POLLS = 200 };
+enum { POLLS = 1000 };
 enum { STACK_BYTES = 4 << 20 }; /* tile scratch is on the stack, and some systems' default is small */
 
 struct rn_pool {
     long process;
     pthread_mutex_t lock;
-    pthread_cond_t posted, drained;
+    pthread_cond_t changed;
     rn_job *job;
     void *user;
     int64_t jobs;
     _Atomic int64_t next;
     atomic_uint round;
-    atomic_int busy; /* workers inside the current round */
-    bool open;       /* whether a worker may still join it */
-    bool stopping;
+    atomic_bool open;    /* whether a worker may still join the round */
+    atomic_int busy;     /* workers inside it */
+    atomic_int sleepers; /* threads that wait on `changed` */
+    atomic_bool stopping;
     int workers;
     pthread_t worker[];
 };
@@ -40,22 +41,43 @@ static void drain(struct rn_pool *pool) {
     }
 }
 
+static bool has_new_round(const struct rn_pool *pool, unsigned seen) { return pool->round != seen; }
+
+static bool is_drained(const struct rn_pool *pool, unsigned unused) {
+    (void)unused;
+    return pool->busy == 0;
+}
+
+static void wait_until(struct rn_pool *pool, bool (*holds)(const struct rn_pool *, unsigned),
+                       unsigned argument) {
+    for (int i = 0; i < POLLS; i++, sched_yield())
+        if (holds(pool, argument)) return;
+    pthread_mutex_lock(&pool->lock);
+    pool->sleepers++;
+    while (!holds(pool, argument)) pthread_cond_wait(&pool->changed, &pool->lock);
+    pool->sleepers--;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+/* The lock is touched only when someone sleeps. */
+static void wake_sleepers(struct rn_pool *pool) {
+    if (pool->sleepers == 0) return;
+    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->changed);
+}
+
+/* A worker counts itself in before it looks at `open`, and the caller closes before it looks at the count, so
+ * either the worker stays out or the caller waits for it. A worker that is slow to wake delays nothing. */
 static void *work(void *argument) {
     struct rn_pool *pool = argument;
     for (unsigned seen = 0;;) {
-        for (int i = 0; i < POLLS && pool->round == seen; i++) sched_yield();
-        pthread_mutex_lock(&pool->lock);
-        while (pool->round == seen) pthread_cond_wait(&pool->posted, &pool->lock);
+        wait_until(pool, has_new_round, seen);
         seen = pool->round;
-        const bool stopping = pool->stopping, joined = pool->open;
-        if (joined) pool->busy++;
-        pthread_mutex_unlock(&pool->lock);
-        if (stopping) return NULL;
-        if (!joined) continue;
-        drain(pool);
-        pthread_mutex_lock(&pool->lock);
-        if (--pool->busy == 0) pthread_cond_signal(&pool->drained);
-        pthread_mutex_unlock(&pool->lock);
+        if (pool->stopping) return NULL;
+        pool->busy++;
+        if (pool->open) drain(pool);
+        if (--pool->busy == 0 && !pool->open) wake_sleepers(pool);
     }
 }
 
@@ -64,8 +86,7 @@ static struct rn_pool *start(int workers) {
     if (!pool) return NULL;
     pool->process = rn_system_process();
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->posted, NULL);
-    pthread_cond_init(&pool->drained, NULL);
+    pthread_cond_init(&pool->changed, NULL);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -94,37 +115,27 @@ void rn_threads_run(rn_threads *threads, rn_job *job, void *user, int64_t jobs) 
         for (int64_t i = 0; i < jobs; i++) job(user, i);
         return;
     }
-    pthread_mutex_lock(&pool->lock);
     pool->job = job;
     pool->user = user;
     pool->jobs = jobs;
     pool->next = 0;
     pool->open = true;
     pool->round++;
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->posted);
-
+    wake_sleepers(pool);
     drain(pool);
-
-    for (int i = 0; i < POLLS && pool->busy > 0; i++) sched_yield();
-    pthread_mutex_lock(&pool->lock);
     pool->open = false;
-    while (pool->busy > 0) pthread_cond_wait(&pool->drained, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+    wait_until(pool, is_drained, 0);
 }
 
 void rn_threads_stop(rn_threads *threads) {
     forget_if_forked(threads);
     struct rn_pool *pool = threads->pool;
     if (!pool) return;
-    pthread_mutex_lock(&pool->lock);
     pool->stopping = true;
     pool->round++;
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->posted);
+    wake_sleepers(pool);
     for (int i = 0; i < pool->workers; i++) pthread_join(pool->worker[i], NULL);
-    pthread_cond_destroy(&pool->drained);
-    pthread_cond_destroy(&pool->posted);
+    pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
     threads->pool = NULL;
