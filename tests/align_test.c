@@ -98,7 +98,7 @@ TEST(the_solver_drops_a_wrong_measurement) {
 
 static void paint_box(const rn_array *scene, int left, int top, int side, const double colour[3]) {
     const rn_array box = rn_array_region(scene, left, top, side, side);
-    EACH_ELEMENT(x, y, c, &box) set(&box, x, y, c, colour[c]);
+    EACH_ELEMENT(x, y, c, &box) set(&box, x, y, c, colour[c % 3]);
 }
 
 TEST(a_moving_object_leaves_no_ghost) {

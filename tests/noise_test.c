@@ -32,10 +32,12 @@ TEST(noise_is_measured_from_a_burst_or_one_frame) {
     assert_int_equal(b.summary.noise_origin, RN_NOISE_MEASURED);
     check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.2);
     const rn_array scene = textured_scene(b.width, b.height);
+    const rn_array sky = rn_array_region(&scene, 0, 0, b.width, b.height / 3);
+    EACH_ELEMENT(x, y, c, &sky) set(&sky, x, y, c, 0.02 + 0.4 * x / b.width);
     take_frame(context, &b, 0, &scene, NULL);
     claim_noise(&b, 0);
     merge_burst(context, &b, 1);
-    check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.4); /* some of the texture passes for noise */
+    check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.3);
 }
 
 TEST(a_profile_stands_unless_the_pixels_contradict_it) {

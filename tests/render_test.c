@@ -29,7 +29,8 @@ TEST(rendering_balances_exposes_and_encodes) {
         const rn_array result = to_host(&to);
         EACH_ELEMENT(x, y, c, &result)
             NEAR(get(&result, x, y, c),
-                 top * encode(fmin(get(&camera, x, y, c) / full / neutral[c] * exp2(options.exposure), 1)),
+                 top *
+                     encode(fmin(get(&camera, x, y, c) / full / neutral[c % 3] * exp2(options.exposure), 1)),
                  0.6);
     }
 }

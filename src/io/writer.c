@@ -21,9 +21,10 @@ rn_status rn_writer_open(rn_context *context, rn_writer *writer, const char *pat
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
         if (strcasecmp(extension, formats[i].extension) == 0) writer->encoder = formats[i].encoder;
-    if (!writer->encoder)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: the name must end in .dng, .tif, .png or .jpg", path);
-    return rn_output_open(context, &writer->output, path, chosen.force, inputs, input_count);
+    if (writer->encoder)
+        return rn_output_open(context, &writer->output, path, chosen.force, inputs, input_count);
+    rn_fail(context, RN_ERROR_ARGUMENT, "%s: the name must end in .dng, .tif, .png or .jpg", path);
+    return RN_ERROR_ARGUMENT;
 }
 
 rn_status rn_writer_set_size(rn_context *context, rn_writer *writer, int width, int height) {

@@ -51,7 +51,8 @@ static void libraw_colour(const char *path, double mean[3]) {
     assert_true(libraw_open_file(raw, path) == 0 && libraw_unpack(raw) == 0 &&
                 libraw_dcraw_process(raw) == 0);
     const int pixels = raw->sizes.iwidth * raw->sizes.iheight;
-    for (int i = 0; i < pixels * 3; i++) mean[i % 3] += raw->image[i / 3][i % 3] / (double)pixels;
+    for (int i = 0; i < pixels; i++)
+        for (int c = 0; c < 3; c++) mean[c] += raw->image[i][c] / (double)pixels;
     libraw_close(raw);
 }
 

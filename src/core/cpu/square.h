@@ -21,9 +21,9 @@ INLINE x86_ints load_groups(const uint16_t *p, vi index) {
 /* The plane ends `size` elements from p. */
 INLINE void gather_square(const uint16_t *p, int pitch, int size, vi index, vm mirror_x, vm mirror_y,
                           vf v[4]) {
-    (void)size;
     vi above, below;
-    __builtin_prefetch((const void *)((uintptr_t)(p + index[0]) + 8 * (uintptr_t)pitch)); /* four rows on */
+    const int ahead = index[0] + 4 * (int64_t)pitch < size ? 4 * pitch : 0;
+    __builtin_prefetch(p + index[0] + ahead);
 #if LANES > 4
     const vi offset = index - (vi)X86(shuffle_epi32)((x86_ints)index, 0);
     if (__builtin_expect(!any_lane(((offset | (offset + 1)) & ~7) | (index > size - pitch - 8)), 1)) {
