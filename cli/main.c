@@ -1,4 +1,7 @@
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "cli.h"
 
@@ -13,6 +16,9 @@ static int print_help(void) {
 }
 
 int main(int count, char **arguments) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); /* or each thread would keep the frames it freed, past --memory */
+#endif
     if (count < 2) cli_wrong_call("a command is needed; see 'rensha --help'");
     const char *name = arguments[1];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
