@@ -23,13 +23,18 @@ int cli_next_option(const cli_command *command, int count, char **arguments, con
     if (found == ':') cli_wrong_call("%s needs a value", arguments[optind - 1]);
     if (found == '?') {
         const char letter[] = {'-', (char)optopt, '\0'};
-        const bool is_letter = optopt > 0 && optopt < CLI_LONG_OPTION;
+        const bool is_letter = optopt > 0 && optopt < CLI_LONG_OPTION && optopt != 'h';
         cli_wrong_call("%s has no option %s; see 'rensha %s --help'", command->name,
                        is_letter ? letter : arguments[optind - 1], command->name);
     }
     if (found != 'h') return found;
     fputs(command->help, stdout);
     exit(EXIT_SUCCESS);
+}
+
+const char *cli_only_output(const char *before) {
+    if (before) cli_wrong_call("-o is given twice");
+    return optarg;
 }
 
 double cli_number(const char *option, const char *text, double least, double most) {

@@ -22,6 +22,8 @@ extern const cli_command cli_merge, cli_simulate, cli_info, cli_devices;
 /* The next option's `val`, or -1 when only operands are left, from optind. It answers --help itself. */
 int cli_next_option(const cli_command *command, int count, char **arguments, const struct option *options);
 _Noreturn void cli_wrong_call(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The value of -o, which must not have had one before. */
+const char *cli_only_output(const char *before);
 double cli_number(const char *option, const char *text, double least, double most);
 int cli_integer(const char *option, const char *text, int least, int most);
 /* The place of `text` among words separated by '|'. */

@@ -39,13 +39,18 @@ static int run(int count, char **arguments) {
     if (optind == count) cli_wrong_call("info needs a file; see 'rensha info --help'");
     rn_context *context;
     rn_status status = rn_context_create(NULL, &context);
+    int described = 0;
     for (int i = optind; i < count && status == RN_OK; i++) {
         rn_raw_info info;
-        status = rn_read_raw(context, arguments[i], &info, NULL);
-        if (status == RN_OK && i > optind) putchar('\n');
-        if (status == RN_OK) print_info(arguments[i], &info);
+        if (rn_read_raw(context, arguments[i], &info, NULL) != RN_OK) {
+            cli_print_error(rn_message(context));
+            continue;
+        }
+        if (described++) putchar('\n');
+        print_info(arguments[i], &info);
     }
-    return cli_finish(context, status);
+    const int exit_status = cli_finish(context, status);
+    return exit_status || described == count - optind ? exit_status : EXIT_FAILED;
 }
 
 const cli_command cli_info = {"info", "describe a RAW file", help, run};

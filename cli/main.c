@@ -8,7 +8,14 @@
 static const cli_command *const commands[] = {&cli_merge, &cli_simulate, &cli_info, &cli_devices};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
-static int print_help(void) {
+static const cli_command *find_command(const char *name) {
+    for (int i = 0; i < COMMANDS; i++)
+        if (strcmp(name, commands[i]->name) == 0) return commands[i];
+    cli_wrong_call("there is no command '%s'; see 'rensha --help'", name);
+}
+
+static int print_help(const char *name) {
+    if (name) return fputs(find_command(name)->help, stdout) < 0;
     puts("Usage: rensha COMMAND [ARGUMENT]...\n");
     for (int i = 0; i < COMMANDS; i++) printf("  %-10s%s\n", commands[i]->name, commands[i]->purpose);
     puts("\n'rensha COMMAND --help' explains one; 'rensha --version' prints the version.");
@@ -22,9 +29,10 @@ int main(int count, char **arguments) {
     if (count < 2) cli_wrong_call("a command is needed; see 'rensha --help'");
     const char *name = arguments[1];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
-        return print_help();
+        return print_help(arguments[2]);
     if (strcmp(name, "--version") == 0) return printf("rensha %s\n", rn_version()) < 0;
-    for (int i = 0; i < COMMANDS; i++)
-        if (strcmp(name, commands[i]->name) == 0) return commands[i]->run(count - 1, arguments + 1);
-    cli_wrong_call("there is no command '%s'; see 'rensha --help'", name);
+    const int status = find_command(name)->run(count - 1, arguments + 1);
+    if (status || (fflush(stdout) == 0 && !ferror(stdout))) return status;
+    cli_print_error("cannot write to standard output");
+    return EXIT_FAILED;
 }

@@ -11,7 +11,7 @@ static const char help[] =
     "  --reference N|auto   the frame that the others are aligned to, from 0 (auto: the sharpest)\n"
     "  --quality Q          fast; standard and best are not in this version (fast)\n"
     "  --pairs P            measure motion between: reference, block, neighbours or all (reference)\n"
-    "  --exposure STOPS     brighten a rendered picture, -16 to 16 (0)\n"
+    "  --exposure STOPS     brighten the picture, -16 to 16 (0)\n"
     "  --device D           auto, cpu or cuda (auto: whichever finishes sooner)\n"
     "  --threads N          (one for each CPU)\n"
     "  --memory SIZE        such as 500M or 4G (half of what is free)\n"
@@ -39,7 +39,7 @@ static call parse(int count, char **arguments) {
     call c = {.context = rn_context_defaults(), .merge = rn_merge_defaults(), .write = rn_write_defaults()};
     for (int option; (option = cli_next_option(&cli_merge, count, arguments, options)) != -1;) {
         switch (option) {
-        case 'o': c.output = optarg; break;
+        case 'o': c.output = cli_only_output(c.output); break;
         case SCALE: c.merge.scale = cli_number("--scale", optarg, 1, 3); break;
         case REFERENCE:
             c.merge.reference = strcasecmp(optarg, "auto") == 0
@@ -102,6 +102,10 @@ static void print_summary(const call *c, const rn_merge_summary *summary, const 
         printf("\n%-12s%3.0f%%  ", i ? "" : "Used", 100 * summary->frames[i].share);
         cli_print_text(stdout, c->frames[i]);
     }
+    float others = 0;
+    for (int i = 0; i < c->count; i++) others += i == summary->reference ? 0 : summary->frames[i].share;
+    if (others < 0.5f * (float)(c->count - 1))
+        printf("\n%-12sMost of the burst does not match the reference: another scene or exposure?", "");
     printf("\n%-12s%s\n", "Noise", origins[summary->noise_origin]);
     cli_print_noise(&summary->noise);
     printf("%-12s%.2f s on ", "Time", time);

@@ -54,14 +54,14 @@ static int run(int count, char **arguments) {
     const char *folder = NULL;
     for (int option; (option = cli_next_option(&cli_simulate, count, arguments, options)) != -1;) {
         switch (option) {
-        case 'o': folder = optarg; break;
+        case 'o': folder = cli_only_output(folder); break;
         case FRAMES: burst.frames = cli_integer("--frames", optarg, 1, RN_MAX_FRAMES); break;
         case SIZE:
             burst.height =
                 cli_integer("--size", cli_split("--size", optarg, "xX", "WxH"), 1, RN_MAX_FRAME_SIDE);
             burst.width = cli_integer("--size", optarg, 1, RN_MAX_FRAME_SIDE);
             break;
-        case SCALE: burst.scale = cli_integer("--scale", optarg, 1, 4); break;
+        case SCALE: burst.scale = cli_integer("--scale", optarg, 1, RN_MAX_SCENE_SCALE); break;
         case SHIFT: burst.simulate.shift = cli_number("--shift", optarg, 0, 10000); break;
         case ROLL: burst.simulate.roll = cli_number("--roll", optarg, 0, 45); break;
         case NOISE: parse_noise(optarg, &burst.simulate.sensor.noise); break;

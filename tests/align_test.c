@@ -159,3 +159,16 @@ TEST(the_sharpest_frame_is_the_reference) {
     merge_burst(context, &b, b.count);
     assert_int_equal(b.summary.reference, 2);
 }
+
+TEST(a_stray_or_brighter_frame_is_not_the_reference) {
+    burst b = plan_burst(5, 200, 160, 1e-3f);
+    const rn_array scene = textured_scene(b.width, b.height), brighter = to_host(&scene);
+    const rn_array stray = drawn_scene(context, b.width, b.height);
+    EACH_ELEMENT(x, y, c, &brighter) set(&brighter, x, y, c, 1.3 * get(&scene, x, y, c));
+    b.options.reference = RN_AUTO_REFERENCE;
+    take_frames(context, &b, &scene);
+    take_frame(context, &b, 0, &stray, NULL);
+    take_frame(context, &b, 4, &brighter, NULL);
+    merge_burst(context, &b, b.count);
+    assert_in_range(b.summary.reference, 1, 3);
+}

@@ -21,6 +21,22 @@ TEST(four_whole_pixel_shifts_give_every_colour_exactly) {
     AT_LEAST(psnr(&merged, &scene, 4), 60);
 }
 
+TEST(a_saturated_edge_has_no_zipper) {
+    for (int colour = 0; colour < 3; colour += 2) {
+        burst b = plan_burst(15, 160, 120, 2e-4f);
+        const rn_array scene = host_array(RN_F32, b.width, b.height, 3);
+        EACH_ELEMENT(x, y, c, &scene)
+            set(&scene, x, y, c, c == colour && x > 40 && x < 110 && y > 20 && y < 100 ? 0.8 : 0.01);
+        take_frames(context, &b, &scene);
+        const rn_array merged = merge_burst(context, &b, b.count);
+        for (int x = 30; x < 120; x++) {
+            double alternation = 0;
+            for (int y = 30; y < 90; y++) alternation += get(&merged, x, y, 1) * (y % 2 ? 1 : -1) / 30;
+            NEAR(alternation, 0, 0.001);
+        }
+    }
+}
+
 TEST(enlarging_recovers_detail_but_invents_none_on_a_tripod) {
     burst b = plan_burst(15, 200, 150, 1e-4f);
     const rn_array scene = drawn_scene(context, 2 * b.width, 2 * b.height);

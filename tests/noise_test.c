@@ -75,3 +75,31 @@ TEST(true_black_and_deep_shadow_keep_their_mean) {
         for (int c = 0; c < 3; c++) NEAR(mean[c], level, 5e-4); /* one red sample has noise of 0.013 */
     }
 }
+
+TEST(black_stays_neutral_in_integers) {
+    burst b = plan_burst(8, 256, 256, 1e-2f);
+    const rn_array scene = host_array(RN_F32, b.width, b.height, 3),
+                   merged = host_array(RN_U16, b.width, b.height, 3);
+    take_frames(context, &b, &scene);
+    OK(rn_merge(context, b.frames, b.count, NULL, &merged, NULL));
+    double mean[3] = {0};
+    EACH_ELEMENT(x, y, c, &merged)
+        mean[c] += get(&merged, x, y, c) / b.camera.sensor.neutral[c] / 65535 / (256 * 256);
+    BETWEEN(mean[1], 0, 5e-4);
+    NEAR(mean[0], mean[1], 1e-4);
+    NEAR(mean[2], mean[1], 1e-4);
+}
+
+TEST(fine_detail_everywhere_does_not_overrule_a_true_profile) {
+    burst b = plan_burst(4, 320, 256, 2e-4f);
+    const rn_array scene = textured_scene(b.width, b.height);
+    EACH_PIXEL(x, y, &scene) {
+        const double grain = random_real(0.8, 1.2);
+        for (int c = 0; c < 3; c++) set(&scene, x, y, c, get(&scene, x, y, c) * grain);
+    }
+    for (int i = 0; i < b.count; i++)
+        take_frame(context, &b, i, &scene,
+                   (const double[]){1, 0, i ? 2.0 * i + 0.35 : 0, 0, 1, i ? 0.3 : 0, 0, 0, 1});
+    merge_burst(context, &b, b.count);
+    assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
+}

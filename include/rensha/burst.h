@@ -39,6 +39,7 @@ typedef struct rn_source {
     /* Fills *frame, valid until release; or writes the cause to `message`, of RN_MESSAGE_SIZE bytes. */
     rn_status (*acquire)(void *user, int index, rn_frame *frame, char *message);
     void (*release)(void *user, int index); /* may be NULL */
+    size_t frame_overhead; /* host bytes that an acquired frame holds beside its pixels: in the budget */
 } rn_source;
 
 typedef enum rn_quality { RN_QUALITY_FAST = 0, RN_QUALITY_STANDARD, RN_QUALITY_BEST } rn_quality;

@@ -22,7 +22,7 @@ typedef struct rn_raw_info {
 } rn_raw_info;
 
 typedef struct rn_write_options {
-    rn_render_options render; /* for all but DNG */
+    rn_render_options render; /* a DNG takes only the exposure, as part of its BaselineExposure */
     bool force;               /* replace an existing file; default false */
 } rn_write_options;
 
@@ -44,8 +44,8 @@ RN_API rn_burst_options rn_burst_defaults(void);
 /* Reads a RAW file's header alone. Black levels are final only in rn_read_raw. */
 RN_API rn_status rn_probe_raw(rn_context *context, const char *path, rn_raw_info *info);
 
-/* Decodes a RAW file. Unless `pixels` is NULL it must be a Bayer mosaic, and *pixels is a new host array for
- * rn_array_destroy. */
+/* Decodes a RAW file. `info` may be NULL. Unless `pixels` is NULL it must be a Bayer mosaic, and *pixels is a
+ * new host array for rn_array_destroy. */
 RN_API rn_status rn_read_raw(rn_context *context, const char *path, rn_raw_info *info, rn_array *pixels);
 
 /* Decodes a PNG, JPEG or TIFF, taken as 8-bit sRGB, into a new host array of three channels of u8. */

@@ -4,6 +4,8 @@
 
 #include "rensha/burst.h"
 
+#define RN_MAX_SCENE_SCALE 4 /* how many times finer than a frame a scene may be */
+
 typedef struct rn_simulate_options {
     rn_sensor sensor; /* a Bayer sensor, with the noise to add; default 14-bit RGGB in dim light */
     double shift;     /* standard deviation in sensor pixels, 0 to 10000; default 3 */
@@ -21,7 +23,7 @@ RN_API void rn_simulate_motion(const rn_simulate_options *options, int index, in
                                double homography[3][3]);
 
 /* Photographs `scene` (three channels of f32, linear, white 1, mirrored beyond its edges) into `pixels` (one
- * channel of u16). Unmoved, the frame covers the scene exactly; the scene may be up to 4 times finer. `index`
+ * channel of u16). Unmoved, the frame covers the scene exactly. `index`
  * chooses the noise, and the motion too unless `homography` points to nine numbers, row by row. */
 RN_API rn_status rn_simulate_frame(rn_context *context, const rn_array *scene,
                                    const rn_simulate_options *options, int index, const double *homography,

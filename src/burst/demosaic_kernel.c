@@ -66,6 +66,25 @@ INLINE vf read_direction(const stage *s, int down, int x, int y, vf *sum, vf *we
     return variation / (weight[0] + weight[1]);
 }
 
+/* Green's mean over the 3x3 round a pixel, and the square of its change from side to side. */
+INLINE vf read_green(const stage *s, int x, int y, vf *change_squared) {
+    vf sums[2][5]; /* [weights][left, right, top, bottom, all] */
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        const float *p = i ? &s->weight[1][y + HALO][x + HALO] : &s->weighted[1][y + HALO][x + HALO];
+        UNROLL
+        for (int side = 0; side < 4; side++) {
+            const int along = side < 2 ? PITCH : 1, out = (side < 2 ? 1 : PITCH) * (side % 2 ? 1 : -1);
+            sums[i][side] =
+                load(p + out - along) + load(p + out) * 2.0f + load(p + out + along) + (i ? NO_WEIGHT : 0);
+        }
+        sums[i][4] = sums[i][0] + sums[i][1] + (load(p - PITCH) + load(p) * 2.0f + load(p + PITCH)) * 2.0f;
+    }
+    *change_squared = square(sums[0][1] / sums[1][1] - sums[0][0] / sums[1][0]) +
+                      square(sums[0][3] / sums[1][3] - sums[0][2] / sums[1][2]);
+    return sums[0][4] / sums[1][4];
+}
+
 KERNEL(demosaic, TILE_W, TILE_H) {
     SCRATCH stage s;
     const rn_tone *tone = &a->tone;
@@ -90,15 +109,14 @@ KERNEL(demosaic, TILE_W, TILE_H) {
         vf weighted[3], weight[3], total = splat(NO_WEIGHT);
         UNROLL
         for (int c = 0; c < 3; c++) {
-            weighted[c] = load(&s.weighted[c][y + HALO][x + HALO]),
+            weighted[c] = load(&s.weighted[c][y + HALO][x + HALO]);
             weight[c] = load(&s.weight[c][y + HALO][x + HALO]);
             total += weight[c];
         }
         const vf per_weight = 1.0f / total;
-        /* Noise is judged at a smoothed level: by its own, a sample that noise made dark would seem precise.
-         */
-        const vf level = blur_3x3(&s.weighted[1][y + HALO][x + HALO], 1, PITCH) /
-                         (blur_3x3(&s.weight[1][y + HALO][x + HALO], 1, PITCH) + NO_WEIGHT);
+        /* Noise is judged at a smoothed level: by its own, a darkened sample would seem precise. */
+        vf green_change;
+        const vf level = read_green(&s, x, y, &green_change);
         /* 1 when every sample fell on the centre; about 0.55 when they fell anywhere. */
         const vf nearness =
             vclamp(read_sums(&a->sums, RN_NEARNESS, left + x, top + y) * per_weight, 0.4f, 1.0f);
@@ -120,16 +138,18 @@ KERNEL(demosaic, TILE_W, TILE_H) {
         const vf steadiest = vmin(variation[0], variation[1]);
         const vf stray = vmax(steadiest - noise * 12.0f, 0.0f) * 0.6f + 1e-6f;
         const vf jitter = (1.0f - nearness) * (variation[0] + variation[1]) * 0.5f;
-        vf precision[3], green = splat(0.0f), precisions = splat(NO_WEIGHT), quiet = splat(NO_WEIGHT),
-                         error[3], lift[3];
+        /* At the edge of something red or blue, level green must not take on their jitter as a zipper. */
+        const vf green_jitter = vmin(jitter, (1.0f - nearness) * green_change);
+        vf precision[3]; /* of each unit of weight */
+        vf green = splat(0.0f), precisions = splat(NO_WEIGHT), quiet = splat(NO_WEIGHT), error[3], lift[3];
         UNROLL
         for (int c = 0; c < 3; c++) {
             const vf own_level = vmax(level - difference[c], tone->root),
                      variance = sample_variance(tone, c, own_level) * nearness;
             /* A square root lowers the mean of a noisy value, which would darken and tint the shadows. */
-            lift[c] = variance / (own_level * 2.0f * vmax(weight[c], nearness));
+            lift[c] = variance / (own_level * 2.0f * vmax(total * (c == 1 ? 0.5f : 0.25f), nearness));
             error[c] = stray * (c == 1 ? 0.025f : 1.0f);
-            precision[c] = 1.0f / (error[c] * weight[c] + variance + jitter); /* for each unit of weight */
+            precision[c] = 1.0f / (error[c] * weight[c] + variance + (c == 1 ? green_jitter : jitter));
             green += precision[c] * (weighted[c] + difference[c] * weight[c]);
             precisions += precision[c] * weight[c];
             quiet += weight[c] / variance;

@@ -12,6 +12,7 @@ static rn_tone choose_tone(const rn_merge_state *m) {
          */
         const float gain = tone.balance[c] = m->balance[c];
         tone.knee = fmaxf(tone.knee, gain * (2 * sqrtf(noise->b[c]) + 2 * noise->a[c]));
+        tone.faint = fmaxf(tone.faint, 0.05f * gain * sqrtf(noise->b[c]));
         precision += tone.luma[c] = (c == 1 ? 2.0f : 1.0f) / gain;
     }
     tone.root = sqrtf(tone.knee);

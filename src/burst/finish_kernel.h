@@ -9,6 +9,7 @@
 typedef struct rn_tone {
     float balance[3];
     float knee, root; /* and its square root */
+    float faint;      /* light that is about as weak as the noise left at black */
     float a[3], b[3]; /* a sample's variance in z is a + b / z^2 */
     float luma[3];    /* each channel's part of luma: the mix with the least noise */
 } rn_tone;

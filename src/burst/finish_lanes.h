@@ -49,13 +49,27 @@ INLINE void to_channels(const rn_tone *tone, const vf *picture, vf *z) {
     z[2] = z[1] + picture[RN_BLUE];
 }
 
+/* Integers end at black. Cutting each channel there would leave most of the noisiest, and tint black magenta,
+ * so in faint light colour is faded until it could swing as far below luma as above it. */
+INLINE void fade_to_black(const rn_tone *tone, vf *light) {
+    const vf luma = light[0] * tone->luma[0] + light[1] * tone->luma[1] + light[2] * tone->luma[2];
+    const vf swing = vmax(vmax(vabs(light[0] - luma), vabs(light[1] - luma)), vabs(light[2] - luma));
+    const vf fade = vclamp(1.0f - luma / (swing + NO_WEIGHT), 0.0f, 1.0f) *
+                    vclamp(2.0f - luma * (1 / tone->faint), 0.0f, 1.0f);
+    UNROLL
+    for (int c = 0; c < 3; c++) light[c] = mix(light[c], luma, fade);
+}
+
 INLINE void emit_pixels(const emit_args *a, int x, int y, const vf *picture) {
     char *pixel = (char *)a->result.data + y * a->result.row_stride + x * a->result.pixel_stride;
-    vf z[3];
-    to_channels(&a->tone, picture, z);
+    vf light[3];
+    to_channels(&a->tone, picture, light);
+    UNROLL
+    for (int c = 0; c < 3; c++) light[c] = expand(&a->tone, light[c]);
+    if (a->result.type == RN_U16) fade_to_black(&a->tone, light);
     UNROLL
     for (int c = 0; c < 3; c++) {
-        const vf signal = expand(&a->tone, z[c]) * (1 / a->tone.balance[c]);
+        const vf signal = light[c] * (1 / a->tone.balance[c]);
         if (a->result.type == RN_U16)
             store_some_u16((uint16_t *)pixel + c, 3, a->result.width - x, signal * 65535.0f);
         else

@@ -86,22 +86,3 @@ KERNEL(halve, TILE_W, TILE_H) {
         store_u16(a->to[tile.z] + (ptrdiff_t)(tile.y + y) * a->coarse.pitch + tile.x + x, sum * (1.0f / 64));
     }
 }
-
-enum { SHARPNESS_W = 256, SHARPNESS_H = 32 };
-
-/* The squared gradient over the brightness: highlights do not drown the rest, and shot noise adds the same
- * to every frame. */
-KERNEL(sharpness, SHARPNESS_W, SHARPNESS_H) {
-    const int width = a->level.width - 1 - tile.x, height = a->level.height - 1 - tile.y;
-    vf sum = splat(0.0f);
-    FOR_TILE(x, y, SHARPNESS_W, SHARPNESS_H) {
-        if (x >= width || y >= height) continue;
-        const uint16_t *luma = a->luma[tile.z] + (ptrdiff_t)(tile.y + y) * a->level.pitch + tile.x + x;
-        const vf here = load_u16(luma), right = load_u16(luma + 1), below = load_u16(luma + a->level.pitch);
-        const vf brightness = vmax(here + right + below - 3 * RN_LUMA_ZERO, 0.0f) + RN_LUMA_RANGE / 32;
-        sum += pick(lane_index(x) < width, (square(right - here) + square(below - here)) / brightness, 0.0f);
-    }
-    const float total = team_sum(sum);
-    if (LEADER)
-        a->parts[(tile.z * a->tiles_y + tile.y / SHARPNESS_H) * a->tiles_x + tile.x / SHARPNESS_W] = total;
-}

@@ -21,13 +21,4 @@ typedef struct halve_args {
 } halve_args;
 RN_DECLARE_KERNEL(halve);
 
-/* Sums the contrast of each tile of level 0 into parts[layer][tile]. */
-typedef struct sharpness_args {
-    rn_level level;
-    const uint16_t *luma[RN_BATCH];
-    float *parts;
-    int tiles_x, tiles_y;
-} sharpness_args;
-RN_DECLARE_KERNEL(sharpness);
-
 #endif

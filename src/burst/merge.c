@@ -146,8 +146,11 @@ rn_status rn_merge(rn_context *context, const rn_frame *frames, int count, const
                    const rn_array *result, rn_merge_summary *summary) {
     const rn_merge_options chosen = options ? *options : rn_merge_defaults();
     if (!frames || count < 1) return rn_fail(context, RN_ERROR_ARGUMENT, "there are no frames");
-    const rn_source source = {count,          frames->pixels.width, frames->pixels.height,
-                              (void *)frames, acquire_from_array,   NULL};
+    const rn_source source = {.count = count,
+                              .width = frames->pixels.width,
+                              .height = frames->pixels.height,
+                              .user = (void *)frames,
+                              .acquire = acquire_from_array};
     RN_TRY(check(context, &source, &chosen));
     RN_TRY(rn_array_check_size(context, result, "result", rn_merge_side(source.width, chosen.scale),
                                rn_merge_side(source.height, chosen.scale), 3));

@@ -6,6 +6,7 @@
 #include "burst/finish_kernel.h"
 #include "burst/noise_fit.h"
 #include "burst/pairs_kernel.h"
+#include "burst/reference_kernel.h"
 #include "burst/robustness_kernel.h"
 #include "core/context.h"
 #include "rensha/burst.h"
@@ -59,6 +60,7 @@ typedef struct rn_merge_state {
     rn_pair *device_pairs;
     float *measured, *pair_weights, *solver_vectors;
     float *coarse_fields[2], *spectrum, *parts;
+    rn_sketch *sketches;
     rn_peak *peaks;
     rn_noise_sample *noise_samples;
     rn_masks masks;
@@ -89,6 +91,8 @@ rn_status rn_calibrate(rn_merge_state *m, rn_slot *slot);
 
 /* guide.c */
 rn_status rn_make_guides(rn_merge_state *m, const rn_batch *batch);
+
+/* reference.c */
 rn_status rn_choose_reference(rn_merge_state *m);
 int rn_sharpness_parts(const rn_merge_state *m);
 

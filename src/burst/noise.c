@@ -5,6 +5,9 @@
 #include "burst/merge.h"
 
 #define TOLERANCE 2.0f /* the factor in variance by which a profile may be off */
+#define MOSTLY_NOISE \
+    1.2f /* the most that the reference alone shows over a pair, where both show only noise */
+#define DETAIL_LEFT 12.0f /* the factor by which detail can raise a pair's measure */
 
 typedef struct measurement {
     bool usable;
@@ -92,12 +95,14 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
     *far_more = false;
     /* Frames that do not match show more than the reference alone does, and prove nothing. */
     if (!paired.usable || ratio(&m->noise_bound, &paired) < 1 / TOLERANCE) return RN_OK;
-    *far_more = ratio(&m->summary.noise, &paired) < 1 / (2 * TOLERANCE);
-    const float off = is_profile(&m->profile) ? ratio(&m->profile, &paired) : 0;
-    if (off < TOLERANCE && off > 1 / TOLERANCE)
-        adopt(m, &m->profile, true);
-    else
-        adopt(m, ratio(&m->noise_bound, &paired) < 1 ? &m->noise_bound : &paired.noise, false);
+    const float alone = ratio(&m->noise_bound, &paired),
+                claimed = is_profile(&m->profile) ? ratio(&m->profile, &paired) : 0;
+    /* If subtracting a twin took much away, detail rules even the quietest blocks and some of it is left.
+     * Only a profile that is wildly low is then taken to be too low. */
+    const float least = alone > MOSTLY_NOISE ? 1 / (TOLERANCE * DETAIL_LEFT) : 1 / TOLERANCE;
+    const bool stands = claimed > least && claimed < TOLERANCE;
+    *far_more = !stands && ratio(&m->summary.noise, &paired) < 1 / (2 * TOLERANCE);
+    adopt(m, stands ? &m->profile : alone < 1 ? &m->noise_bound : &paired.noise, stands);
     return RN_OK;
 }
 

@@ -70,6 +70,7 @@ static void take_motion(rn_merge_state *m, rn_arena *arena) {
     const size_t field = rn_field_size(&m->level[0]), plane = (size_t)rn_field_pitch(&m->level[0]);
     m->motions = take(arena, frames, sizeof(rn_motion));
     m->totals = take(arena, frames, sizeof(float));
+    m->sketches = take(arena, frames, sizeof(rn_sketch));
     m->fields = take(arena, frames * field, sizeof(float));
     m->flows = take(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
     for (int i = 0; i < 2; i++)
@@ -124,7 +125,8 @@ static size_t bytes_needed(rn_merge_state *m, int slots, int band_rows) {
     m->band_rows = band_rows;
     const size_t for_sink =
         m->sink->bytes + m->sink->bytes_per_pixel * (size_t)m->summary.width * (size_t)band_rows;
-    return lay_out(m, NULL) + for_sink;
+    const size_t for_source = m->context->device == RN_CPU ? (size_t)slots * m->source->frame_overhead : 0;
+    return lay_out(m, NULL) + for_sink + for_source;
 }
 
 /* The tallest band up to `most` rows that fits, evened out over the image; 0 if none does. */
@@ -146,8 +148,8 @@ static rn_status divide_budget(rn_merge_state *m, size_t budget) {
     const int rows = tallest_band(m, least_slots, m->summary.height, budget);
     if (!rows)
         return rn_fail(m->context, RN_ERROR_MEMORY,
-                       "this merge needs at least %zu MB of memory, and has %zu MB",
-                       bytes_needed(m, least_slots, LEAST_BAND) / 1000000 + 1, budget / 1000000);
+                       "this merge needs at least %zu MB of memory, and has %g MB",
+                       bytes_needed(m, least_slots, LEAST_BAND) / 1000000 + 1, (double)budget / 1e6);
     int slots = least_slots;
     while (slots <= RN_BATCH && slots < count && bytes_needed(m, slots + 1, rows) <= budget) slots++;
     bytes_needed(m, slots, rows);

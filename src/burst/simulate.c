@@ -7,8 +7,6 @@
 #include "core/context.h"
 #include "core/matrix.h"
 
-enum { MOST_SAMPLES = 4 };
-
 rn_simulate_options rn_simulate_defaults(void) {
     rn_simulate_options options = {.sensor = rn_sensor_bayer("RGGB", 1024, 16383), .shift = 3, .roll = 0.2};
     options.sensor.neutral[0] = 0.5f, options.sensor.neutral[2] = 0.625f;
@@ -94,7 +92,7 @@ rn_status rn_simulate_frame(rn_context *context, const rn_array *scene, const rn
     RN_TRY(check_options(context, &chosen));
     RN_TRY(rn_array_check(context, pixels, "frame"));
     const double across = (double)scene->width / pixels->width, down = (double)scene->height / pixels->height;
-    if (pixels->type != RN_U16 || pixels->channels != 1 || fmax(across, down) > MOST_SAMPLES)
+    if (pixels->type != RN_U16 || pixels->channels != 1 || fmax(across, down) > RN_MAX_SCENE_SCALE)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "a frame is one channel of u16, at least a quarter of the scene each way");
     rn_matrix motion;

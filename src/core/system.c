@@ -1,10 +1,12 @@
 #include "core/system.h"
 
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 int rn_system_cpus(void) {
@@ -28,14 +30,42 @@ static size_t number_in_file(const char *path, const char *key) {
     return number;
 }
 
+/* What is left under a limit, if that is less than `bytes`. A limit of 0 is none. */
+static size_t within(size_t bytes, size_t limit, size_t used) {
+    const size_t left = limit > used ? limit - used : 0;
+    return limit && left < bytes ? left : bytes;
+}
+
+/* A control group is limited by every group above it too. File cache is not counted as used: it gives way. */
+static size_t within_groups(size_t bytes, char *group, bool version_2) {
+    const char *root = version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
+        char limit[1024], usage[1024];
+        *end = '\0';
+        snprintf(limit, sizeof limit, "%s%s/memory.%s", root, group, version_2 ? "max" : "limit_in_bytes");
+        snprintf(usage, sizeof usage, "%s%s/memory.stat", root, group);
+        const size_t most = number_in_file(limit, "");
+        if (most) bytes = within(bytes, most, number_in_file(usage, version_2 ? "anon " : "total_rss "));
+    }
+    return bytes;
+}
+
 size_t rn_system_free_memory(void) {
     size_t bytes = number_in_file("/proc/meminfo", "MemAvailable:") * 1024;
     if (!bytes) bytes = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
-    const size_t limit = number_in_file("/sys/fs/cgroup/memory.max", "");
-    if (!limit) return bytes;
-    const size_t used = number_in_file("/sys/fs/cgroup/memory.stat", "anon ");
-    const size_t left = limit > used ? limit - used : 0;
-    return left < bytes ? left : bytes;
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        bytes = within(bytes, space.rlim_cur, number_in_file("/proc/self/status", "VmSize:") * 1024);
+    FILE *groups = fopen("/proc/self/cgroup", "r");
+    for (char line[512]; groups && fgets(line, sizeof line, groups);) {
+        char *version_1 = strstr(line, ":memory:");
+        if (version_1)
+            bytes = within_groups(bytes, version_1 + strlen(":memory:"), false);
+        else if (strncmp(line, "0::", 3) == 0)
+            bytes = within_groups(bytes, line + 3, true);
+    }
+    if (groups) fclose(groups);
+    return bytes;
 }
 
 void *rn_system_allocate(size_t bytes) {

@@ -7,7 +7,7 @@
 /* CPUs that this process may run on. */
 int rn_system_cpus(void);
 
-/* Bytes that this process can still take without swapping or passing its control group's limit. */
+/* Bytes that this process can still take without swapping or passing a limit set on it. */
 size_t rn_system_free_memory(void);
 
 /* Aligned for any vector; large blocks ask for huge pages. Release with free(). */

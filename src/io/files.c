@@ -22,6 +22,7 @@ rn_status rn_describe(char *message, rn_status status, const char *path, const c
 
 rn_status rn_open_input(const char *path, FILE **file, char *message) {
     struct stat about;
+    if (!path) return rn_describe(message, RN_ERROR_ARGUMENT, "input", "the path is NULL");
     if (stat(path, &about) != 0) return rn_describe(message, RN_ERROR_INPUT, path, "%s", strerror(errno));
     if (S_ISDIR(about.st_mode)) return rn_describe(message, RN_ERROR_INPUT, path, "a folder, not a file");
     if (!S_ISREG(about.st_mode)) return rn_describe(message, RN_ERROR_INPUT, path, "not a regular file");
@@ -61,7 +62,8 @@ static rn_status check_not_input(rn_context *context, const char *path, const ch
         return errno == ENAMETOOLONG ? rn_fail(context, RN_ERROR_OUTPUT, "%s: %s", path, strerror(errno))
                                      : RN_OK;
     for (int i = 0; i < count; i++)
-        if (stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+        if (inputs[i] && stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev &&
+            input.st_ino == target.st_ino)
             return rn_fail(context, RN_ERROR_ARGUMENT, "%s: is an input, which is never replaced", path);
     return RN_OK;
 }
@@ -82,6 +84,8 @@ rn_status rn_output_open(rn_context *context, rn_output *output, const char *pat
         output->file = fopen(name, "w+bxe");
         const int error = errno;
         if (output->file) {
+            struct stat old; /* a private file stays private */
+            if (stat(path, &old) == 0) fchmod(fileno(output->file), old.st_mode & 0777);
             output->temporary = name;
             return RN_OK;
         }

@@ -60,9 +60,11 @@ static rn_status run(rn_context *context, job *j, const rn_merge_options *option
         RN_TRY(check_header(context, j, i));
         turns |= rn_writer_turns(&j->writer, &j->raws[i].info.camera);
     }
-    const rn_source source = {j->count, j->raws[0].info.width, j->raws[0].info.height, j, acquire, release};
+    const rn_source source = {j->count, j->raws[0].info.width, j->raws[0].info.height, j, acquire,
+                              release,  rn_raw_overhead()};
     const int width = rn_merge_side(source.width, options->scale),
               height = rn_merge_side(source.height, options->scale);
+    if (!width) return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; use 1 to 3", options->scale);
     RN_TRY(rn_writer_set_size(context, &j->writer, width, height));
     const size_t pixel = rn_writer_pixel_bytes(&j->writer);
     const rn_sink sink = {.type = RN_U16,

@@ -25,6 +25,7 @@ static rn_status decode(rn_context *context, FILE *file, rn_array *pixels) {
 rn_status rn_read_photo(rn_context *context, const char *path, rn_array *pixels) {
     char message[RN_MESSAGE_SIZE];
     FILE *file;
+    if (!pixels) return rn_fail(context, RN_ERROR_ARGUMENT, "there is no array to fill");
     *pixels = (rn_array){0};
     rn_status status = rn_open_input(path, &file, message);
     if (status != RN_OK) return rn_fail(context, status, "%s", message);

@@ -150,6 +150,9 @@ void rn_raw_close(rn_raw *raw) {
     raw->handle = NULL;
 }
 
+/* The decoder object is about twice its public part, and the rest is for buffers and margins. */
+size_t rn_raw_overhead(void) { return 3 * sizeof(libraw_data_t); }
+
 rn_status rn_raw_require_bayer(const rn_raw_info *info, const char *path, char *message) {
     if (info->sensor.period) return RN_OK;
     return rn_describe(message, RN_ERROR_UNSUPPORTED, path,
@@ -166,7 +169,7 @@ static rn_status read_raw(rn_context *context, const char *path, bool decode, rn
     if (status == RN_OK && pixels)
         status = rn_array_create(context, RN_U16, RN_CPU, raw.info.width, raw.info.height, 1, pixels);
     if (status == RN_OK && pixels) status = rn_copy(context, &raw.pixels, pixels);
-    *info = raw.info;
+    if (info) *info = raw.info;
     rn_raw_close(&raw);
     return status;
 }

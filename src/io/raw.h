@@ -15,6 +15,9 @@ typedef struct rn_raw {
 rn_status rn_raw_open(rn_raw *raw, const char *path, bool decode, char *message);
 void rn_raw_close(rn_raw *raw);
 
+/* The bytes that an open file holds beside its pixels. */
+size_t rn_raw_overhead(void);
+
 rn_status rn_raw_require_bayer(const rn_raw_info *info, const char *path, char *message);
 
 #endif

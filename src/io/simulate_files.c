@@ -5,7 +5,7 @@
 #include "core/try.h"
 #include "io/writer.h"
 
-enum { DRAWN_WIDTH = 1024, DRAWN_HEIGHT = 768, MOST_SCALE = 4, PATH_SIZE = 4096 };
+enum { DRAWN_WIDTH = 1024, DRAWN_HEIGHT = 768, PATH_SIZE = 4096 };
 enum { LEAST_SIDE = 22 }; /* LibRaw opens nothing smaller */
 
 typedef struct job {
@@ -75,10 +75,24 @@ static rn_status make_scene(job *j) {
     return RN_OK;
 }
 
-static rn_status name_frame(const job *j, int index, char *path) {
-    const int digits = j->options.frames > 1000 ? 4 : j->options.frames > 100 ? 3 : 2;
+/* Names sort in order: all have as many digits as the last needs, and at least two. */
+static int digits_for(int frames) { return frames > 1000 ? 4 : frames > 100 ? 3 : 2; }
+
+static rn_status name_frame(const job *j, int index, int digits, char *path) {
     if (snprintf(path, PATH_SIZE, "%s/frame_%0*d.dng", j->folder, digits, index) < PATH_SIZE) return RN_OK;
     return rn_fail(j->context, RN_ERROR_ARGUMENT, "the folder's name is too long");
+}
+
+/* Frames that this burst would not replace would be taken for part of it. */
+static rn_status check_leftovers(const job *j) {
+    char path[PATH_SIZE];
+    for (int digits = digits_for(1); digits <= digits_for(RN_MAX_FRAMES); digits++) {
+        RN_TRY(name_frame(j, digits == digits_for(j->options.frames) ? j->options.frames : 0, digits, path));
+        if (rn_exists(path))
+            return rn_fail(j->context, RN_ERROR_OUTPUT, "%s: is left from another burst; use another folder",
+                           path);
+    }
+    return RN_OK;
 }
 
 static rn_status write_whole(job *j, rn_writer *writer, const char *path, const rn_array *image) {
@@ -94,10 +108,7 @@ static rn_status write_whole(job *j, rn_writer *writer, const char *path, const 
 static rn_status write_frames(job *j) {
     const rn_burst_options *options = &j->options;
     char path[PATH_SIZE];
-    RN_TRY(name_frame(j, options->frames, path));
-    if (rn_exists(path))
-        return rn_fail(j->context, RN_ERROR_OUTPUT, "%s: is left from a longer burst; use another folder",
-                       path);
+    RN_TRY(check_leftovers(j));
     snprintf(path, sizeof path, "%s/motion.csv", j->folder);
     RN_TRY(rn_output_open(j->context, &j->motion, path, options->force, &j->photo, j->photo != NULL));
     fputs("frame,h00,h01,h02,h10,h11,h12,h20,h21,h22\n", j->motion.file);
@@ -109,7 +120,7 @@ static rn_status write_frames(job *j) {
         fprintf(j->motion.file, "%d", i);
         for (int k = 0; k < 9; k++) fprintf(j->motion.file, ",%.10g%s", h[k / 3][k % 3], k == 8 ? "\n" : "");
         RN_TRY(rn_simulate_frame(j->context, &j->scene, &options->simulate, i, NULL, &j->pixels));
-        RN_TRY(name_frame(j, i, path));
+        RN_TRY(name_frame(j, i, digits_for(options->frames), path));
         RN_TRY(write_whole(j, &j->writers[i], path, &j->pixels));
         if (options->progress && !options->progress(options->progress_user, (i + 1.0) / options->frames))
             return rn_fail(j->context, RN_ERROR_CANCELLED, "cancelled");
@@ -133,10 +144,10 @@ rn_status rn_simulate_files(rn_context *context, const char *photo, const char *
              .options = options ? *options : rn_burst_defaults()};
     const int frames = j.options.frames;
     if (!folder || frames < 1 || frames > RN_MAX_FRAMES || j.options.scale < 1 ||
-        j.options.scale > MOST_SCALE)
+        j.options.scale > RN_MAX_SCENE_SCALE)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "simulating takes a folder, 1 to %d frames and a scale of 1 to %d", RN_MAX_FRAMES,
-                       MOST_SCALE);
+                       RN_MAX_SCENE_SCALE);
     j.camera = rn_simulated_camera(&j.options.simulate.sensor);
     j.writers = calloc((size_t)frames + 1, sizeof *j.writers);
     if (!j.writers) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");

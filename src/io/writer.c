@@ -31,6 +31,7 @@ rn_status rn_writer_set_size(rn_context *context, rn_writer *writer, int width, 
     const rn_encoder *encoder = writer->encoder;
     writer->header.width = width;
     writer->header.height = height;
+    if (width < 1 || height < 1) return rn_fail(context, RN_ERROR_ARGUMENT, "the image has no pixels");
     if (width <= encoder->max_side && height <= encoder->max_side &&
         (int64_t)width * height <= encoder->max_pixels)
         return RN_OK;
@@ -79,6 +80,13 @@ static rn_status begin(rn_context *context, rn_writer *writer, const rn_array *b
     if (header.camera->orientation < 1 || header.camera->orientation > 8)
         return rn_fail(context, RN_ERROR_ARGUMENT, "orientation is %d; use 1 to 8",
                        header.camera->orientation);
+    /* Rendering a pixel checks the profile and the options, for a DNG too. */
+    uint16_t pixel[3] = {0};
+    const rn_array trial = rn_array_wrap(pixel, RN_U16, RN_CPU, 1, 1, 3);
+    RN_TRY(rn_render(context, &trial, &header.camera->colour, &writer->render, &trial));
+    rn_camera exposed = *header.camera;
+    exposed.colour.baseline_exposure += writer->render.exposure;
+    header.camera = &exposed;
     const bool turns = rn_writer_turns(writer, header.camera);
     if (turns && header.camera->orientation >= 5)
         header.width = writer->header.height, header.height = writer->header.width;

@@ -80,6 +80,8 @@ TEST_ONCE(a_failure_exits_with_1_and_names_the_file) {
     expect("rensha merge b/*.dng s/frame_00.dng -o o.dng", 1, "s/frame_00.dng: of another size");
     expect("rensha merge b/*.dng -o nowhere/o.dng", 1, "nowhere/o.dng: cannot write");
     expect("rensha merge b/*.dng -o o.dng --memory 100K", 1, "needs at least");
+    expect("rensha info text.dng b/frame_00.dng 2>/dev/null | grep GBRG", 0, "Layout");
+    expect("rensha info b/frame_00.dng >/dev/full", 1, "standard output");
     expect("rensha simulate text.dng -o t", 1, "text.dng: not a PNG");
     assert_int_equal(files_in_folder(), 5);
 }
@@ -90,5 +92,7 @@ TEST_ONCE(an_output_is_replaced_only_by_force) {
     expect("cat o.png", 0, "mine");
     expect("rensha merge b/*.dng -o o.png --force >/dev/null && head -c 4 o.png", 0, "PNG");
     expect("rensha simulate -o b --frames 3", 1, "exists already");
-    expect("rensha simulate -o b --frames 2 --force", 1, "frame_02.dng: is left from a longer burst");
+    expect("rensha simulate -o b --frames 2 --force", 1, "frame_02.dng: is left from another burst");
+    expect("rensha simulate -o b --frames 101 --force", 1, "frame_00.dng: is left from another burst");
+    expect("chmod 600 o.png && rensha merge b/*.dng -o o.png --force && stat -c %a o.png", 0, "\n600\n");
 }

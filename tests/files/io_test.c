@@ -3,6 +3,7 @@
 
 #include "bursts.h"
 #include "folder.h"
+#include "io/raw.h"
 #include "io/tags.h"
 
 enum { FRAMES = 4 };
@@ -28,10 +29,11 @@ TEST(files_merge_as_frames_in_memory_do) {
     b.options.scale = 2;
     OK(rn_merge(context, b.frames, FRAMES, &b.options, &expected, NULL));
 
-    b.options.memory = 1800000; /* several bands, and frames read again */
+    b.options.memory = 2000000 + 3 * rn_raw_overhead(); /* several bands, and frames read again */
     OK(rn_merge_files(context, paths, FRAMES, in_folder("out.DNG"), &b.options, NULL, &b.summary));
     const rn_array written = read_linear_dng(in_folder("out.DNG"));
     BETWEEN(greatest_difference(&written, &expected), 0, 1);
+    AT_LEAST(b.summary.frames_read, FRAMES + 1);
     assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
     assert_int_equal(files_in_folder(), 2);
 }
@@ -51,7 +53,8 @@ TEST_ONCE(a_dng_keeps_the_camera_and_its_colour) {
     const rn_array image = host_array(RN_U16, 45, 31, 3);
     fill_randomly(&image, 0, 65535);
     fresh_folder();
-    OK(rn_write_image(context, in_folder("a.dng"), &image, &camera, NULL));
+    OK(rn_write_image(context, in_folder("a.dng"), &image, &camera,
+                      &(rn_write_options){.render.exposure = 2}));
     const rn_array pixels = read_linear_dng(in_folder("a.dng"));
     NEAR(greatest_difference(&pixels, &image), 0, 0);
 
@@ -60,7 +63,7 @@ TEST_ONCE(a_dng_keeps_the_camera_and_its_colour) {
     assert_string_equal(info.camera.make, camera.make);
     assert_string_equal(info.camera.unique_model, camera.unique_model);
     assert_int_equal(info.camera.orientation, 6);
-    NEAR(info.camera.colour.baseline_exposure, -0.5, 1e-6);
+    NEAR(info.camera.colour.baseline_exposure, 1.5, 1e-6);
     for (int i = 0; i < 18; i++) {
         const rn_calibration *read = &info.camera.colour.calibration[i / 9],
                              *given = &camera.colour.calibration[i / 9];
@@ -151,4 +154,20 @@ TEST_ONCE(damaged_tags_give_nothing_unsound) {
         for (int i = 0; i < 9; i++)
             assert_true(isfinite(info.camera.colour.calibration[0].colour[i / 3][i % 3]));
     }
+}
+
+TEST_ONCE(wrong_calls_are_refused_and_leave_nothing) {
+    const rn_sensor sensor = rn_simulate_defaults().sensor;
+    const rn_camera camera = rn_simulated_camera(&sensor), blank = {.orientation = 1};
+    const rn_array image = host_array(RN_U16, 30, 30, 3), empty = rn_array_region(&image, 0, 0, 0, 30);
+    rn_array pixels;
+    fresh_folder();
+    REFUSED(rn_write_image(context, in_folder("a.dng"), &empty, &camera, NULL), RN_ERROR_ARGUMENT,
+            "no pixels");
+    REFUSED(rn_write_image(context, in_folder("a.dng"), &image, &blank, NULL), RN_ERROR_INPUT, "not usable");
+    REFUSED(rn_read_raw(context, NULL, NULL, NULL), RN_ERROR_ARGUMENT, "NULL");
+    REFUSED(rn_read_photo(context, NULL, &pixels), RN_ERROR_ARGUMENT, "NULL");
+    REFUSED(rn_merge_files(context, (const char *[]){NULL}, 1, in_folder("a.dng"), NULL, NULL, NULL),
+            RN_ERROR_ARGUMENT, "NULL");
+    assert_int_equal(files_in_folder(), 0);
 }
