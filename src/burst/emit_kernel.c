@@ -78,6 +78,21 @@ INLINE void measure_excess(const enlarge_args *a, stage *s, int x, int y, int co
     store(&s->weight[y][x], pick(real, total, 0.0f));
 }
 
+/* Along an edge that runs across or down, the excess alternates with the mosaic's period, as each pixel's
+ * samples come from other colours and frames. The mean of its two neighbours along the edge cancels that. */
+INLINE vf without_zipper(const float *excess, const float *base) {
+    vf change[2] = {0}; /* of the base, across and down */
+    UNROLL
+    for (int i = -1; i <= 1; i++) {
+        change[0] += square(load(base + i * PITCH + 2) - load(base + i * PITCH - 2));
+        change[1] += square(load(base + i + 2 * PITCH) - load(base + i - 2 * PITCH));
+    }
+    const vf upright = (change[0] - change[1]) / (change[0] + change[1] + 1e-9f);
+    const vf along = pick(upright > 0.0f, load(excess - PITCH) + load(excess + PITCH),
+                          load(excess - 1) + load(excess + 1));
+    return mix(load(excess), along * 0.5f, square(square(upright)) * 0.7f);
+}
+
 KERNEL(enlarge, TILE_W, TILE_H) {
     SCRATCH stage s;
     const int width = PADDED(a->result.width - tile.x), height = a->result.height - tile.y;
@@ -104,9 +119,10 @@ KERNEL(enlarge, TILE_W, TILE_H) {
     FOR_TILE(x, y, TILE_W + 2, TILE_H + 2) {
         if (x >= width + 2 || y >= height + 2) continue;
         const vf base = load(&s.base[RN_LUMA][y + 2][x + 2]);
+        const vf excess = without_zipper(&s.luma[y + 1][x + 1], &s.base[RN_LUMA][y + 2][x + 2]);
         const vf ratio = square(blur_3x3(&s.energy[y + 1][x + 1], 1, PITCH) /
                                 (sample_variance(&a->tone, 1, base) * HALF_KEPT));
-        store(&s.weighted[y][x], base + load(&s.luma[y + 1][x + 1]) * (1.0f - 1.0f / (1.0f + ratio)));
+        store(&s.weighted[y][x], base + excess * (1.0f - 1.0f / (1.0f + ratio)));
     }
     SYNC();
     FOR_TILE(x, y, TILE_W, TILE_H) {
