@@ -18,36 +18,38 @@ NPP = """
 typedef struct { int x, y; } Pair;
 typedef struct { void *stream; int device, processors, threads_per_processor, threads_per_block;
                  size_t shared_memory; int major, minor; unsigned flags; int reserved; } Stream;
-typedef int Filter(void *, int, void *, int, Pair, void *, Pair, Pair, Stream);
-Filter nppiDilate_8u_C1R_Ctx, nppiErode_8u_C1R_Ctx;
+typedef int Filter(void *, int, Pair, Pair, void *, int, Pair, Pair, Pair, int, Stream);
+Filter nppiFilterMaxBorder_8u_C1R_Ctx, nppiFilterMinBorder_8u_C1R_Ctx;
 """
 
 
 def npp_close(context: Context, sources: list[Any], results: list[Any]) -> Callable[[int], object] | None:
-    """NPP's quickest way: a dilation and an erosion that leave out the image's border.
+    """NPP's quickest way: a maximum and a minimum filter.
 
     They run on the default stream, which the context's own stream waits for.
     """
-    path = ctypes.util.find_library("nppim")
+    path = ctypes.util.find_library("nppif")
     if not path:
         return None
     npp_ffi = cffi.FFI()
     npp_ffi.cdef(NPP)
     npp = npp_ffi.dlopen(path)
     width, height = sources[0].width, sources[0].height
-    mask, between = context.upload(SQUARE), context.empty(np.uint8, width, height, 1)
+    between = context.empty(np.uint8, width, height, 1)
     stream = npp_ffi.new("Stream *", (ffi.NULL, 0, 132, 2048, 1024, 49152, 9, 0, 0, 0))  # an H100
-    inner, side, centre = (npp_ffi.new("Pair *", pair) for pair in ((width - 32, height - 4), (5, 5), (2, 2)))
-    corner = 2 * width + 16
+    size, origin, side, centre = (
+        npp_ffi.new("Pair *", pair) for pair in ((width, height), (0, 0), (5, 5), (2, 2))
+    )
+    replicate = 2
 
     def apply(function: Any, source: Any, result: Any) -> None:
-        start, end = (ffi.cast("char *", array.data) + corner for array in (source, result))
-        if status := function(start, width, end, width, inner[0], mask.data, side[0], centre[0], stream[0]):
+        images = (source.data, width, size[0], origin[0], result.data, width, size[0])
+        if status := function(*images, side[0], centre[0], replicate, stream[0]):
             raise RuntimeError(f"NPP answered {status}")
 
     def call(i: int) -> None:
-        apply(npp.nppiDilate_8u_C1R_Ctx, sources[i % SETS], between)
-        apply(npp.nppiErode_8u_C1R_Ctx, between, results[i % SETS])
+        apply(npp.nppiFilterMaxBorder_8u_C1R_Ctx, sources[i % SETS], between)
+        apply(npp.nppiFilterMinBorder_8u_C1R_Ctx, between, results[i % SETS])
 
     return call
 

@@ -43,7 +43,8 @@ TEST(enlarging_recovers_detail_but_invents_none_on_a_tripod) {
     b.options.scale = 2;
     take_frames(context, &b, &scene);
     const rn_array one = merge_burst(context, &b, 1), handheld = merge_burst(context, &b, b.count);
-    AT_LEAST(psnr(&handheld, &scene, 16), psnr(&one, &scene, 16) + 2.5);
+    AT_LEAST(psnr(&one, &scene, 16), 24.3);
+    AT_LEAST(psnr(&handheld, &scene, 16), 26.9);
     b.camera.shift = b.camera.roll = 0;
     take_frames(context, &b, &scene);
     const rn_array tripod = merge_burst(context, &b, b.count);

@@ -15,7 +15,7 @@ int rn_merge_side(int side, double scale) { return scale >= 1 && scale <= 3 ? (i
 bool rn_merge_favours_gpu(int width, int height, int count, double scale, int threads) {
     /* From docs/performance.md. Decoding and writing cost the same on both, and the GPU's own work is small.
      */
-    const double gpu_start = 0.27, upload_per_sample = 0.3e-9, per_sample = 7e-9, per_fine_sample = 4e-9,
+    const double gpu_start = 0.33, upload_per_sample = 0.3e-9, per_sample = 7e-9, per_fine_sample = 4e-9,
                  per_pixel = 20e-9;
     const double pixels = (double)width * height, fine = scale > 1 ? scale * scale : 0;
     const double cpu = pixels * (count * (per_sample + fine * per_fine_sample) + (1 + fine / 2) * per_pixel);

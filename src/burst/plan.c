@@ -11,9 +11,9 @@ enum {
     LEAST_SLOTS = 3                    /* the reference and a pair */
 };
 
-/* The sensor pixels of a band when memory is ample. Taller bands spend less on margins and launches, but on a
- * CPU they leave the cache and add pages to fault in. */
-static const double ample_band[] = {[RN_CPU] = 1.6e6, [RN_CUDA] = 16e6};
+/* The sensor pixels of a band when memory is ample. Taller bands spend less on margins and launches, but cost
+ * more than that where they take fresh host pages: on a CPU, and in a sink. */
+static const double host_band = 1.6e6, gpu_band = 16e6;
 
 static void size_levels(rn_merge_state *m) {
     const int longer = rn_max(m->sensor.width, m->sensor.height);
@@ -143,7 +143,8 @@ static int tallest_band(rn_merge_state *m, int slots, int most, size_t budget) {
  * they can be, and what is left holds frames. */
 static rn_status divide_budget(rn_merge_state *m, size_t budget) {
     const int count = m->source->count, least_slots = rn_min(count, LEAST_SLOTS);
-    const int ample = (int)(ample_band[m->context->device] / m->sensor.width * m->options.scale);
+    const bool on_host = m->context->device == RN_CPU || m->sink->bytes_per_pixel;
+    const int ample = (int)((on_host ? host_band : gpu_band) / m->sensor.width * m->options.scale);
     if (tallest_band(m, count, rn_max(ample, 8 * LEAST_BAND), budget)) return RN_OK;
     const int rows = tallest_band(m, least_slots, m->summary.height, budget);
     if (!rows)

@@ -3,10 +3,9 @@
 
 #include "bursts.h"
 #include "folder.h"
-#include "io/raw.h"
 #include "io/tags.h"
 
-enum { FRAMES = 4 };
+enum { FRAMES = 10 };
 
 static rn_burst_options simulate(rn_context *context, const char *paths[FRAMES]) {
     rn_burst_options options = rn_burst_defaults();
@@ -29,11 +28,13 @@ TEST(files_merge_as_frames_in_memory_do) {
     b.options.scale = 2;
     OK(rn_merge(context, b.frames, FRAMES, &b.options, &expected, NULL));
 
-    b.options.memory = 2000000 + 3 * rn_raw_overhead(); /* several bands, and frames read again */
-    OK(rn_merge_files(context, paths, FRAMES, in_folder("out.DNG"), &b.options, NULL, &b.summary));
+    /* Tighter and tighter, until frames are read again and the file is written in bands. */
+    const rn_write_options force = {.force = true};
+    for (b.options.memory = 12000000; b.summary.frames_read <= FRAMES;
+         b.options.memory -= b.options.memory / 4)
+        OK(rn_merge_files(context, paths, FRAMES, in_folder("out.DNG"), &b.options, &force, &b.summary));
     const rn_array written = read_linear_dng(in_folder("out.DNG"));
     BETWEEN(greatest_difference(&written, &expected), 0, 1);
-    AT_LEAST(b.summary.frames_read, FRAMES + 1);
     assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
     assert_int_equal(files_in_folder(), 2);
 }
