@@ -4,9 +4,8 @@
 
 #include "burst/merge.h"
 
-#define TOLERANCE 2.0f /* the factor in variance by which a profile may be off */
-#define MOSTLY_NOISE \
-    1.2f /* the most that the reference alone shows over a pair, where both show only noise */
+#define TOLERANCE 2.0f    /* the factor in variance by which a profile may be off */
+#define MOSTLY_NOISE 1.2f /* the reference's measure over a pair's, at most, where both show only noise */
 #define DETAIL_LEFT 12.0f /* the factor by which detail can raise a pair's measure */
 
 typedef struct measurement {
@@ -93,10 +92,10 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
     measurement paired = {0};
     RN_TRY(fit_samples(m, &args, &paired));
     *far_more = false;
+    const float alone = ratio(&m->noise_bound, &paired);
     /* Frames that do not match show more than the reference alone does, and prove nothing. */
-    if (!paired.usable || ratio(&m->noise_bound, &paired) < 1 / TOLERANCE) return RN_OK;
-    const float alone = ratio(&m->noise_bound, &paired),
-                claimed = is_profile(&m->profile) ? ratio(&m->profile, &paired) : 0;
+    if (!paired.usable || alone < 1 / TOLERANCE) return RN_OK;
+    const float claimed = is_profile(&m->profile) ? ratio(&m->profile, &paired) : 0;
     /* If subtracting a twin took much away, detail rules even the quietest blocks and some of it is left.
      * Only a profile that is wildly low is then taken to be too low. */
     const float least = alone > MOSTLY_NOISE ? 1 / (TOLERANCE * DETAIL_LEFT) : 1 / TOLERANCE;

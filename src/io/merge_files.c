@@ -64,7 +64,6 @@ static rn_status run(rn_context *context, job *j, const rn_merge_options *option
                               release,  rn_raw_overhead()};
     const int width = rn_merge_side(source.width, options->scale),
               height = rn_merge_side(source.height, options->scale);
-    if (!width) return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; use 1 to 3", options->scale);
     RN_TRY(rn_writer_set_size(context, &j->writer, width, height));
     const size_t pixel = rn_writer_pixel_bytes(&j->writer);
     const rn_sink sink = {.type = RN_U16,

@@ -31,7 +31,6 @@ rn_status rn_writer_set_size(rn_context *context, rn_writer *writer, int width, 
     const rn_encoder *encoder = writer->encoder;
     writer->header.width = width;
     writer->header.height = height;
-    if (width < 1 || height < 1) return rn_fail(context, RN_ERROR_ARGUMENT, "the image has no pixels");
     if (width <= encoder->max_side && height <= encoder->max_side &&
         (int64_t)width * height <= encoder->max_pixels)
         return RN_OK;
@@ -141,6 +140,8 @@ rn_status rn_write_image(rn_context *context, const char *path, const rn_array *
     if (!path || !camera || !camera_rgb || camera_rgb->type != RN_U16 || camera_rgb->channels != 3)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "writing takes a path, a camera and three channels of u16");
+    if (camera_rgb->width < 1 || camera_rgb->height < 1)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "the image has no pixels");
     rn_writer writer;
     rn_status status = rn_writer_open(context, &writer, path, options, NULL, 0);
     if (status == RN_OK) status = rn_writer_set_size(context, &writer, camera_rgb->width, camera_rgb->height);

@@ -171,4 +171,11 @@ TEST_ONCE(wrong_calls_are_refused_and_leave_nothing) {
     REFUSED(rn_merge_files(context, (const char *[]){NULL}, 1, in_folder("a.dng"), NULL, NULL, NULL),
             RN_ERROR_ARGUMENT, "NULL");
     assert_int_equal(files_in_folder(), 0);
+
+    const char *paths[FRAMES];
+    simulate(context, paths);
+    const rn_merge_options too_large = {.scale = 4};
+    REFUSED(rn_merge_files(context, paths, FRAMES, in_folder("a.dng"), &too_large, NULL, NULL),
+            RN_ERROR_ARGUMENT, "scale is 4");
+    assert_int_equal(files_in_folder(), 1);
 }
