@@ -38,41 +38,70 @@ typedef struct samples {
     vf code[4];
 } samples;
 
-INLINE void fetch(samples *s, const accumulate_args *a, const rn_mosaic *mosaic) {
+INLINE void fetch(samples *s, const accumulate_args *a, const rn_mosaic *mosaic, int channel) {
     const int size = (a->sensor.height - 1) * mosaic->pitch + a->sensor.width;
-    gather_square(mosaic->data, mosaic->pitch, size, s->down.index * mosaic->pitch + s->across.index,
-                  s->across.swapped, s->down.swapped, s->code);
+    gather_square(mosaic->data + channel * mosaic->plane, mosaic->pitch, size,
+                  s->down.index * mosaic->pitch + s->across.index, s->across.swapped, s->down.swapped,
+                  s->code);
 }
 
-INLINE void add_samples(vf *sums, const samples *s, const rn_mosaic *mosaic, vf robustness, float falloff,
-                        bool fine) {
-    const axis across = s->across, down = s->down;
-    vf weight[4];
+/* `planes` is how many sums there are, which tells their kind. */
+INLINE void add_sample(vf *sums, int planes, const samples *s, int site, int colour, vf signal, vf robustness,
+                       float falloff) {
+    const vf x = site & 1 ? s->across.to_blue : s->across.to_red,
+             y = site & 2 ? s->down.to_blue : s->down.to_red;
+    const vf kernel = square(square(vmax((1.0f - square(y) * falloff) - square(x) * falloff, 0.0f)));
+    const vf weight = kernel * robustness;
+    sums[RN_SUM + colour] += weight * signal;
+    sums[RN_WEIGHT + colour] += weight;
+    if (planes != RN_FINE_SUMS) sums[RN_NEARNESS] += weight * kernel;
+    if (planes == RN_SENSOR_SUMS) return;
+    vf *offset = sums + (planes == RN_FINE_SUMS ? RN_OFFSET : RN_MOMENTS + 2 * colour);
+    offset[0] += weight * x, offset[1] += weight * y;
+}
+
+INLINE void add_bayer(vf *sums, int planes, const samples *s, const rn_mosaic *mosaic, vf robustness,
+                      float falloff) {
     UNROLL
-    for (int site = 0; site < 4; site++) {
-        const vf inside = (1.0f - square(site & 2 ? down.to_blue : down.to_red) * falloff) -
-                          square(site & 1 ? across.to_blue : across.to_red) * falloff;
-        const vf kernel = square(square(vmax(inside, 0.0f)));
-        const int colour = (site + 1) / 2;
-        weight[site] = kernel * robustness;
-        sums[RN_SUM + colour] += weight[site] * (s->code[site] * mosaic->gain[site] + mosaic->offset[site]);
-        sums[RN_WEIGHT + colour] += weight[site];
-        if (!fine) sums[RN_NEARNESS] += weight[site] * kernel;
+    for (int site = 0; site < 4; site++)
+        add_sample(sums, planes, s, site, (site + 1) / 2,
+                   s->code[site] * mosaic->gain[site] + mosaic->offset[site], robustness, falloff);
+}
+
+/* The place in the pattern of the even or the odd one of two neighbours. */
+INLINE vi phase(axis on, int odd, int period) {
+    const vi i = on.index + ((on.index & 1) ^ odd);
+    return i - to_int((to_float(i) + 0.5f) * (1 / (float)period)) * period;
+}
+
+INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_args *a, const rn_mosaic *mosaic,
+                          vf robustness, float falloff) {
+    const int period = a->sensor.period;
+    vi channels[4];
+    UNROLL
+    for (int site = 0; site < 4; site++)
+        channels[site] =
+            gather_pairs(&a->sensor.channels[0][0], phase(s->down, site / 2, period) * RN_MAX_PERIOD +
+                                                        phase(s->across, site % 2, period));
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        if (c && mosaic->plane) fetch(s, a, mosaic, c);
+        UNROLL
+        for (int site = 0; site < 4; site++)
+            add_sample(sums, planes, s, site, c,
+                       s->code[site] * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2],
+                       pick((channels[site] & 1 << c) != 0, robustness, 0.0f), falloff);
     }
-    if (!fine) return;
-    sums[RN_OFFSET] += (weight[0] + weight[2]) * across.to_red + (weight[1] + weight[3]) * across.to_blue;
-    sums[RN_OFFSET + 1] += (weight[0] + weight[1]) * down.to_red + (weight[2] + weight[3]) * down.to_blue;
 }
 
 /* The flows at one vector's columns, already interpolated across. All that a pixel reads lies together. */
 typedef float flow_columns[NODE_ROWS][RN_BATCH][2][COLUMNS];
 
 INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
-                            bool fine) {
+                            int planes, bool bayer) {
     const rn_band *band = &a->sums;
     const int top = band->top + tile.y, width = band->width - tile.x, height = band->rows - tile.y;
-    const float falloff = fine ? 1 / (a->radius * a->radius) : 1;
-    const int planes = fine ? RN_FINE_SUMS : RN_SENSOR_SUMS;
+    const float falloff = planes != RN_SENSOR_SUMS && a->fine ? 1 / (a->radius * a->radius) : 1;
     FOR_TILE(x, y, TILE_W, TILE_H) {
         if (x >= width || y >= height) continue;
         const vf sensor_x = to_sensor(lane_position(tile.x + x), a->sensor.width, band->width);
@@ -83,7 +112,7 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
         const int mask_y = rn_min(first(to_int(sensor_y + 0.5f)) >> 1, a->sensor.height / 2 - 1);
         const uint8_t *mask = a->masks.data + (ptrdiff_t)(mask_y - a->masks.top) * a->masks.pitch;
 
-        vf sums[RN_FINE_SUMS];
+        vf sums[RN_MOMENT_SUMS];
         UNROLL
         for (int i = 0; i < planes; i++)
             sums[i] = a->first ? splat(0.0f) : load(rn_band_row(band, i, top + y) + tile.x + x);
@@ -98,19 +127,34 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
                 s[i].across = place_on_axis(sensor_x + dx, a->sensor.width, a->sensor.red_x);
                 s[i].down = place_on_axis(sensor_y + dy, a->sensor.height, a->sensor.red_y);
             }
-            for (int i = 0; i < GROUP && i < count; i++) fetch(&s[i], a, &a->mosaic[begin + i]);
-            for (int i = 0; i < GROUP && i < count; i++, mask += a->masks.plane)
-                add_samples(sums, &s[i], &a->mosaic[begin + i], look_up_u8(mask, mask_x) * (1.0f / 255),
-                            falloff, fine);
+            for (int i = 0; i < GROUP && i < count; i++) fetch(&s[i], a, &a->mosaic[begin + i], 0);
+            for (int i = 0; i < GROUP && i < count; i++, mask += a->masks.plane) {
+                const vf robustness = look_up_u8(mask, mask_x) * (1.0f / 255);
+                if (bayer)
+                    add_bayer(sums, planes, &s[i], &a->mosaic[begin + i], robustness, falloff);
+                else
+                    add_patterned(sums, planes, &s[i], a, &a->mosaic[begin + i], robustness, falloff);
+            }
         }
         UNROLL
         for (int i = 0; i < planes; i++) store(rn_band_row(band, i, top + y) + tile.x + x, sums[i]);
     }
 }
 
+INLINE void accumulate_kind(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
+                            bool bayer) {
+    if (a->moments)
+        accumulate_rows(a, tile, flow, first_node, RN_MOMENT_SUMS, bayer);
+    else if (a->fine)
+        accumulate_rows(a, tile, flow, first_node, RN_FINE_SUMS, bayer);
+    else
+        accumulate_rows(a, tile, flow, first_node, RN_SENSOR_SUMS, bayer);
+}
+
 KERNEL(accumulate, TILE_W, TILE_H) {
     SCRATCH flow_columns flow[TILE_W / COLUMNS];
     const rn_band *band = &a->sums;
+    if (!a->frames || tile.x >= band->width || tile.y >= band->rows) return;
     const vf top = to_sensor(splat((float)(band->top + tile.y)), a->sensor.height, band->height);
     const int first_node = first(locate_node(top, a->layout.nodes_y).index);
     FOR_TILE(x, i, TILE_W, a->frames * 2 * NODE_ROWS) {
@@ -122,8 +166,9 @@ KERNEL(accumulate, TILE_W, TILE_H) {
               flow_across(a->flow[frame], &a->layout, plane, node_row, across));
     }
     SYNC();
-    if (a->fine)
-        accumulate_rows(a, tile, flow, first_node, true);
+    if (a->sensor.period)
+        accumulate_kind(a, tile, flow, first_node, false);
     else
-        accumulate_rows(a, tile, flow, first_node, false);
+        accumulate_kind(a, tile, flow, first_node, true);
 }
+KERNEL_MANY(accumulate, TILE_W, TILE_H)

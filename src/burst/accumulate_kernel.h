@@ -11,11 +11,13 @@ typedef struct accumulate_args {
     rn_band sums;
     float radius; /* of the kernel on a fine grid, in sensor pixels; at most 1, as on the sensor's */
     bool fine;    /* RN_FINE_SUMS at any scale from 1 up, not RN_SENSOR_SUMS */
+    bool moments; /* RN_MOMENT_SUMS in place of either */
     bool first;   /* the band holds nothing yet */
     int frames;
     rn_mosaic mosaic[RN_BATCH];
     const float *flow[RN_BATCH];
 } accumulate_args;
 RN_DECLARE_KERNEL(accumulate);
+RN_DECLARE_MANY(accumulate);
 
 #endif

@@ -3,6 +3,7 @@
 #define RN_BURST_PLANES_H
 
 #include "core/kernel.h"
+#include "rensha/burst.h"
 
 enum {
     RN_BATCH = 16,  /* frames or pairs in one launch */
@@ -18,16 +19,22 @@ enum {
 #define RN_COLOUR_ZERO 32768.0f
 #define RN_COLOUR_RANGE (RN_LUMA_RANGE / 2)
 
-/* A Bayer frame on the device. Sites are red, the green beside it, the green below it, and blue. */
+/* A frame on the device. Sites are red, the green beside it, the green below it, and blue; a sensor that is
+ * not Bayer's leaves the third unused. */
 typedef struct rn_mosaic {
     const uint16_t *data;
     int pitch;
     float gain[4], offset[4]; /* signal = value * gain + offset */
+    size_t plane;             /* values from one channel to the next in a full-colour frame; otherwise 0 */
 } rn_mosaic;
 
 typedef struct rn_sensor_layout {
     int width, height;
-    int red_x, red_y; /* 0 or 1 */
+    int red_x, red_y; /* 0 or 1 for Bayer's pattern; otherwise 0 */
+    /* Any other repeats after `period` pixels, which is 0 for Bayer's. A pixel measures the channels whose
+     * bits are set, red lowest: all three if it is monochrome or full-colour. The last row is padding. */
+    int period;
+    uint16_t channels[RN_MAX_PERIOD + 1][RN_MAX_PERIOD];
 } rn_sensor_layout;
 
 /* variance = a * value + b, in the units of the plane that it describes. */
@@ -85,5 +92,8 @@ RN_INLINE float *rn_band_row(const rn_band *band, int plane, int y) {
  * sensor's grid, a sum of kernel values follows, which tells how near to the pixel's centre its samples fell;
  * on a finer grid, sums of their offsets from it, in sensor pixels. */
 enum { RN_SUM = 0, RN_WEIGHT = 3, RN_NEARNESS = 6, RN_OFFSET = 6, RN_SENSOR_SUMS = 7, RN_FINE_SUMS = 8 };
+
+/* The network's sums, on any grid, are the sensor's and then each channel's own offsets, x before y. */
+enum { RN_MOMENTS = RN_SENSOR_SUMS, RN_MOMENT_SUMS = RN_MOMENTS + 6 };
 
 #endif

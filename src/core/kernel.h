@@ -50,6 +50,14 @@ enum { RN_TARGET_CUDA = 3 };
     RN_EXTERN const rn_kernel rn_##name##_baseline, rn_##name##_avx2, rn_##name##_avx512, rn_##name##_cuda; \
     typedef char name##_args_fit[sizeof(name##_args) <= RN_MAX_ARGS ? 1 : -1]
 
+/* name_many does the work of many small launches in one: layer z takes the arguments each[z], which are on
+ * the device. It is launched over the largest of them. */
+#define RN_DECLARE_MANY(name)         \
+    typedef struct name##_many_args { \
+        const name##_args *each;      \
+    } name##_many_args;               \
+    RN_DECLARE_KERNEL(name##_many)
+
 RN_INLINE int rn_min(int a, int b) { return a < b ? a : b; }
 RN_INLINE int rn_max(int a, int b) { return a > b ? a : b; }
 RN_INLINE int rn_clamp(int a, int low, int high) { return rn_min(rn_max(a, low), high); }

@@ -33,6 +33,10 @@
 #include "core/cpu/square.h"
 #endif
 
+/* Defines name_many, after the kernel itself, which must ignore tiles beyond its work. */
+#define KERNEL_MANY(name, tile_width, tile_height) \
+    KERNEL(name##_many, tile_width, tile_height) { name##_tile(&a->each[tile.z], tile); }
+
 /* The room that a scratch row of n items needs for whole vectors. */
 #define PADDED(n) (((n) + LANES - 1) / LANES * LANES)
 
