@@ -35,7 +35,7 @@ INLINE axis place_on_axis(vf position, int side, int red) {
 /* One frame's samples round a pixel, by site. */
 typedef struct samples {
     axis across, down;
-    vf code[4];
+    vf code[4], mask;
 } samples;
 
 INLINE void fetch(samples *s, const accumulate_args *a, const rn_mosaic *mosaic, int channel) {
@@ -94,6 +94,15 @@ INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_arg
     }
 }
 
+/* Where a pixel is in a frame with two flows. Few take the second, so it is not staged. */
+INLINE point choose_layer(const float *second_flow, const rn_flow_layout *layout, vf mask, point pixel,
+                          point there) {
+    const vm second = in_second_layer(mask);
+    if (!any_lane(second)) return there;
+    const point other = follow_flow(second_flow, layout, pixel.x, pixel.y);
+    return make_point(pick(second, other.x, there.x), pick(second, other.y, there.y));
+}
+
 /* The flows at one vector's columns, already interpolated across. All that a pixel reads lies together. */
 typedef float flow_columns[NODE_ROWS][RN_BATCH][2][COLUMNS];
 
@@ -122,14 +131,19 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
             for (int i = 0; i < GROUP && i < count; i++) {
                 const float *above = &flow[x / COLUMNS][row][begin + i][0][x % COLUMNS],
                             *below = above + RN_BATCH * 2 * COLUMNS;
-                const vf dx = mix(load(above), load(below), down.fraction);
-                const vf dy = mix(load(above + COLUMNS), load(below + COLUMNS), down.fraction);
-                s[i].across = place_on_axis(sensor_x + dx, a->sensor.width, a->sensor.red_x);
-                s[i].down = place_on_axis(sensor_y + dy, a->sensor.height, a->sensor.red_y);
+                point there =
+                    make_point(sensor_x + mix(load(above), load(below), down.fraction),
+                               sensor_y + mix(load(above + COLUMNS), load(below + COLUMNS), down.fraction));
+                s[i].mask = look_up_u8(mask + (begin + i) * a->masks.plane, mask_x);
+                if (a->second_flow[begin + i])
+                    there = choose_layer(a->second_flow[begin + i], &a->layout, s[i].mask,
+                                         make_point(sensor_x, sensor_y), there);
+                s[i].across = place_on_axis(there.x, a->sensor.width, a->sensor.red_x);
+                s[i].down = place_on_axis(there.y, a->sensor.height, a->sensor.red_y);
             }
             for (int i = 0; i < GROUP && i < count; i++) fetch(&s[i], a, &a->mosaic[begin + i], 0);
-            for (int i = 0; i < GROUP && i < count; i++, mask += a->masks.plane) {
-                const vf robustness = look_up_u8(mask, mask_x) * (1.0f / 255);
+            for (int i = 0; i < GROUP && i < count; i++) {
+                const vf robustness = s[i].mask * (1.0f / 255);
                 if (bayer)
                     add_bayer(sums, planes, &s[i], &a->mosaic[begin + i], robustness, falloff);
                 else

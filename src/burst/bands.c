@@ -47,6 +47,7 @@ static rn_status weigh(rn_merge_state *m, const rn_batch *batch, span own) {
     for (int i = 0; i < batch->count; i++) {
         args.frame[i] = guides_of(batch->slot[i]);
         args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);
+        args.second_flow[i] = rn_second_flow_of(m, batch->slot[i]->frame);
     }
     RN_TRY(RN_LAUNCH(m->context, weigh, &args, args.fine.width, args.masks.rows, 1));
     const add_totals_args totals = {m->parts, m->totals + batch->slot[0]->frame,
@@ -68,6 +69,7 @@ static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine)
     for (int i = 0; i < batch->count; i++) {
         args.mosaic[i] = batch->slot[i]->mosaic;
         args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);
+        args.second_flow[i] = rn_second_flow_of(m, batch->slot[i]->frame);
     }
     return RN_LAUNCH(m->context, accumulate, &args, args.sums.width, args.sums.rows, 1);
 }

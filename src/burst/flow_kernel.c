@@ -3,7 +3,7 @@
  * word, and where all are flat or agree with the global motion within their noise, that motion stands. */
 #include "burst/flow_kernel.h"
 
-#include "burst/motion_lanes.h"
+#include "burst/estimate_lanes.h"
 
 enum { THREADS = 128, TILE_W = 16, TILE_H = 8, REACH = 2, ROUNDS = 2 };
 
@@ -13,19 +13,6 @@ enum { THREADS = 128, TILE_W = 16, TILE_H = 8, REACH = 2, ROUNDS = 2 };
 #define SPREAD 6.0f     /* how far it strays from the global motion */
 
 #define DOUBT 3.0f /* the chi-square at which half of a local shift is believed */
-
-INLINE point read_tile(const float *field, const rn_level *level, vi column, int row,
-                       symmetric *information) {
-    const int pitch = rn_field_pitch(level);
-    const vi inside = iclamp(column, 0, level->tiles_x - 1);
-    const float *tiles = field + rn_clamp(row, 0, level->tiles_y - 1) * level->tiles_x;
-    const vf real = pick(inside == column, row >= 0 && row < level->tiles_y ? 1.0f : 0.0f, 0.0f);
-    information->xx = look_up(tiles + RN_INFO_XX * pitch, inside) * real;
-    information->xy = look_up(tiles + RN_INFO_XY * pitch, inside) * real;
-    information->yy = look_up(tiles + RN_INFO_YY * pitch, inside) * real;
-    return make_point(look_up(tiles + RN_SHIFT_X * pitch, inside),
-                      look_up(tiles + RN_SHIFT_Y * pitch, inside));
-}
 
 INLINE point local_shift(const float *field, const rn_level *level, vi column, int row) {
     const float ridge = 1 / (SPREAD * SPREAD);
@@ -41,10 +28,7 @@ INLINE point local_shift(const float *field, const rn_level *level, vi column, i
                 symmetric m;
                 const point other = read_tile(field, level, column + dx, row + dy, &m);
                 m = loosen(m, OWN_ERROR * OWN_ERROR + DRIFT * DRIFT * (float)(dx * dx + dy * dy));
-                const vf weight = inlier_weight(m, minus(other, shift));
-                const point weighted = times(m, other);
-                total.xx += m.xx * weight, total.xy += m.xy * weight, total.yy += m.yy * weight;
-                pull.x += weighted.x * weight, pull.y += weighted.y * weight;
+                add_measurement(&total, &pull, m, other, inlier_weight(m, minus(other, shift)));
             }
         }
         shift = solve_2x2(total, ridge, pull);
@@ -62,11 +46,6 @@ KERNEL(make_flow, TILE_W, TILE_H) {
         const point local =
             local_shift(a->field[tile.z], level, iclamp(lane_index(node_x) - 1, 0, level->tiles_x - 1),
                         rn_clamp(node_y - 1, 0, level->tiles_y - 1));
-        const point node = make_point((lane_position(node_x) - 0.5f) * (float)RN_TILE - 0.5f,
-                                      splat(((float)node_y - 0.5f) * RN_TILE - 0.5f));
-        const point global = displacement(a->motion[tile.z], level, node);
-        float *flow = a->flow[tile.z] + (ptrdiff_t)node_y * a->layout.pitch + node_x;
-        store(flow, (global.x + local.x) * 2.0f);
-        store(flow + rn_flow_size(&a->layout) / 2, (global.y + local.y) * 2.0f);
+        store_nodes(a->flow[tile.z], &a->layout, a->motion[tile.z], level, node_x, node_y, local);
     }
 }

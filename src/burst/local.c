@@ -95,14 +95,16 @@ static rn_status solve_pairs(rn_merge_state *m) {
 static rn_status make_flows(rn_merge_state *m, int begin, int end) {
     fit_motion_args fit = {.level = m->level[0]};
     make_flow_args flow = {.level = m->level[0], .layout = m->flow_layout};
-    int count = 0;
+    int frames[RN_BATCH], count = 0;
     for (int frame = begin; frame < end; frame++) {
         if (frame == m->summary.reference) continue;
         flow.field[count] = fit.field[count] = rn_field_of(m, m->fields, frame);
         flow.motion[count] = fit.motion[count] = &m->motions[frame];
+        frames[count] = frame;
         flow.flow[count++] = rn_flow_of(m, frame);
     }
     RN_TRY(RN_LAUNCH(m->context, fit_motion, &fit, 1, 1, count));
+    if (m->second_flows) return rn_make_layers(m, frames, count);
     return RN_LAUNCH(m->context, make_flow, &flow, flow.layout.nodes_x, flow.layout.nodes_y, count);
 }
 
@@ -121,7 +123,8 @@ rn_status rn_align(rn_merge_state *m) {
         RN_TRY(rn_merge_advance(m, 0.5 * count * pairs.count / m->pair_count));
     }
     if (m->measured) RN_TRY(solve_pairs(m));
+    if (m->second_flows) RN_TRY(rn_track(m));
     for (int begin = 0; begin < count; begin += RN_BATCH)
         RN_TRY(make_flows(m, begin, rn_min(begin + RN_BATCH, count)));
-    return RN_OK;
+    return m->second_flows ? rn_refine(m) : RN_OK;
 }

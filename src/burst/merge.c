@@ -42,8 +42,6 @@ static rn_status check(rn_context *context, const rn_source *source, const rn_me
                        options->reference, source->count - 1);
     if ((unsigned)options->pairs > RN_PAIRS_ALL || (unsigned)options->quality > RN_QUALITY_BEST)
         return rn_fail(context, RN_ERROR_ARGUMENT, "unknown choice of pairs or quality");
-    if (options->quality != RN_QUALITY_FAST)
-        return rn_fail(context, RN_ERROR_UNSUPPORTED, "this version merges only at quality 'fast'");
     return RN_OK;
 }
 

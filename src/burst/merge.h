@@ -8,6 +8,7 @@
 #include "burst/pairs_kernel.h"
 #include "burst/reference_kernel.h"
 #include "burst/robustness_kernel.h"
+#include "burst/survey_kernel.h"
 #include "core/context.h"
 #include "rensha/burst.h"
 
@@ -57,6 +58,7 @@ typedef struct rn_merge_state {
     /* On the device; small ones for every frame, large ones for a batch or a band. */
     rn_motion *motions;
     float *fields, *flows, *totals;
+    float *second_flows, *surveys; /* NULL at the fast quality */
     rn_pair *device_pairs;
     float *measured, *pair_weights, *solver_vectors;
     float *coarse_fields[2], *spectrum, *parts;
@@ -119,6 +121,15 @@ void rn_coarse_fields(const rn_merge_state *m, int level, float **fields);
 int rn_list_pairs(const rn_merge_state *m, int reference, rn_pair *pairs);
 rn_status rn_align(rn_merge_state *m);
 
+/* track.c: mends the fields of level 0. */
+rn_status rn_track(rn_merge_state *m);
+
+/* refine.c. The first makes both flows of a batch from its fields, and the second from its surveys. */
+rn_status rn_make_layers(rn_merge_state *m, const int *frames, int count);
+rn_status rn_correct_flows(rn_merge_state *m, int begin, int end, float own_error);
+rn_status rn_refine(rn_merge_state *m);
+rn_surveyed rn_surveyed_of(const rn_merge_state *m, int frame);
+
 /* bands.c: weighs, accumulates and finishes. */
 typedef struct rn_band_rows {
     int picture, sums, masks, fine_sums;
@@ -153,6 +164,16 @@ static inline float *rn_field_of(const rn_merge_state *m, float *fields, int ind
 
 static inline float *rn_flow_of(const rn_merge_state *m, int frame) {
     return m->flows + (size_t)frame * rn_flow_size(&m->flow_layout);
+}
+
+/* NULL if the frame has one flow. */
+static inline float *rn_second_flow_of(const rn_merge_state *m, int frame) {
+    if (!m->second_flows || frame == m->summary.reference) return NULL;
+    return m->second_flows + (size_t)frame * rn_flow_size(&m->flow_layout);
+}
+
+static inline float *rn_survey_of(const rn_merge_state *m, int frame, int layer) {
+    return m->surveys + (size_t)(frame * RN_LAYERS + layer) * rn_survey_size(&m->level[0]);
 }
 
 #endif

@@ -44,6 +44,21 @@ INLINE vf inlier_weight(symmetric information, point residual) {
     return 1.0f / square(1.0f + dot(residual, times(information, residual)) * (1.0f / 6));
 }
 
+/* Adds a measured shift to the normal equations of a mean. */
+INLINE void add_measurement(symmetric *total, point *pull, symmetric information, point shift, vf weight) {
+    const point weighted = times(information, shift);
+    total->xx += information.xx * weight, total->xy += information.xy * weight,
+        total->yy += information.yy * weight;
+    pull->x += weighted.x * weight, pull->y += weighted.y * weight;
+}
+
+/* A guide's edge repeats beyond it. */
+INLINE vf read_guide(const uint16_t *plane, const rn_level *level, int x, int y) {
+    const uint16_t *row = plane + (ptrdiff_t)rn_clamp(y, 0, level->height - 1) * level->pitch;
+    if (LANES > 1 && x >= 0 && x + LANES <= level->width) return load_u16(row + x);
+    return low_half(gather_pairs(row, iclamp(lane_index(x), 0, level->width - 1)));
+}
+
 INLINE vf variance_at(rn_variance v, vf value) { return vmax(value * v.a + v.b, v.least); }
 
 /* How far a homography moves the pixel p of a level, in its pixels. */
@@ -81,8 +96,8 @@ INLINE vf flow_across(const float *flow, const rn_flow_layout *layout, int plane
 }
 
 /* Where the reference's sensor positions (x, y) are in a frame. x rises by less than RN_CELL a lane. */
-INLINE point follow_flow(const float *flow, const rn_flow_layout *layout, vf x, float y) {
-    const between across = locate_node(x, layout->nodes_x), down = locate_node(splat(y), layout->nodes_y);
+INLINE point follow_flow(const float *flow, const rn_flow_layout *layout, vf x, vf y) {
+    const between across = locate_node(x, layout->nodes_x), down = locate_node(y, layout->nodes_y);
     const int row = first(down.index);
     vf shift[2];
     UNROLL
@@ -91,5 +106,13 @@ INLINE point follow_flow(const float *flow, const rn_flow_layout *layout, vf x, 
                        flow_across(flow, layout, i, row + 1, across), down.fraction);
     return make_point(x + shift[0], y + shift[1]);
 }
+
+/* A mask's value, with the layer in its lowest bit. */
+INLINE vf mark_layer(vf weight, vm second) {
+    const vi even = to_int(weight * 127.5f) * 2;
+    return to_float(ipick(second | (even == 0), even, even + 1));
+}
+
+INLINE vm in_second_layer(vf mask) { return ((to_int(mask) & 1) == 0) & (mask > 0.0f); }
 
 #endif

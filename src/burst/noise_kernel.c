@@ -19,8 +19,8 @@ INLINE twin find_twin(const sample_noise_args *a, int left, int top) {
     twin best = {-1, 0, 0};
     float least = MOST_OFFSET;
     for (int i = 0; i < a->others; i++) {
-        const point centre = follow_flow(a->flow[i], &a->layout, splat(x), y);
-        const point corner = follow_flow(a->flow[i], &a->layout, splat(x + half), y + half);
+        const point centre = follow_flow(a->flow[i], &a->layout, splat(x), splat(y));
+        const point corner = follow_flow(a->flow[i], &a->layout, splat(x + half), splat(y + half));
         const point bend = make_point(corner.x - centre.x - half, corner.y - centre.y - half);
         const float dx = one_lane(centre.x) - x, dy = one_lane(centre.y) - y;
         const twin near = {i, (int)rintf(dx / 2), (int)rintf(dy / 2)};

@@ -78,6 +78,10 @@ static void take_motion(rn_merge_state *m, rn_arena *arena) {
     m->spectrum = take(arena, (size_t)2 * RN_THUMBNAIL * RN_THUMBNAIL, sizeof(float));
     m->peaks = take(arena, (size_t)RN_BATCH * RN_ANGLES, sizeof(rn_peak));
     m->noise_samples = take(arena, RN_MAX_NOISE_BLOCKS, sizeof(rn_noise_sample));
+    if (m->options.quality != RN_QUALITY_FAST) {
+        m->second_flows = take(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
+        m->surveys = take(arena, frames * RN_LAYERS * rn_survey_size(&m->level[0]), sizeof(float));
+    }
     if (m->pair_count < m->source->count) return; /* pairs with the reference alone leave nothing to solve */
     m->device_pairs = take(arena, pairs, sizeof(rn_pair));
     m->measured = take(arena, pairs * field, sizeof(float));

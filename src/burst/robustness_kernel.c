@@ -3,6 +3,7 @@
  * tile. One tile serves every frame of a batch, so what depends on the reference alone is worked out once. */
 #include "burst/robustness_kernel.h"
 
+#include "burst/layers.h"
 #include "burst/motion_lanes.h"
 
 enum {
@@ -23,26 +24,23 @@ enum {
 #define FLICKER 0.025f /* tolerated change of brightness */
 #define AGREES 1.8f    /* mean ratio up to which the weight is 1 */
 #define DIFFERS 4.8f   /* and from which it is 0 */
-#define CEILING 60.0f  /* of one pixel's ratio */
+#define CEILING 20.0f  /* of one pixel's ratio */
+
+#define RATIO_STEP (DIFFERS / 250)
+#define FAVOUR 0.1f /* by which the second flow's ratio must be the lower */
 
 typedef struct stage {
     float luma[SPAN_H][PITCH], luma_scale[SPAN_H][PITCH]; /* the reference, and 1 / the tolerated square */
     float colour[RN_COLOURS][SPAN_H / 2][HALF_PITCH], colour_scale[SPAN_H / 2][HALF_PITCH];
     float flow[2][NODE_ROWS][PITCH]; /* one frame's, interpolated across, in pixels of level 0 */
     float colour_ratio[SPAN_H / 2][HALF_PITCH], one[SPAN_H][PITCH], two[SPAN_H][PITCH];
+    uint8_t second[TILE_H][PITCH]; /* the ratio along the second flow, in steps of RATIO_STEP */
 } stage;
 
 /* The span's corner at level 0, and the first row of flow nodes that it needs. */
 typedef struct place {
     int left, top, first_node;
 } place;
-
-/* A guide's edge repeats beyond it. */
-INLINE vf read_guide(const uint16_t *plane, const rn_level *level, int x, int y) {
-    const uint16_t *row = plane + (ptrdiff_t)rn_clamp(y, 0, level->height - 1) * level->pitch;
-    if (LANES > 1 && x >= 0 && x + LANES <= level->width) return load_u16(row + x);
-    return low_half(gather_pairs(row, iclamp(lane_index(x), 0, level->width - 1)));
-}
 
 /* The squared error that a slip along the slope and interpolating the curvature may cause. Detail as fine as
  * a guide's pixels shows in one frame and not in the next; its curvature excuses that too. */
@@ -122,13 +120,12 @@ INLINE void follow(const weigh_args *a, const stage *s, place at, int level, int
     *down = locate((float)rn_clamp(at.top / (1 << level) + y, 0, size->height - 1) + shift[1], size->height);
 }
 
-/* Leaves in s->one the frame's weight before its least is taken, two pixels in from the span's corner. */
-INLINE void compare(const weigh_args *a, stage *s, place at, int frame) {
-    const rn_guides *guides = &a->frame[frame];
+/* Leaves in s->one the local mean of the ratio along a flow, two pixels in from the span's corner. */
+INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *guides, const float *flow) {
     FOR_TILE(x, i, 2 * PADDED(SPAN_W / 2), 2 * NODE_ROWS) {
         const vf column = to_float(iclamp(lane_index(at.left + x), 0, a->fine.width - 1));
         const int row = rn_min(at.first_node + i / 2, a->layout.nodes_y - 1);
-        store(&s->flow[i % 2][i / 2][x], flow_across(a->flow[frame], &a->layout, i % 2, row,
+        store(&s->flow[i % 2][i / 2][x], flow_across(flow, &a->layout, i % 2, row,
                                                      locate_node(column * 2.0f + 0.5f, a->layout.nodes_x)) *
                                              0.5f);
     }
@@ -166,9 +163,30 @@ INLINE void compare(const weigh_args *a, stage *s, place at, int frame) {
         const float *p = &s->two[y][x];
         const vf mean =
             (load(p) + load(p + 4) + (load(p + 1) + load(p + 2) + load(p + 3)) * 2.0f) * (1.0f / 64);
-        store(&s->one[y][x], vclamp((DIFFERS - mean) * (1 / (DIFFERS - AGREES)), 0.0f, 1.0f));
+        store(&s->one[y][x], mean);
     }
     SYNC();
+}
+
+/* The worst mean round a pixel of the tile. */
+INLINE vf worst_ratio(const stage *s, int x, int y) {
+    vf worst = splat(0.0f);
+    UNROLL
+    for (int i = 0; i < 9; i++) worst = vmax(worst, load(&s->one[y + 1 + i / 3][x + 1 + i % 3]));
+    return mix(load(&s->one[y + 2][x + 2]), worst, splat(0.0f));
+}
+
+/* Whether a second flow has any node in the span. */
+INLINE bool reaches(const weigh_args *a, place at, const float *flow) {
+    vf found = splat(0.0f);
+    FOR_TILE(x, y, SPAN_W / RN_TILE + 2, NODE_ROWS) {
+        const int row = rn_min(at.first_node + y, a->layout.nodes_y - 1);
+        const vi column = imin(lane_index((at.left + RN_TILE / 2) / RN_TILE + x), a->layout.nodes_x - 1);
+        found += pick((look_up(flow + row * a->layout.pitch, column) < RN_NO_FLOW / 2) &
+                          (lane_index(x) < SPAN_W / RN_TILE + 2),
+                      1.0f, 0.0f);
+    }
+    return team_sum(found) > 0;
 }
 
 KERNEL(weigh, TILE_W, TILE_H) {
@@ -181,18 +199,24 @@ KERNEL(weigh, TILE_W, TILE_H) {
 
     for (int frame = 0; frame < a->frames; frame++) {
         const bool is_reference = a->frame[frame].luma == a->reference.luma;
-        if (!is_reference) compare(a, &s, at, frame);
+        const bool has_second = a->second_flow[frame] && reaches(a, at, a->second_flow[frame]);
+        for (int second = has_second; second >= 0 && !is_reference; second--) {
+            compare(a, &s, at, &a->frame[frame], second ? a->second_flow[frame] : a->flow[frame]);
+            if (!second) break;
+            FOR_TILE(x, y, TILE_W, TILE_H)
+                store_u8(&s.second[y][x], worst_ratio(&s, x, y) * (1 / RATIO_STEP));
+        }
         uint8_t *mask = a->masks.data + frame * a->masks.plane + (ptrdiff_t)tile.y * a->masks.pitch + tile.x;
         vf sum = splat(0.0f);
         FOR_TILE(x, y, TILE_W, TILE_H) {
             if (tile.x + x >= a->fine.width || tile.y + y >= a->masks.rows) continue;
-            vf weight = splat(1.0f);
-            if (!is_reference) {
-                UNROLL
-                for (int i = 0; i < 9; i++) weight = vmin(weight, load(&s.one[y + 1 + i / 3][x + 1 + i % 3]));
-                weight *= weight;
-            }
-            store_u8(mask + y * a->masks.pitch + x, weight * 255.0f);
+            const vf ratio = is_reference ? splat(0.0f) : worst_ratio(&s, x, y);
+            const vf other = has_second ? load_u8(&s.second[y][x]) * RATIO_STEP : splat(DIFFERS);
+            const vm second = other + FAVOUR < ratio;
+            const vf weight =
+                square(vclamp((DIFFERS - pick(second, other, ratio)) * (1 / (DIFFERS - AGREES)), 0.0f, 1.0f));
+            store_u8(mask + y * a->masks.pitch + x,
+                     a->second_flow[frame] ? mark_layer(weight, second) : weight * 255.0f);
             if (top + y >= a->count_from && top + y < a->count_to)
                 sum += pick(lane_index(tile.x + x) < a->fine.width, weight, 0.0f);
         }

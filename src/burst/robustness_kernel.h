@@ -3,7 +3,8 @@
 
 #include "burst/planes.h"
 
-/* Rows top to top + rows of level 0, for each frame of a batch: its weight, 0 to 255. `top` is even. */
+/* Rows top to top + rows of level 0, for each frame of a batch: its weight, 0 to 255. `top` is even. If
+ * the frame has a second flow, even weights belong to that and odd ones to the first. */
 typedef struct rn_masks {
     uint8_t *data;
     int top, rows, pitch;
@@ -24,7 +25,7 @@ typedef struct weigh_args {
     float *parts;
     int frames;
     rn_guides reference, frame[RN_BATCH];
-    const float *flow[RN_BATCH];
+    const float *flow[RN_BATCH], *second_flow[RN_BATCH]; /* the second may be NULL */
 } weigh_args;
 RN_DECLARE_KERNEL(weigh);
 

@@ -1,0 +1,69 @@
+/* Lane arithmetic for one Gauss-Newton step of a tile along a flow. */
+#ifndef RN_BURST_SURVEY_LANES_H
+#define RN_BURST_SURVEY_LANES_H
+
+#include "burst/estimate_lanes.h"
+#include "burst/survey_kernel.h"
+
+/* The normal equations of a shift, and the parts of them that are noise and that were believed. */
+typedef struct equations {
+    symmetric tensor;
+    point pull;
+    vf noise, inliers;
+} equations;
+
+INLINE void add_pixel(equations *e, point slope, vf error, vf weight) {
+    const vf x = slope.x * weight, y = slope.y * weight;
+    e->tensor.xx += x * slope.x, e->tensor.xy += x * slope.y, e->tensor.yy += y * slope.y;
+    e->pull.x += x * error, e->pull.y += y * error;
+}
+
+/* A flow along a row of nodes, at some sensor columns. */
+INLINE point flow_row(const float *flow, const rn_flow_layout *layout, int row, vf x) {
+    const between across = locate_node(x, layout->nodes_x);
+    return make_point(flow_across(flow, layout, 0, row, across), flow_across(flow, layout, 1, row, across));
+}
+
+INLINE bool has_flow(const float *flow, const rn_flow_layout *layout, rn_tile tile) {
+    return flow[(tile.y + 1) * layout->pitch + tile.x + 1] < RN_NO_FLOW / 2;
+}
+
+/* Solves the team's equations, which are in pixels of level 0, for a tile of `pixels`. */
+INLINE estimate solve_step(const equations *e, float pixels, float trust) {
+    const estimate tensor = {0, 0, team_sum(e->tensor.xx), team_sum(e->tensor.xy), team_sum(e->tensor.yy)};
+    const float x = team_sum(e->pull.x), y = team_sum(e->pull.y), believed = team_sum(e->inliers) / pixels;
+    estimate inverse, step;
+    split_tensor(tensor, team_sum(e->noise) + 0.01f, &inverse, &step);
+    step.x = rn_fclamp(inverse.xx * x + inverse.xy * y, -1.0f, 1.0f);
+    step.y = rn_fclamp(inverse.xy * x + inverse.yy * y, -1.0f, 1.0f);
+    const float bias = 2.0f * rn_fmax(0.83f - believed, 0.0f), variance = bias * bias;
+    const float extra = rn_fmax(step.xx * step.yy - step.xy * step.xy, 0.0f) * variance;
+    trust *= powf(believed, 4.0f) / (1 + variance * (step.xx + step.yy + extra));
+    step.xx = (step.xx + extra) * trust, step.xy *= trust, step.yy = (step.yy + extra) * trust;
+    return step;
+}
+
+/* The first layer's shift is stored as matching would have found it, between aligned planes, which is what
+ * fit_motion reads. */
+INLINE void store_step(const rn_surveyed *frame, int layer, const rn_level *level,
+                       const rn_flow_layout *layout, rn_tile tile, estimate step) {
+    const float *node = frame->flow[layer] + (tile.y + 1) * layout->pitch + tile.x + 1;
+    const point global = displacement(frame->motion, level, node_place(tile.x + 1, tile.y + 1));
+    const point local =
+        make_point(node[0] / 2 + step.x - global.x, node[rn_flow_size(layout) / 2] / 2 + step.y - global.y);
+    const point centre = tile_centre(level, isplat(tile.x), isplat(tile.y));
+    point shift = local;
+    for (int i = 0; i < 3 && !layer; i++)
+        shift = minus(local, minus(displacement(frame->motion, level,
+                                                make_point(centre.x + shift.x, centre.y + shift.y)),
+                                   displacement(frame->motion, level, centre)));
+    float *survey = frame->survey[layer];
+    const int pitch = rn_field_pitch(level), index = tile.y * level->tiles_x + tile.x;
+    store_estimate(survey, level, tile, step);
+    if (!LEADER) return;
+    store_some(survey + RN_SHIFT_X * pitch + index, 1, 1, shift.x);
+    store_some(survey + RN_SHIFT_Y * pitch + index, 1, 1, shift.y);
+    survey[RN_STEP_X * pitch + index] = step.x, survey[RN_STEP_Y * pitch + index] = step.y;
+}
+
+#endif
