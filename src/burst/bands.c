@@ -74,7 +74,8 @@ static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine)
     return RN_LAUNCH(m->context, accumulate, &args, args.sums.width, args.sums.rows, 1);
 }
 
-static rn_status make_band(rn_merge_state *m, span rows) {
+rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
+    const span rows = {top, bottom};
     const span picture = widen(sensor_rows(m, rows), rn_picture_margin(m));
     const span sums = clip(widen(picture, RN_DEMOSAIC_REACH), m->sensor.height);
     const span fine = clip(widen(rows, RN_ENLARGE_REACH), m->summary.height);
@@ -105,6 +106,6 @@ static rn_status make_band(rn_merge_state *m, span rows) {
 rn_status rn_make_bands(rn_merge_state *m) {
     RN_TRY(rn_clear(m->context, m->totals, (size_t)m->source->count * sizeof(float)));
     for (int top = 0; top < m->summary.height; top += m->band_rows)
-        RN_TRY(make_band(m, (span){top, rn_min(top + m->band_rows, m->summary.height)}));
+        RN_TRY(rn_make_band(m, top, rn_min(top + m->band_rows, m->summary.height)));
     return RN_OK;
 }

@@ -8,9 +8,9 @@ enum { THREADS = 128, TILE_W = 16, TILE_H = 8, REACH = 2 };
 
 /* In pixels of level 0: */
 #define DRIFT 0.15f /* how much the step changes from tile to tile */
-#define STRIDE 0.5f /* how long it is expected to be */
+#define STRIDE 0.3f /* how long it is expected to be */
 
-#define DOUBT 2.0f /* the mean chi-square at which half of a local shift is believed */
+#define DOUBT 3.0f /* the mean chi-square at which half of a local shift is believed */
 
 INLINE point read_step(const float *survey, const rn_level *level, vi column, int row) {
     return make_point(read_plane(survey, level, RN_STEP_X, column, row),

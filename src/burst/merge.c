@@ -84,6 +84,7 @@ static rn_status run_stages(rn_merge_state *m) {
         RN_TRY(rn_confirm_noise(m, &far_more));
         if (far_more) RN_TRY(rn_align(m)); /* it took noise for detail */
     }
+    if (rn_realigns(m)) RN_TRY(rn_realign(m));
     RN_TRY(rn_make_bands(m));
     if (m->summary.frames) RN_TRY(summarise_frames(m));
     RN_TRY(rn_synchronize(m->context));
@@ -100,7 +101,7 @@ static rn_status merge(rn_context *context, const rn_source *source, const rn_me
                                    .reference = options->reference,
                                    .frames = summary ? summary->frames : NULL};
     m.enlarging = m.summary.width != source->width || m.summary.height != source->height;
-    m.work = source->count * (1.5 + rn_band_work(&m));
+    m.work = source->count * (1.5 + rn_band_work(&m) + (rn_realigns(&m) ? 2 * RN_DRAFTS : 0));
 
     const int mark = rn_scratch_mark(context);
     const rn_status status = run_stages(&m);

@@ -65,6 +65,7 @@ typedef struct rn_merge_state {
     rn_sketch *sketches;
     rn_peak *peaks;
     rn_noise_sample *noise_samples;
+    char *band_memory; /* where what follows begins */
     rn_masks masks;
     rn_band sums, fine_sums, pictures[2], quality;
     rn_array band;
@@ -79,6 +80,7 @@ typedef struct rn_batch {
 
 /* plan.c: chooses the cache's and the bands' sizes for the budget, and takes the memory. */
 rn_status rn_merge_plan(rn_merge_state *m);
+void rn_plan_draft(rn_merge_state *draft); /* gives it its bands */
 
 /* cache.c */
 int rn_cache_batch_size(const rn_merge_state *m);
@@ -130,6 +132,11 @@ rn_status rn_correct_flows(rn_merge_state *m, int begin, int end, float own_erro
 rn_status rn_refine(rn_merge_state *m);
 rn_surveyed rn_surveyed_of(const rn_merge_state *m, int frame);
 
+/* realign.c. A draft is a merge of its own, but for the cache and the motion, which it shares. */
+enum { RN_DRAFTS = 2 };
+rn_merge_state rn_draft_of(const rn_merge_state *m);
+rn_status rn_realign(rn_merge_state *m);
+
 /* bands.c: weighs, accumulates and finishes. */
 typedef struct rn_band_rows {
     int picture, sums, masks, fine_sums;
@@ -137,6 +144,7 @@ typedef struct rn_band_rows {
 rn_band_rows rn_band_capacity(const rn_merge_state *m, int result_rows);
 int rn_mask_parts(const rn_merge_state *m, int rows);
 int rn_picture_margin(const rn_merge_state *m);
+rn_status rn_make_band(rn_merge_state *m, int top, int bottom);
 rn_status rn_make_bands(rn_merge_state *m);
 
 /* finish.c: from the sums to rows top to top + result->height of the result. */
@@ -148,6 +156,10 @@ rn_status rn_merge_advance(rn_merge_state *m, double work);
 /* The work of taking one frame through every band. */
 static inline double rn_band_work(const rn_merge_state *m) {
     return 1 + (m->enlarging ? m->options.scale * m->options.scale : 0);
+}
+
+static inline bool rn_realigns(const rn_merge_state *m) {
+    return m->options.quality == RN_QUALITY_BEST && m->source->count > 1;
 }
 
 /* The white balance of the guides, whose mean over the four sites is 1. */

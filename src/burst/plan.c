@@ -117,11 +117,23 @@ static size_t lay_out(rn_merge_state *m, char *base) {
     rn_arena shared =
         arena; /* the reference is chosen before alignment, which is over before the first band */
     for (int i = 0; i < m->slot_count; i++) take_aligned(m, &shared, base ? &m->slots[i] : &unused);
+    m->band_memory = rn_arena_take(&arena, 0);
+    if (rn_realigns(m)) { /* so are the drafts */
+        rn_merge_state draft = rn_draft_of(m);
+        rn_arena drafting = arena;
+        take_bands(&draft, &drafting);
+        if (drafting.bytes > shared.bytes) shared = drafting;
+    }
     take_bands(m, &arena);
     if (shared.bytes > arena.bytes) arena = shared;
     for (int i = 0; i < m->slot_count; i++)
         (base ? &m->slots[i] : &unused)->copy = take(&arena, (size_t)m->sensor.width * m->sensor.height, 2);
     return arena.bytes;
+}
+
+void rn_plan_draft(rn_merge_state *draft) {
+    rn_arena arena = {draft->band_memory, 0};
+    take_bands(draft, &arena);
 }
 
 static size_t bytes_needed(rn_merge_state *m, int slots, int band_rows) {
