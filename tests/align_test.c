@@ -104,8 +104,10 @@ static void paint_box(const rn_array *scene, int left, int top, int side, const 
 TEST(a_moving_object_leaves_no_ghost) {
     /* The second has the ground's luma, and differs only in colour. */
     const double ground[] = {0.2, 0.2, 0.2}, objects[][3] = {{0.6, 0.6, 0.6}, {0.3, 0.2, 0.1}};
-    for (int object = 0; object < 2; object++) {
+    for (int round = 0; round < 6; round++) {
+        const int object = round % 2;
         burst b = plan_burst(8, 320, 192, 1e-3f);
+        b.options.quality = (rn_quality)(round / 2);
         const rn_array still = textured_scene(b.width, b.height);
         for (int left = 16; left < 260; left += 48) paint_box(&still, left, 72, 48, ground);
         rn_array truth = still;
@@ -134,8 +136,11 @@ TEST(aliasing_is_not_rejected) {
         set(&fence, x, y, c, 0.35 + 0.3 * cos(2 * M_PI * x * (0.15 + 0.0008 * x))); /* 0.15 to 0.46 a pixel */
     b.camera.shift = 1.5;
     take_frames(context, &b, &scene);
-    merge_burst(context, &b, b.count);
-    for (int i = 0; i < b.count; i++) AT_LEAST(b.used[i].share, 0.95); /* the fence is 30% of the frame */
+    for (int quality = RN_QUALITY_FAST; quality <= RN_QUALITY_BEST; quality++) {
+        b.options.quality = (rn_quality)quality;
+        merge_burst(context, &b, b.count);
+        for (int i = 0; i < b.count; i++) AT_LEAST(b.used[i].share, 0.95); /* the fence is 30% of the frame */
+    }
 }
 
 TEST(a_frame_of_another_scene_does_no_harm) {

@@ -7,8 +7,9 @@
 enum { THREADS = 128, TILE_W = 16, TILE_H = 8, SORT_REACH = 2, SPREAD_REACH = 3 };
 
 /* In pixels of level 0: */
-#define JUMP 1.5f  /* shifts that differ by more are not of one smooth motion */
+#define JUMP 2.0f  /* shifts that differ by more are not of one smooth motion */
 #define SLOPE 0.3f /* what that grows by from tile to tile */
+#define DRIFT 0.1f /* how much the second motion changes from tile to tile */
 
 #define HALF_VOTE 5.0f /* the information of a tile that has half a vote */
 #define AGAINST 1.0f   /* the votes that set a tile apart */
@@ -34,7 +35,7 @@ KERNEL(sort_tiles, TILE_W, TILE_H) {
         symmetric own;
         const point shift = read_tile(a->field[tile.z], level, column, row, &own);
         vf against = splat(0.0f), support = against;
-        const int reach = any_lane(dot(shift, shift) > JUMP * JUMP / 4) ? (int)2.0f : 0;
+        const int reach = any_lane(dot(shift, shift) > JUMP * JUMP / 4) ? SORT_REACH : 0;
         for (int dy = -reach; dy <= reach; dy++) {
             for (int dx = -reach; dx <= reach; dx++) {
                 symmetric m;
@@ -66,7 +67,7 @@ INLINE point second_shift(const float *survey, const rn_level *level, vi column,
     for (int dy = -SPREAD_REACH; dy <= SPREAD_REACH; dy++) {
         for (int dx = -SPREAD_REACH; dx <= SPREAD_REACH; dx++) {
             const vf claim = read_plane(survey, level, RN_SUPPORT, column + dx, row + dy) *
-                             (1 / (4.0f + (float)(dx * dx + dy * dy)));
+                             (1 / (4 + (float)(dx * dx + dy * dy)));
             if (!any_lane(claim > best)) continue;
             seed.x = pick(claim > best, read_plane(survey, level, RN_SHIFT_X, column + dx, row + dy), seed.x);
             seed.y = pick(claim > best, read_plane(survey, level, RN_SHIFT_Y, column + dx, row + dy), seed.y);
@@ -82,7 +83,7 @@ INLINE point second_shift(const float *survey, const rn_level *level, vi column,
             symmetric m;
             const point apart = minus(read_tile(survey, level, column + dx, row + dy, &m), seed);
             const vf weight = pick(dot(apart, apart) < JUMP * JUMP, 1.0f, 0.0f);
-            m = loosen(m, 0.01f * (float)(1 + dx * dx + dy * dy));
+            m = loosen(m, DRIFT * DRIFT * (float)(1 + dx * dx + dy * dy));
             add_measurement(&total, &pull, m, apart, weight);
         }
     }

@@ -126,8 +126,10 @@ rn_status rn_align(rn_merge_state *m);
 /* track.c: mends the fields of level 0. */
 rn_status rn_track(rn_merge_state *m);
 
-/* refine.c. The first makes both flows of a batch from its fields, and the second from its surveys. */
+/* refine.c */
+/* Makes both flows of some frames from their fields. */
 rn_status rn_make_layers(rn_merge_state *m, const int *frames, int count);
+/* Corrects the motion of up to a batch of frames by their surveys. */
 rn_status rn_correct_flows(rn_merge_state *m, int begin, int end, float own_error);
 rn_status rn_refine(rn_merge_state *m);
 rn_surveyed rn_surveyed_of(const rn_merge_state *m, int frame);

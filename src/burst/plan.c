@@ -118,7 +118,7 @@ static size_t lay_out(rn_merge_state *m, char *base) {
         arena; /* the reference is chosen before alignment, which is over before the first band */
     for (int i = 0; i < m->slot_count; i++) take_aligned(m, &shared, base ? &m->slots[i] : &unused);
     m->band_memory = rn_arena_take(&arena, 0);
-    if (rn_realigns(m)) { /* so are the drafts */
+    if (rn_realigns(m)) { /* drafts come in between */
         rn_merge_state draft = rn_draft_of(m);
         rn_arena drafting = arena;
         take_bands(&draft, &drafting);

@@ -58,7 +58,7 @@ static rn_status survey_bands(rn_merge_state *draft) {
 
 rn_status rn_realign(rn_merge_state *m) {
     const int count = m->source->count;
-    for (int round = 0; round < (int)2.0f; round++) {
+    for (int round = 0; round < RN_DRAFTS; round++) {
         rn_merge_state draft = rn_draft_of(m);
         const rn_sink sink = {.type = RN_F32, .user = &draft, .write = survey_band};
         draft.sink = &sink;

@@ -15,6 +15,7 @@ enum {
 };
 
 #define SLIP 0.4f    /* the error of alignment that is expected, in sensor pixels */
+#define BEND 0.22f   /* and the part of the curvature that interpolation may miss */
 #define OUTLIER 8.0f /* the squared error, over the expected one, that keeps a quarter of its say */
 #define GRAIN 0.008f /* the noise of the picture's slope, over a sample's, in variance */
 
@@ -25,7 +26,8 @@ typedef struct stage {
 } stage;
 
 INLINE vf slope_at(const float *p, int step) {
-    return (load(p + step) - load(p - step)) * 0.667f - (load(p + 2 * step) - load(p - 2 * step)) * 0.083f;
+    return (load(p + step) - load(p - step)) * (2.0f / 3) -
+           (load(p + 2 * step) - load(p - 2 * step)) * (1.0f / 12);
 }
 
 INLINE void study_draft(const survey_draft_args *a, stage *s, rn_tile tile) {
@@ -46,9 +48,9 @@ INLINE void study_draft(const survey_draft_args *a, stage *s, rn_tile tile) {
                             square(load(p - PITCH) + load(p + PITCH) - load(p) * 2.0f);
             store(&s->slope_x[y][x], slope.x * 2.0f); /* for each pixel of level 0 */
             store(&s->slope_y[y][x], slope.y * 2.0f);
-            store(&s->precision[y][x], pick(inside, 1.0f / (noise + bend * 0.0f), 0.0f));
+            store(&s->precision[y][x], pick(inside, 1.0f / noise, 0.0f));
             store(&s->strictness[y][x],
-                  (1 / OUTLIER) / (noise + dot(slope, slope) * (SLIP * SLIP) + bend * 0.05f));
+                  (1 / OUTLIER) / (noise + dot(slope, slope) * (SLIP * SLIP) + bend * (BEND * BEND)));
         }
     }
 }
@@ -128,8 +130,7 @@ INLINE estimate measure(const survey_draft_args *a, const stage *s, rn_tile tile
             e.inliers += belief, samples += raw.counts;
         }
     }
-    e.noise = e.inliers * (4 * GRAIN);
-    return solve_step(&e, team_sum(samples) + 1, 0.5f);
+    return solve_step(&e, team_sum(samples) + 1, 4 * GRAIN);
 }
 
 KERNEL(survey_draft, 1, 1) {
@@ -143,7 +144,7 @@ KERNEL(survey_draft, 1, 1) {
             estimate step = {0};
             if (has_flow(flow, &a->layout, tile)) {
                 step = measure(a, &s, tile, &a->mosaic[i], flow);
-                step.x = (step.x - own.x * 1.0f) * 1.0f, step.y = (step.y - own.y * 1.0f) * 1.0f;
+                step.x -= own.x, step.y -= own.y;
             }
             store_step(&a->frame[i], layer, &a->level, &a->layout, tile, step);
         }

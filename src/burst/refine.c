@@ -4,6 +4,10 @@
 #include "burst/layers_kernel.h"
 #include "burst/merge.h"
 
+enum { ROUNDS = 2 };
+
+#define OWN_ERROR 0.13f /* of a measurement between guides, in pixels of level 0 */
+
 rn_surveyed rn_surveyed_of(const rn_merge_state *m, int frame) {
     return (rn_surveyed){&m->motions[frame],
                          {rn_flow_of(m, frame), rn_second_flow_of(m, frame)},
@@ -57,9 +61,9 @@ rn_status rn_refine(rn_merge_state *m) {
             args.luma[args.frames] = batch.slot[i]->luma[0];
             args.frame[args.frames++] = rn_surveyed_of(m, begin + i);
         }
-        for (int round = 0; args.frames && round < (int)2.0f; round++) {
+        for (int round = 0; args.frames && round < ROUNDS; round++) {
             RN_TRY(RN_LAUNCH(m->context, survey, &args, args.level.tiles_x, args.level.tiles_y, 1));
-            RN_TRY(rn_correct_flows(m, begin, begin + batch.count, 0.1f));
+            RN_TRY(rn_correct_flows(m, begin, begin + batch.count, OWN_ERROR));
             RN_TRY(rn_merge_advance(m, 0));
         }
     }

@@ -8,7 +8,7 @@
 
 enum {
     THREADS = 256,
-    HALO = 4, /* two for the mean, one for the least, and even */
+    HALO = 4, /* two for the mean, one for the worst, and even */
     SPAN_W = PER_DEVICE(136, 64),
     SPAN_H = PER_DEVICE(56, 32),
     TILE_W = SPAN_W - 2 * HALO,
@@ -24,10 +24,12 @@ enum {
 #define FLICKER 0.025f /* tolerated change of brightness */
 #define AGREES 1.8f    /* mean ratio up to which the weight is 1 */
 #define DIFFERS 4.8f   /* and from which it is 0 */
-#define CEILING 20.0f  /* of one pixel's ratio */
+#define CEILING 60.0f  /* of one pixel's ratio */
 
+#define LAYERED_CEILING 15.0f /* the same in a frame with two flows */
+#define NO_SECOND 255.0f
 #define RATIO_STEP (DIFFERS / 250)
-#define FAVOUR 0.1f /* by which the second flow's ratio must be the lower */
+#define FAVOUR 0.2f /* by which the second flow's ratio must be the lower */
 
 typedef struct stage {
     float luma[SPAN_H][PITCH], luma_scale[SPAN_H][PITCH]; /* the reference, and 1 / the tolerated square */
@@ -121,7 +123,8 @@ INLINE void follow(const weigh_args *a, const stage *s, place at, int level, int
 }
 
 /* Leaves in s->one the local mean of the ratio along a flow, two pixels in from the span's corner. */
-INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *guides, const float *flow) {
+INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *guides, const float *flow,
+                    float ceiling) {
     FOR_TILE(x, i, 2 * PADDED(SPAN_W / 2), 2 * NODE_ROWS) {
         const vf column = to_float(iclamp(lane_index(at.left + x), 0, a->fine.width - 1));
         const int row = rn_min(at.first_node + i / 2, a->layout.nodes_y - 1);
@@ -150,7 +153,7 @@ INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *gu
         const vf ratio = vmax(square(there - load(&s->luma[y][x])) * load(&s->luma_scale[y][x]),
                               look_up(s->colour_ratio[y / 2], lane_index(x) >> 1));
         const vm outside = beyond(across, down) > 1.0f;
-        store(&s->one[y][x], pick(outside, DIFFERS, vmin(ratio, CEILING)));
+        store(&s->one[y][x], pick(outside, DIFFERS, vmin(ratio, ceiling)));
     }
     SYNC();
     FOR_TILE(x, y, SPAN_W, SPAN_H - 4) {
@@ -168,12 +171,12 @@ INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *gu
     SYNC();
 }
 
-/* The worst mean round a pixel of the tile. */
+/* The worst mean round a pixel of the tile: a margin against motion that no flow follows. */
 INLINE vf worst_ratio(const stage *s, int x, int y) {
     vf worst = splat(0.0f);
     UNROLL
     for (int i = 0; i < 9; i++) worst = vmax(worst, load(&s->one[y + 1 + i / 3][x + 1 + i % 3]));
-    return mix(load(&s->one[y + 2][x + 2]), worst, splat(0.0f));
+    return worst;
 }
 
 /* Whether a second flow has any node in the span. */
@@ -189,6 +192,17 @@ INLINE bool reaches(const weigh_args *a, place at, const float *flow) {
     return team_sum(found) > 0;
 }
 
+/* Notes what compare has found along the second flow. */
+INLINE void keep_second(const weigh_args *a, stage *s, place at) {
+    FOR_TILE(x, y, TILE_W, TILE_H) {
+        between across, down;
+        follow(a, s, at, 0, x + HALO, y + HALO, &across, &down);
+        store_u8(&s->second[y][x], pick(beyond(across, down) > 1.0f, NO_SECOND,
+                                        vmin(load(&s->one[y + 2][x + 2]), DIFFERS) * (1 / RATIO_STEP)));
+    }
+    SYNC();
+}
+
 KERNEL(weigh, TILE_W, TILE_H) {
     SCRATCH stage s;
     const int top = a->masks.top + tile.y, tiles_x = rn_ceil_div(a->fine.width, TILE_W);
@@ -199,24 +213,28 @@ KERNEL(weigh, TILE_W, TILE_H) {
 
     for (int frame = 0; frame < a->frames; frame++) {
         const bool is_reference = a->frame[frame].luma == a->reference.luma;
-        const bool has_second = a->second_flow[frame] && reaches(a, at, a->second_flow[frame]);
-        for (int second = has_second; second >= 0 && !is_reference; second--) {
-            compare(a, &s, at, &a->frame[frame], second ? a->second_flow[frame] : a->flow[frame]);
-            if (!second) break;
-            FOR_TILE(x, y, TILE_W, TILE_H)
-                store_u8(&s.second[y][x], worst_ratio(&s, x, y) * (1 / RATIO_STEP));
+        const float *second_flow = a->second_flow[frame];
+        const bool has_second = second_flow && reaches(a, at, second_flow);
+        const float ceiling = second_flow ? LAYERED_CEILING : CEILING;
+        for (int layer = has_second; layer >= 0 && !is_reference; layer--) {
+            compare(a, &s, at, &a->frame[frame], layer ? second_flow : a->flow[frame], ceiling);
+            if (layer) keep_second(a, &s, at);
         }
         uint8_t *mask = a->masks.data + frame * a->masks.plane + (ptrdiff_t)tile.y * a->masks.pitch + tile.x;
         vf sum = splat(0.0f);
         FOR_TILE(x, y, TILE_W, TILE_H) {
             if (tile.x + x >= a->fine.width || tile.y + y >= a->masks.rows) continue;
-            const vf ratio = is_reference ? splat(0.0f) : worst_ratio(&s, x, y);
-            const vf other = has_second ? load_u8(&s.second[y][x]) * RATIO_STEP : splat(DIFFERS);
+            const vf code = has_second ? load_u8(&s.second[y][x]) : splat(NO_SECOND),
+                     other = code * RATIO_STEP;
+            /* Where both sides of a boundary are followed, a margin would only waste frames. */
+            const vf ratio = is_reference
+                                 ? splat(0.0f)
+                                 : pick(code < NO_SECOND, load(&s.one[y + 2][x + 2]), worst_ratio(&s, x, y));
             const vm second = other + FAVOUR < ratio;
             const vf weight =
                 square(vclamp((DIFFERS - pick(second, other, ratio)) * (1 / (DIFFERS - AGREES)), 0.0f, 1.0f));
             store_u8(mask + y * a->masks.pitch + x,
-                     a->second_flow[frame] ? mark_layer(weight, second) : weight * 255.0f);
+                     second_flow ? mark_layer(weight, second) : weight * 255.0f);
             if (top + y >= a->count_from && top + y < a->count_to)
                 sum += pick(lane_index(tile.x + x) < a->fine.width, weight, 0.0f);
         }

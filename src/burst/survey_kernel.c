@@ -6,8 +6,11 @@
 
 enum { THREADS = 32, T = RN_TILE, HALF = T / 2 };
 
-#define SLIP 0.3f    /* the error of alignment that is expected, in pixels of level 0 */
+#define SLIP 0.45f   /* the error of alignment that is expected, in pixels of level 0 */
 #define OUTLIER 8.0f /* the squared error, over the expected one, that keeps a quarter of its say */
+
+#define GRAIN 0.27f    /* the noise of a slope, over that of a difference between frames, in variance */
+#define OVERSHOOT 1.3f /* large errors lose say, and neighbours hold a node back, so steps fall short */
 
 /* The reference. Each thread reads back only what it stored. */
 typedef struct stage {
@@ -66,9 +69,8 @@ INLINE estimate measure(const survey_args *a, const stage *s, rn_tile tile, cons
             e.inliers += belief;
         }
     }
-    e.noise = e.inliers * 0.27f;
-    estimate step = solve_step(&e, T * T, 1.0f);
-    step.x *= 1.0f, step.y *= 1.0f;
+    estimate step = solve_step(&e, T * T, GRAIN);
+    step.x *= OVERSHOOT, step.y *= OVERSHOOT;
     return step;
 }
 

@@ -5,11 +5,14 @@
 #include "burst/estimate_lanes.h"
 #include "burst/survey_kernel.h"
 
-/* The normal equations of a shift, and the parts of them that are noise and that were believed. */
+#define PURE 0.83f /* the mean belief in pixels that differ only by noise */
+#define MIXED 2.0f /* the bias of a tile, in pixels of level 0, for each unit that it lacks of that */
+
+/* The normal equations of a shift, and how many pixels were believed. */
 typedef struct equations {
     symmetric tensor;
     point pull;
-    vf noise, inliers;
+    vf inliers;
 } equations;
 
 INLINE void add_pixel(equations *e, point slope, vf error, vf weight) {
@@ -28,17 +31,19 @@ INLINE bool has_flow(const float *flow, const rn_flow_layout *layout, rn_tile ti
     return flow[(tile.y + 1) * layout->pitch + tile.x + 1] < RN_NO_FLOW / 2;
 }
 
-/* Solves the team's equations, which are in pixels of level 0, for a tile of `pixels`. */
-INLINE estimate solve_step(const equations *e, float pixels, float trust) {
+/* Solves the team's equations, which are in pixels of level 0. `grain` is what noise adds to the tensor for
+ * each pixel. A tile that holds two motions is biased however detailed it is, and so made less sure. */
+INLINE estimate solve_step(const equations *e, float pixels, float grain) {
     const estimate tensor = {0, 0, team_sum(e->tensor.xx), team_sum(e->tensor.xy), team_sum(e->tensor.yy)};
-    const float x = team_sum(e->pull.x), y = team_sum(e->pull.y), believed = team_sum(e->inliers) / pixels;
+    const float x = team_sum(e->pull.x), y = team_sum(e->pull.y), inliers = team_sum(e->inliers);
     estimate inverse, step;
-    split_tensor(tensor, team_sum(e->noise) + 0.01f, &inverse, &step);
+    split_tensor(tensor, inliers * grain + 0.01f, &inverse, &step);
     step.x = rn_fclamp(inverse.xx * x + inverse.xy * y, -1.0f, 1.0f);
     step.y = rn_fclamp(inverse.xy * x + inverse.yy * y, -1.0f, 1.0f);
-    const float bias = 2.0f * rn_fmax(0.83f - believed, 0.0f), variance = bias * bias;
+    const float believed = inliers / pixels, bias = MIXED * rn_fmax(PURE - believed, 0.0f),
+                variance = bias * bias;
     const float extra = rn_fmax(step.xx * step.yy - step.xy * step.xy, 0.0f) * variance;
-    trust *= powf(believed, 4.0f) / (1 + variance * (step.xx + step.yy + extra));
+    const float trust = believed * believed / (1 + variance * (step.xx + step.yy + extra));
     step.xx = (step.xx + extra) * trust, step.xy *= trust, step.yy = (step.yy + extra) * trust;
     return step;
 }
