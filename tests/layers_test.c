@@ -75,7 +75,7 @@ TEST(motion_that_bends_costs_little) {
     for (int quality = RN_QUALITY_FAST; quality <= RN_QUALITY_BEST; quality++) {
         const rn_array merged = merge_at(context, &b, (rn_quality)quality, b.count),
                        ideal = merge_at(context, &rigid, (rn_quality)quality, b.count);
-        printf("%g %g\n", psnr(&merged, &scene, 20), psnr(&ideal, &scene, 20));
+        printf("%g %g %g\n", psnr(&merged, &scene, 20), psnr(&ideal, &scene, 20), b.used[3].share);
     }
 }
 

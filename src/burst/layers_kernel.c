@@ -7,8 +7,8 @@
 enum { THREADS = 128, TILE_W = 16, TILE_H = 8, SORT_REACH = 2, SPREAD_REACH = 3 };
 
 /* In pixels of level 0: */
-#define JUMP 2.0f  /* shifts that differ by more are not of one smooth motion */
-#define SLOPE 0.3f /* what that grows by from tile to tile */
+#define JUMP 1.5f  /* shifts that differ by more are not of one smooth motion */
+#define SLOPE 1.5f /* what that grows by from tile to tile */
 #define DRIFT 0.1f /* how much the second motion changes from tile to tile */
 
 #define HALF_VOTE 5.0f /* the information of a tile that has half a vote */

@@ -9,9 +9,9 @@ enum {
     THREADS = 64,
     T = RN_CELL,
     HALF = T / 2,
-    R = RN_DRAFT_REACH,
+    R = RN_DRAFT_REACH - 1,
     TAPS = 2 * R + 1,
-    PITCH = PADDED(T + 2 * R)
+    PITCH = PADDED(T + 2 * R) + LANES + 1
 };
 
 #define SLIP 0.4f    /* the error of alignment that is expected, in sensor pixels */
@@ -19,9 +19,9 @@ enum {
 #define OUTLIER 8.0f /* the squared error, over the expected one, that keeps a quarter of its say */
 #define GRAIN 0.008f /* the noise of the picture's slope, over a sample's, in variance */
 
-/* The picture's green. Each thread reads back only what it stored of all but the first. */
+/* The picture's green. Each thread reads back only what it stored of all but the first two. */
 typedef struct stage {
-    float green[T + 2 * R][PITCH];
+    float read[T + 2 * R + 2][PITCH], green[T + 2 * R][PITCH];
     float slope_x[T][T], slope_y[T][T], precision[T][T], strictness[T][T];
 } stage;
 
@@ -30,13 +30,23 @@ INLINE vf slope_at(const float *p, int step) {
            (load(p + 2 * step) - load(p - 2 * step)) * (1.0f / 12);
 }
 
+INLINE vf bend_at(const float *p, int step) { return load(p - step) + load(p + step) - load(p) * 2.0f; }
+
+/* A pixel of the draft leans towards the frames that had green there. A frame would find its own samples in
+ * that chequered pattern, and be drawn to whole shifts. */
+INLINE vf without_chequers(const float *p) {
+    return load(p) - (bend_at(p - PITCH, 1) + bend_at(p + PITCH, 1) - bend_at(p, 1) * 2.0f) * (1.0f / 16);
+}
+
 INLINE void study_draft(const survey_draft_args *a, stage *s, rn_tile tile) {
     const int width = a->sensor.width, height = a->sensor.height;
-    FOR_TILE(x, y, T + 2 * R, T + 2 * R) {
+    FOR_TILE(x, y, PADDED(T + 2 * R) + 2, T + 2 * R + 2) {
         const float *row =
-            a->draft + (ptrdiff_t)(rn_clamp(tile.y * T + y - R, 0, height - 1) - a->top) * width * 3;
-        store(&s->green[y][x], gather(row + 1, iclamp(lane_index(tile.x * T + x - R), 0, width - 1) * 3));
+            a->draft + (ptrdiff_t)(rn_clamp(tile.y * T + y - R - 1, 0, height - 1) - a->top) * width * 3;
+        store(&s->read[y][x], gather(row + 1, iclamp(lane_index(tile.x * T + x - R - 1), 0, width - 1) * 3));
     }
+    SYNC();
+    FOR_TILE(x, y, T + 2 * R, T + 2 * R) store(&s->green[y][x], without_chequers(&s->read[y + 1][x + 1]));
     SYNC();
     FOR_TILE(x, half, T, 2) {
         for (int y = half * HALF; y < (half + 1) * HALF; y++) {
@@ -44,8 +54,7 @@ INLINE void study_draft(const survey_draft_args *a, stage *s, rn_tile tile) {
             const point slope = make_point(slope_at(p, 1), slope_at(p, PITCH));
             const vf noise = variance_at(a->noise, load(p));
             const vm inside = (lane_index(tile.x * T + x) < width) & (isplat(tile.y * T + y) < height);
-            const vf bend = square(load(p - 1) + load(p + 1) - load(p) * 2.0f) +
-                            square(load(p - PITCH) + load(p + PITCH) - load(p) * 2.0f);
+            const vf bend = square(bend_at(p, 1)) + square(bend_at(p, PITCH));
             store(&s->slope_x[y][x], slope.x * 2.0f); /* for each pixel of level 0 */
             store(&s->slope_y[y][x], slope.y * 2.0f);
             store(&s->precision[y][x], pick(inside, 1.0f / noise, 0.0f));

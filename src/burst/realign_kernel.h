@@ -3,7 +3,7 @@
 
 #include "burst/survey_kernel.h"
 
-enum { RN_DRAFT_REACH = 2 }; /* the rows that a tile reads above and below itself */
+enum { RN_DRAFT_REACH = 3 }; /* the rows that a tile reads above and below itself */
 
 /* Measures what each flow leaves between a frame's green samples and a merged picture. Launched over the
  * tiles of level 0 from row `first_tile` on. */
