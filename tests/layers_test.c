@@ -38,15 +38,11 @@ TEST(an_object_is_tracked_beyond_the_search_both_ways) {
     for (int quality = RN_QUALITY_STANDARD; quality <= RN_QUALITY_BEST; quality++) {
         const rn_array one = merge_at(context, &alone, (rn_quality)quality, 1),
                        all = merge_at(context, &b, (rn_quality)quality, b.count);
-        printf("%g %g | %g %g | %g %g\n", psnr_in(&all, &truth, LEFT + 6, TOP + 6, SIDE - 12, SIDE - 12),
-               psnr_in(&one, &truth, LEFT + 6, TOP + 6, SIDE - 12, SIDE - 12),
-               psnr_in(&all, &truth, LEFT - 4, TOP - 4, 8, SIDE + 8),
-               psnr_in(&one, &truth, LEFT - 4, TOP - 4, 8, SIDE + 8), b.used[0].share, b.used[12].share);
         AT_LEAST(psnr_in(&all, &truth, LEFT + 6, TOP + 6, SIDE - 12, SIDE - 12),
-                 psnr_in(&one, &truth, LEFT + 6, TOP + 6, SIDE - 12, SIDE - 12) + 2);
+                 psnr_in(&one, &truth, LEFT + 6, TOP + 6, SIDE - 12, SIDE - 12) + 5);
         for (int edge = LEFT; edge <= LEFT + SIDE; edge += SIDE)
             AT_LEAST(psnr_in(&all, &truth, edge - 4, TOP - 4, 8, SIDE + 8),
-                     psnr_in(&one, &truth, edge - 4, TOP - 4, 8, SIDE + 8));
+                     psnr_in(&one, &truth, edge - 4, TOP - 4, 8, SIDE + 8) + 1);
         /* The object is a tenth of the frame, and hides as much again of the ground. */
         AT_LEAST(b.used[0].share, 0.83);
         AT_LEAST(b.used[12].share, 0.83);
@@ -72,10 +68,10 @@ TEST(motion_that_bends_costs_little) {
         const rn_array bent = wave(&scene, i ? 3 : 0, i);
         take_frame(context, &b, i, &bent, NULL);
     }
-    for (int quality = RN_QUALITY_FAST; quality <= RN_QUALITY_BEST; quality++) {
+    for (int quality = RN_QUALITY_STANDARD; quality <= RN_QUALITY_BEST; quality++) {
         const rn_array merged = merge_at(context, &b, (rn_quality)quality, b.count),
                        ideal = merge_at(context, &rigid, (rn_quality)quality, b.count);
-        printf("%g %g %g\n", psnr(&merged, &scene, 20), psnr(&ideal, &scene, 20), b.used[3].share);
+        AT_LEAST(psnr(&merged, &scene, 20), psnr(&ideal, &scene, 20) - 0.9); /* fast loses 1.5 */
     }
 }
 
@@ -87,12 +83,9 @@ TEST(aligning_to_the_draft_makes_whole_shifts_exact) {
         memcpy(truth[i], (double[]){1, 0, i % 4, 0, 1, i >> 1, 0, 0, 1}, sizeof truth[i]);
         take_frame(context, &b, i, &scene, truth[i]);
     }
-    for (int q = 0; q < 3; q++) {
-        merge_at(context, &b, q, b.count);
-        for (int i = 0; i < b.count; i++)
-            printf("%.3f ", corner_error(&b, truth[i], &b.used[i].homography[0][0]));
-        puts("");
-    }
+    merge_at(context, &b, RN_QUALITY_BEST, b.count);
+    for (int i = 0; i < b.count; i++) /* the guides alone leave 0.05 */
+        BETWEEN(corner_error(&b, truth[i], &b.used[i].homography[0][0]), 0, 0.015);
 }
 
 TEST(budget_and_threads_do_not_change_the_best_quality) {

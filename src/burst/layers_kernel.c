@@ -12,7 +12,7 @@ enum { THREADS = 128, TILE_W = 16, TILE_H = 8, SORT_REACH = 2, SPREAD_REACH = 3 
 #define DRIFT 0.1f /* how much the second motion changes from tile to tile */
 
 #define HALF_VOTE 5.0f /* the information of a tile that has half a vote */
-#define AGAINST 1.0f   /* the votes that set a tile apart */
+#define AGAINST 0.7f   /* the votes that set a tile apart */
 #define QUORUM 1.2f    /* and that a second motion needs */
 
 INLINE vf vote(symmetric information) {

@@ -3,18 +3,20 @@
  * reference is measured too, and its step is taken from the others'. */
 #include "burst/realign_kernel.h"
 
+enum { THREADS = 128 };
+
 #include "burst/survey_lanes.h"
 
 enum {
-    THREADS = 64,
     T = RN_CELL,
-    HALF = T / 2,
-    R = RN_DRAFT_REACH - 1,
+    STRIPS = PER_DEVICE(2, THREADS / T), /* of a tile; each lies between two rows of nodes */
+    ROWS = T / STRIPS,
+    R = RN_DRAFT_REACH - 1, /* of the interpolation */
     TAPS = 2 * R + 1,
     PITCH = PADDED(T + 2 * R) + LANES + 1
 };
 
-#define SLIP 0.4f    /* the error of alignment that is expected, in sensor pixels */
+#define SLIP 0.3f    /* the error of alignment that is expected, in sensor pixels */
 #define BEND 0.22f   /* and the part of the curvature that interpolation may miss */
 #define OUTLIER 8.0f /* the squared error, over the expected one, that keeps a quarter of its say */
 #define GRAIN 0.008f /* the noise of the picture's slope, over a sample's, in variance */
@@ -48,8 +50,8 @@ INLINE void study_draft(const survey_draft_args *a, stage *s, rn_tile tile) {
     SYNC();
     FOR_TILE(x, y, T + 2 * R, T + 2 * R) store(&s->green[y][x], without_chequers(&s->read[y + 1][x + 1]));
     SYNC();
-    FOR_TILE(x, half, T, 2) {
-        for (int y = half * HALF; y < (half + 1) * HALF; y++) {
+    FOR_TILE(x, strip, T, STRIPS) {
+        for (int y = strip * ROWS; y < (strip + 1) * ROWS; y++) {
             const float *p = &s->green[y + R][x + R];
             const point slope = make_point(slope_at(p, 1), slope_at(p, PITCH));
             const vf noise = variance_at(a->noise, load(p));
@@ -122,13 +124,13 @@ INLINE estimate measure(const survey_draft_args *a, const stage *s, rn_tile tile
                         const float *flow) {
     equations e = {0};
     vf samples = splat(0.0f);
-    FOR_TILE(x, half, T, 2) {
+    FOR_TILE(x, strip, T, STRIPS) {
+        const int half = 2 * strip / STRIPS;
         const vf column = lane_position(tile.x * T + x);
         const point above = flow_row(flow, &a->layout, tile.y + half, column),
                     below = flow_row(flow, &a->layout, tile.y + half + 1, column);
-        for (int i = 0; i < HALF; i++) {
-            const int y = half * HALF + i;
-            const vf t = splat(((float)(i + HALF - half * HALF) + 0.5f) / T);
+        for (int y = strip * ROWS; y < (strip + 1) * ROWS; y++) {
+            const vf t = splat(((float)((y + T / 2) & (T - 1)) + 0.5f) / T);
             const sample raw = nearest_sample(&a->sensor, mosaic,
                                               make_point(column + mix(above.x, below.x, t),
                                                          (float)(tile.y * T + y) + mix(above.y, below.y, t)));

@@ -15,6 +15,7 @@ enum {
     TILE_H = SPAN_H - 2 * HALO,
     PITCH = PADDED(SPAN_W / 2) * 2 + (LANES - 1) / 4 * 4,
     HALF_PITCH = PITCH / 2 + LANES - 1,
+    NODE_COLUMNS = SPAN_W / RN_TILE + 2,
     NODE_ROWS = (SPAN_H + RN_TILE - 2) / RN_TILE + 2
 };
 
@@ -26,17 +27,18 @@ enum {
 #define DIFFERS 4.8f   /* and from which it is 0 */
 #define CEILING 60.0f  /* of one pixel's ratio */
 
-#define LAYERED_CEILING 15.0f /* the same in a frame with two flows */
-#define NO_SECOND 255.0f
-#define RATIO_STEP (DIFFERS / 250)
-#define FAVOUR 0.2f /* by which the second flow's ratio must be the lower */
+/* In a frame with two flows: */
+#define LAYERED_CEILING 15.0f      /* lower, so that a boundary does not reject the pixels beside it */
+#define FAVOUR 0.2f                /* by which the second flow's ratio must be the lower */
+#define RATIO_STEP (DIFFERS / 250) /* that ratio is kept in a byte */
+#define NO_SECOND 255.0f           /* which is this where there is no second flow */
 
 typedef struct stage {
     float luma[SPAN_H][PITCH], luma_scale[SPAN_H][PITCH]; /* the reference, and 1 / the tolerated square */
     float colour[RN_COLOURS][SPAN_H / 2][HALF_PITCH], colour_scale[SPAN_H / 2][HALF_PITCH];
     float flow[2][NODE_ROWS][PITCH]; /* one frame's, interpolated across, in pixels of level 0 */
     float colour_ratio[SPAN_H / 2][HALF_PITCH], one[SPAN_H][PITCH], two[SPAN_H][PITCH];
-    uint8_t second[TILE_H][PITCH]; /* the ratio along the second flow, in steps of RATIO_STEP */
+    uint8_t second[TILE_H][PITCH]; /* the ratio along the second flow, in RATIO_STEP */
 } stage;
 
 /* The span's corner at level 0, and the first row of flow nodes that it needs. */
@@ -182,11 +184,11 @@ INLINE vf worst_ratio(const stage *s, int x, int y) {
 /* Whether a second flow has any node in the span. */
 INLINE bool reaches(const weigh_args *a, place at, const float *flow) {
     vf found = splat(0.0f);
-    FOR_TILE(x, y, SPAN_W / RN_TILE + 2, NODE_ROWS) {
+    FOR_TILE(x, y, NODE_COLUMNS, NODE_ROWS) {
         const int row = rn_min(at.first_node + y, a->layout.nodes_y - 1);
         const vi column = imin(lane_index((at.left + RN_TILE / 2) / RN_TILE + x), a->layout.nodes_x - 1);
         found += pick((look_up(flow + row * a->layout.pitch, column) < RN_NO_FLOW / 2) &
-                          (lane_index(x) < SPAN_W / RN_TILE + 2),
+                          (lane_index(x) < NODE_COLUMNS),
                       1.0f, 0.0f);
     }
     return team_sum(found) > 0;

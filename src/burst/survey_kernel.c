@@ -2,11 +2,11 @@
  * the tile its detail lies. Pixels that disagree, as across a boundary of motion, lose their say. */
 #include "burst/survey_kernel.h"
 
-#include "burst/survey_lanes.h"
-
 enum { THREADS = 32, T = RN_TILE, HALF = T / 2 };
 
-#define SLIP 0.45f   /* the error of alignment that is expected, in pixels of level 0 */
+#include "burst/survey_lanes.h"
+
+#define SLIP 0.28f   /* the error of alignment that is expected, in pixels of level 0 */
 #define OUTLIER 8.0f /* the squared error, over the expected one, that keeps a quarter of its say */
 
 #define GRAIN 0.27f    /* the noise of a slope, over that of a difference between frames, in variance */

@@ -1,4 +1,4 @@
-/* Lane arithmetic for one Gauss-Newton step of a tile along a flow. */
+/* Lane arithmetic for one Gauss-Newton step of a tile along a flow. Set THREADS before including it. */
 #ifndef RN_BURST_SURVEY_LANES_H
 #define RN_BURST_SURVEY_LANES_H
 
@@ -6,7 +6,7 @@
 #include "burst/survey_kernel.h"
 
 #define PURE 0.83f /* the mean belief in pixels that differ only by noise */
-#define MIXED 2.0f /* the bias of a tile, in pixels of level 0, for each unit that it lacks of that */
+#define MIXED 4.0f /* the bias of a tile, in pixels of level 0, for each unit that it lacks of that */
 
 /* The normal equations of a shift, and how many pixels were believed. */
 typedef struct equations {
