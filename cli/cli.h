@@ -15,7 +15,7 @@ typedef struct cli_command {
     int (*run)(int count, char **arguments);
 } cli_command;
 
-extern const cli_command cli_merge, cli_simulate, cli_info, cli_devices;
+extern const cli_command cli_merge, cli_develop, cli_train, cli_simulate, cli_info, cli_devices;
 
 /* arguments.c. A wrong call ends the program with one line and EXIT_WRONG_CALL. */
 
@@ -32,6 +32,17 @@ size_t cli_bytes(const char *option, const char *text);
 /* Cuts `text` at the first of the separators, and returns the part after it. */
 char *cli_split(const char *option, char *text, const char *separators, const char *form);
 
+/* start.c */
+
+typedef enum cli_device { CLI_AUTO, CLI_CPU, CLI_CUDA } cli_device;
+cli_device cli_device_choice(const char *text);
+/* CLI_AUTO starts on the CPU. cli_try_gpu then moves to the GPU, and stays put if that does not start. */
+rn_status cli_start_device(cli_device choice, rn_context_options options, rn_context **context,
+                           rn_device_info *device);
+rn_status cli_try_gpu(rn_context_options options, rn_context **context, rn_device_info *device);
+double cli_seconds(void);
+void cli_print_time(double seconds, const rn_device_info *device);
+
 /* terminal.c */
 
 /* Prints with control characters as '?', so that a file's name can neither break a line nor steer a terminal.
@@ -43,6 +54,7 @@ void cli_print_noise(const rn_noise *noise);
 /* From here on an interrupt cancels the call in progress through cli_progress. */
 void cli_catch_interrupts(void);
 rn_progress cli_progress;
+void cli_erase_bar(void);
 
 /* Reports a failure, destroys the context and gives the exit status. */
 int cli_finish(rn_context *context, rn_status status);

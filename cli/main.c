@@ -5,7 +5,11 @@
 
 #include "cli.h"
 
-static const cli_command *const commands[] = {&cli_merge, &cli_simulate, &cli_info, &cli_devices};
+static const cli_command *const commands[] = {&cli_merge,    &cli_develop,
+#ifdef RN_HAVE_TRAIN
+                                              &cli_train,
+#endif
+                                              &cli_simulate, &cli_info,    &cli_devices};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static const cli_command *find_command(const char *name) {

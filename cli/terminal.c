@@ -34,7 +34,7 @@ void cli_catch_interrupts(void) {
     signal(SIGXFSZ, SIG_IGN); /* past a size limit, let the write fail and be cleaned up */
 }
 
-static void erase_bar(void) {
+void cli_erase_bar(void) {
     if (shown_percent >= 0) fprintf(stderr, "\r%*s\r", BAR_WIDTH + 7, "");
     shown_percent = -1;
 }
@@ -43,7 +43,7 @@ bool cli_progress(void *user, double done) {
     (void)user;
     const int percent = (int)(100 * done);
     if (percent >= 100) {
-        erase_bar();
+        cli_erase_bar();
     } else if (percent != shown_percent && isatty(STDERR_FILENO)) {
         char bar[BAR_WIDTH + 1] = {0};
         for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < percent * BAR_WIDTH / 100 ? '#' : '-';
@@ -54,7 +54,7 @@ bool cli_progress(void *user, double done) {
 }
 
 int cli_finish(rn_context *context, rn_status status) {
-    erase_bar();
+    cli_erase_bar();
     if (status != RN_OK) cli_print_error(rn_message(context));
     rn_context_destroy(context);
     if (status == RN_ERROR_CANCELLED) { /* die of the signal, so that a calling script stops too */

@@ -14,4 +14,10 @@ if(RENSHA_IO)
   add_dependencies(rensha-tests cli)
 endif()
 
+if(TARGET rensha-train)
+  file(GLOB train_tests CONFIGURE_DEPENDS train/*.c)
+  target_sources(rensha-tests PRIVATE ${train_tests})
+  target_link_libraries(rensha-tests PRIVATE rensha-train)
+endif()
+
 add_test(NAME rensha-tests COMMAND rensha-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -2,7 +2,7 @@
 #ifndef RENSHA_BURST_H
 #define RENSHA_BURST_H
 
-#include "rensha/core.h"
+#include "rensha/model.h"
 
 #define RN_MAX_FRAMES 1024
 #define RN_MIN_FRAME_SIDE 16
@@ -55,11 +55,13 @@ typedef enum rn_pairs {
 typedef struct rn_merge_options {
     double scale;          /* 1 (default) to 3 */
     int reference;         /* a frame's index, or RN_AUTO_REFERENCE (default): the sharpest */
-    rn_quality quality;    /* RN_QUALITY_FAST (default); the others are RN_ERROR_UNSUPPORTED */
+    rn_quality quality;    /* default RN_QUALITY_STANDARD */
     rn_pairs pairs;        /* default RN_PAIRS_REFERENCE */
     size_t memory;         /* bytes on the context's device; 0 (default): half of what is free */
     rn_progress *progress; /* may be NULL */
     void *progress_user;
+    double denoise;        /* 0 keeps all of the grain, and 1 (default) the least */
+    const rn_model *model; /* in place of the quality's own network; default NULL. Not for RN_QUALITY_FAST */
 } rn_merge_options;
 
 typedef enum rn_noise_origin {

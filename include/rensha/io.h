@@ -51,6 +51,10 @@ RN_API rn_status rn_read_raw(rn_context *context, const char *path, rn_raw_info 
 /* Decodes a PNG, JPEG or TIFF, taken as 8-bit sRGB, into a new host array of three channels of u8. */
 RN_API rn_status rn_read_photo(rn_context *context, const char *path, rn_array *pixels);
 
+/* Reads a model file, for rn_merge_options. Destroying NULL does nothing. */
+RN_API rn_status rn_read_model(rn_context *context, const char *path, rn_model **model);
+RN_API void rn_model_destroy(rn_model *model);
+
 /* Writes three channels of u16 camera RGB by the path's extension: .dng as it is, or .tif, .tiff, .png, .jpg
  * or .jpeg rendered and turned upright. `options` may be NULL. */
 RN_API rn_status rn_write_image(rn_context *context, const char *path, const rn_array *camera_rgb,

@@ -5,6 +5,7 @@
 #include "rensha/burst.h"
 #include "rensha/core.h"
 #include "rensha/image.h"
+#include "rensha/model.h"
 #include "rensha/render.h"
 #include "rensha/simulate.h"
 

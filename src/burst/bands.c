@@ -22,7 +22,8 @@ static span sensor_rows(const rn_merge_state *m, span rows) {
 rn_band_rows rn_band_capacity(const rn_merge_state *m, int result_rows) {
     const int picture = sensor_rows(m, (span){0, result_rows}).end + 1 + 2 * rn_picture_margin(m);
     const int sums = rn_min(picture + 2 * RN_DEMOSAIC_REACH, m->sensor.height);
-    return (rn_band_rows){picture, sums, sums / 2 + 3, m->enlarging ? result_rows + 2 * RN_ENLARGE_REACH : 0};
+    return (rn_band_rows){picture, sums, sums / 2 + 3,
+                          m->enlarging ? result_rows + 2 * rn_fine_margin(m) : 0};
 }
 
 int rn_mask_parts(const rn_merge_state *m, int rows) {
@@ -56,13 +57,12 @@ static rn_status weigh(rn_merge_state *m, const rn_batch *batch, span own) {
 }
 
 static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine) {
-    /* A finer grid takes a narrower kernel, but not in proportion: there are no more samples to fill it. */
-    const float radius = powf((float)m->options.scale, -0.6f);
     accumulate_args args = {.sensor = m->sensor,
                             .layout = m->flow_layout,
                             .masks = m->masks,
                             .sums = fine ? m->fine_sums : m->sums,
-                            .radius = radius,
+                            .radius = rn_fine_radius((float)m->options.scale),
+                            .moments = rn_has_moments(m) && fine == m->enlarging,
                             .fine = fine,
                             .first = batch->slot[0]->frame == 0,
                             .frames = batch->count};
@@ -78,7 +78,7 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
     const span rows = {top, bottom};
     const span picture = widen(sensor_rows(m, rows), rn_picture_margin(m));
     const span sums = clip(widen(picture, RN_DEMOSAIC_REACH), m->sensor.height);
-    const span fine = clip(widen(rows, RN_ENLARGE_REACH), m->summary.height);
+    const span fine = clip(widen(rows, rn_fine_margin(m)), m->summary.height);
     const int mask_rows = m->level[0].height;
     const span own = {(int)((int64_t)rows.begin * mask_rows / m->summary.height),
                       (int)((int64_t)rows.end * mask_rows / m->summary.height)};

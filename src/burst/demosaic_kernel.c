@@ -27,14 +27,21 @@ INLINE vf binomial_5(const float *p, int step) {
            load(p) * 6.0f;
 }
 
-INLINE void find_differences(stage *s, int x, int y) {
+/* Along a line; where that may be empty, with a little of the lines beside it. */
+INLINE vf sum_line(const float *p, int down, bool sparse) {
+    const int along = down ? PITCH : 1, across = down ? 1 : PITCH;
+    const vf own = binomial_5(p, along);
+    return sparse ? own + (binomial_5(p - across, along) + binomial_5(p + across, along)) * 0.03f : own;
+}
+
+INLINE void find_differences(stage *s, int x, int y, bool sparse) {
     UNROLL
     for (int down = 0; down < 2; down++) {
         vf mean[3], weight[3];
         UNROLL
         for (int c = 0; c < 3; c++) {
-            weight[c] = binomial_5(&s->weight[c][y + 2][x + 2], down ? PITCH : 1) + NO_WEIGHT;
-            mean[c] = binomial_5(&s->weighted[c][y + 2][x + 2], down ? PITCH : 1) / weight[c];
+            weight[c] = sum_line(&s->weight[c][y + 2][x + 2], down, sparse) + NO_WEIGHT;
+            mean[c] = sum_line(&s->weighted[c][y + 2][x + 2], down, sparse) / weight[c];
         }
         UNROLL
         for (int blue = 0; blue < 2; blue++) {
@@ -88,6 +95,7 @@ INLINE vf read_green(const stage *s, int x, int y, vf *change_squared) {
 KERNEL(demosaic, TILE_W, TILE_H) {
     SCRATCH stage s;
     const rn_tone *tone = &a->tone;
+    if (tile.x >= a->window.width || tile.y >= a->window.height) return;
     const int left = a->window.left + tile.x, top = a->window.top + tile.y;
     const int width = PER_DEVICE(rn_min(TILE_W, a->window.width - tile.x), TILE_W);
     const int height = PER_DEVICE(rn_min(TILE_H, a->window.height - tile.y), TILE_H);
@@ -102,7 +110,10 @@ KERNEL(demosaic, TILE_W, TILE_H) {
         }
     }
     SYNC();
-    FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y);
+    if (a->sparse)
+        FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y, true);
+    else
+        FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y, false);
     SYNC();
     FOR_TILE(x, y, width, height) {
         if (tile.x + x >= a->window.width || tile.y + y >= a->window.height) continue;
@@ -119,7 +130,7 @@ KERNEL(demosaic, TILE_W, TILE_H) {
         const vf level = read_green(&s, x, y, &green_change);
         /* 1 when every sample fell on the centre; about 0.55 when they fell anywhere. */
         const vf nearness =
-            vclamp(read_sums(&a->sums, RN_NEARNESS, left + x, top + y) * per_weight, 0.4f, 1.0f);
+            vclamp(read_band(&a->sums, RN_NEARNESS, left + x, top + y) * per_weight, 0.4f, 1.0f);
         const vf noise = sample_variance(tone, 1, level) * nearness * per_weight;
 
         vf sum[2][2], support[2][2], variation[2], difference[3] = {0};
@@ -166,8 +177,10 @@ KERNEL(demosaic, TILE_W, TILE_H) {
         UNROLL
         for (int i = 0; i < RN_PICTURE_PLANES; i++)
             store(rn_band_row(&a->picture, i, top + y) + left + x, picture[i]);
+        if (!a->quality.data) continue;
         store(rn_band_row(&a->quality, RN_VARIANCE, top + y) + left + x, 1.0f / quiet);
         store(rn_band_row(&a->quality, RN_BLUR, top + y) + left + x,
               vmin((1.0f - nearness) * (1 / 0.45f), 1.0f));
     }
 }
+KERNEL_MANY(demosaic, TILE_W, TILE_H)

@@ -35,7 +35,7 @@ INLINE void shrink(const denoise_args *a, rn_tile tile, stage *s, int level) {
     /* The energy at which half of the detail is kept, in luma variances. Fitted on the training photos. */
     const float luma_noise[] = {2.2f, 0.4f, 0.08f};
     const float colour_noise = 1.25f, luma_lent = 0.025f, sharpening = 0.28f;
-    const float grain = 0.2f; /* kept always: a perfectly smooth surface looks false */
+    const float grain = 0.2f + 0.8f * a->grain; /* some always: a perfectly smooth surface looks false */
     const int step = 1 << level, left = a->window.left + tile.x, top = a->window.top + tile.y;
     const int width = a->window.width - tile.x, height = a->window.height - tile.y;
 

@@ -18,6 +18,12 @@ enum {
 #define LEAST_WEIGHT 0.1f /* with less than this, the samples hardly move the base */
 #define HALF_KEPT 3.0f    /* the energy at which half of their excess is kept, in variances */
 
+INLINE void emit_pixels(const emit_args *a, int x, int y, const vf *picture) {
+    vf z[3];
+    to_channels(&a->tone, picture, z);
+    emit_channels(&a->tone, &a->result, x, y, a->result.width - x, z);
+}
+
 KERNEL(emit, TILE_W, TILE_H) {
     FOR_TILE(x, y, TILE_W, TILE_H) {
         if (tile.x + x >= a->result.width || tile.y + y >= a->result.height) continue;
@@ -69,8 +75,8 @@ INLINE void measure_excess(const enlarge_args *a, stage *s, int x, int y, int co
         weighted += (mean - z[c]) * weight * worth, total += weight * worth, plain += weight;
         store(&s->base[c][y][x], picture[c]);
     }
-    const point offset = make_point(read_sums(&a->sums, RN_OFFSET, column, row),
-                                    read_sums(&a->sums, RN_OFFSET + 1, column, row));
+    const point offset = make_point(read_band(&a->sums, RN_OFFSET, column, row),
+                                    read_band(&a->sums, RN_OFFSET + 1, column, row));
     /* Mirrored sums do not belong to the base at their place. */
     const vm real = (lane_index(column) >= 0) & (lane_index(column) < a->sums.width) & (isplat(row) >= 0) &
                     (isplat(row) < a->sums.height);

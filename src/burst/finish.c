@@ -1,31 +1,15 @@
-/* From a band's sums to camera RGB: demosaic, three octaves of denoising, then the output's grid. */
-#include <math.h>
-
+/* From a band's sums to camera RGB. Both ways start with the classical demosaic. Without a network, three
+ * octaves of denoising and the output's grid follow. */
 #include "burst/merge.h"
 
-static rn_tone choose_tone(const rn_merge_state *m) {
-    const rn_noise *noise = &m->summary.noise;
-    rn_tone tone = {.knee = 0.004f};
-    float precision = 0;
-    for (int c = 0; c < 3; c++) {
-        /* The curve must be nearly straight across the noise at black, or it would shift and tint the mean.
-         */
-        const float gain = tone.balance[c] = m->balance[c];
-        tone.knee = fmaxf(tone.knee, gain * (2 * sqrtf(noise->b[c]) + 2 * noise->a[c]));
-        tone.faint = fmaxf(tone.faint, 0.05f * gain * sqrtf(noise->b[c]));
-        precision += tone.luma[c] = (c == 1 ? 2.0f : 1.0f) / gain;
-    }
-    tone.root = sqrtf(tone.knee);
-    for (int c = 0; c < 3; c++) {
-        const float gain = tone.balance[c];
-        tone.a[c] = noise->a[c] * gain / 4;
-        tone.b[c] = noise->b[c] * gain * gain / 4 - tone.a[c] * tone.knee;
-        tone.luma[c] /= precision;
-    }
-    return tone;
+int rn_fine_margin(const rn_merge_state *m) {
+    return m->model ? rn_restore_reach(&m->model->shape) : RN_ENLARGE_REACH;
 }
 
 int rn_picture_margin(const rn_merge_state *m) {
+    if (m->model && !m->enlarging) return rn_fine_margin(m);
+    if (m->model)
+        return rn_ceil_div(rn_fine_margin(m) * m->sensor.height, m->summary.height) + RN_INTERPOLATE_REACH;
     int margin = m->enlarging ? RN_ENLARGE_REACH + 1 : 0;
     for (int level = 0; level < RN_DENOISE_LEVELS; level++) margin += rn_denoise_reach(level);
     return margin;
@@ -35,21 +19,55 @@ static rn_window shrink(rn_window window, int by) {
     return (rn_window){window.left + by, window.top + by, window.width - 2 * by, window.height - 2 * by};
 }
 
-rn_status rn_finish(rn_merge_state *m, int picture_top, int picture_rows, const rn_array *result, int top) {
-    const int margin = rn_picture_margin(m);
-    const rn_tone tone = choose_tone(m);
-    rn_window window = {-margin, picture_top, m->sensor.width + 2 * margin, picture_rows};
-    m->pictures[0].top = m->pictures[1].top = m->quality.top = picture_top;
+static rn_status demosaic(rn_merge_state *m, const rn_tone *tone, rn_window window) {
+    m->pictures[0].top = m->pictures[1].top = m->quality.top = window.top;
+    m->pictures[0].rows = window.height;
+    const demosaic_args args = {*tone, false, window, m->sums, m->pictures[0], m->quality};
+    return RN_LAUNCH(m->context, demosaic, &args, window.width, window.height, 1);
+}
 
-    const demosaic_args demosaic = {tone, window, m->sums, m->pictures[0], m->quality};
-    RN_TRY(RN_LAUNCH(m->context, demosaic, &demosaic, window.width, window.height, 1));
+static rn_status finish_classically(rn_merge_state *m, const rn_tone *tone, rn_window window,
+                                    const rn_array *result, int top) {
+    RN_TRY(demosaic(m, tone, window));
     for (int level = 0; level < RN_DENOISE_LEVELS; level++) {
         window = shrink(window, rn_denoise_reach(level));
-        const denoise_args denoise = {level, window, m->pictures[level % 2], m->pictures[1 - level % 2],
+        const denoise_args denoise = {level,
+                                      (float)(1 - m->options.denoise),
+                                      window,
+                                      m->pictures[level % 2],
+                                      m->pictures[1 - level % 2],
                                       m->quality};
         RN_TRY(RN_LAUNCH(m->context, denoise, &denoise, window.width, window.height, 1));
     }
-    const emit_args emit = {tone, m->pictures[RN_DENOISE_LEVELS % 2], m->fine_sums, *result, top};
+    const emit_args emit = {*tone, m->pictures[RN_DENOISE_LEVELS % 2], m->fine_sums, *result, top};
     if (m->enlarging) return RN_LAUNCH(m->context, enlarge, &emit, result->width, result->height, 1);
     return RN_LAUNCH(m->context, emit, &emit, result->width, result->height, 1);
+}
+
+static rn_status finish_by_network(rn_merge_state *m, const rn_tone *tone, rn_window window,
+                                   const rn_array *result, int top) {
+    if (top == 0) RN_TRY(rn_net_load(m->context, &m->restorer.net, m->model));
+    RN_TRY(demosaic(m, tone, rn_net_reach(window, 0, (rn_window){0, 0, m->sensor.width, m->sensor.height})));
+    /* On the sensor's grid, cells start at red, which spares the network three of Bayer's four phases. */
+    rn_cells cells = {.tone = *tone,
+                      .base = m->pictures[0],
+                      .sums = m->sums,
+                      .has_moments = rn_has_moments(m),
+                      .left = -m->sensor.red_x,
+                      .top = -m->sensor.red_y};
+    if (m->enlarging) {
+        interpolate_args args = {m->pictures[0], m->fine_picture};
+        args.to.top = m->fine_sums.top, args.to.rows = m->fine_sums.rows;
+        RN_TRY(RN_LAUNCH(m->context, interpolate, &args, args.to.width, args.to.rows, 1));
+        cells.base = args.to, cells.sums = m->fine_sums, cells.left = cells.top = 0;
+        cells.enlargement = (float)(1 - 1 / m->options.scale);
+    }
+    return rn_restore(m->context, &m->restorer, &cells, (float)(1 - m->options.denoise), result, top);
+}
+
+rn_status rn_finish(rn_merge_state *m, int picture_top, int picture_rows, const rn_array *result, int top) {
+    const int margin = rn_picture_margin(m);
+    const rn_tone tone = rn_choose_tone(&m->summary.noise, m->balance);
+    const rn_window window = {-margin, picture_top, m->sensor.width + 2 * margin, picture_rows};
+    return (m->model ? finish_by_network : finish_classically)(m, &tone, window, result, top);
 }

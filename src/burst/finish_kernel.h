@@ -1,6 +1,8 @@
 #ifndef RN_BURST_FINISH_KERNEL_H
 #define RN_BURST_FINISH_KERNEL_H
 
+#include <math.h>
+
 #include "burst/planes.h"
 #include "rensha/core.h"
 
@@ -14,6 +16,11 @@ typedef struct rn_tone {
     float luma[3];    /* each channel's part of luma: the mix with the least noise */
 } rn_tone;
 
+RN_EXTERN rn_tone rn_choose_tone(const rn_noise *noise, const float *balance);
+
+/* A finer grid takes a narrower kernel, but not in proportion: there are no more samples to fill it. */
+RN_INLINE float rn_fine_radius(float scale) { return powf(scale, -0.6f); }
+
 /* A picture is luma, red less green, and blue less green, in z. Beside it go luma's variance and the blur
  * that the kernel left, 0 to 1. */
 enum { RN_LUMA, RN_RED, RN_BLUE, RN_PICTURE_PLANES };
@@ -23,22 +30,21 @@ enum { RN_VARIANCE, RN_BLUR, RN_QUALITY_PLANES };
 enum { RN_DEMOSAIC_REACH = 4, RN_DENOISE_LEVELS = 3, RN_ENLARGE_REACH = 3 };
 RN_INLINE int rn_denoise_reach(int level) { return 2 << level; }
 
-/* The part of the sensor's grid that a step makes. It reaches past the image, which is mirrored there. */
-typedef struct rn_window {
-    int left, top, width, height;
-} rn_window;
-
-/* From sums to a picture. Launched over the window. */
+/* From sums to a picture. Launched over the window, which may reach past the image: that is mirrored there.
+ */
 typedef struct demosaic_args {
     rn_tone tone;
+    bool sparse; /* a line of five pixels may lack a channel that the next line has, as in X-Trans */
     rn_window window;
-    rn_band sums, picture, quality;
+    rn_band sums, picture, quality; /* the last may have no data */
 } demosaic_args;
 RN_DECLARE_KERNEL(demosaic);
+RN_DECLARE_MANY(demosaic);
 
 /* Shrinks the detail of one octave where it is no more than noise. Launched over the window. */
 typedef struct denoise_args {
     int level;
+    float grain; /* the part of the luma noise to keep */
     rn_window window;
     rn_band from, to, quality;
 } denoise_args;

@@ -28,19 +28,19 @@ INLINE vi mirror(vi i, int side) {
     return imax(imin(up, 2 * (side - 1) - up), 0);
 }
 
-/* One plane of a band of sums at any position. */
-INLINE vf read_sums(const rn_band *sums, int plane, int x, int y) {
-    const int row = rn_clamp(first(mirror(isplat(y), sums->height)), sums->top, sums->top + sums->rows - 1);
-    const float *p = rn_band_row(sums, plane, row);
-    if (LANES > 1 && x >= 0 && x + LANES <= sums->width) return load(p + x);
-    return gather(p, mirror(lane_index(x), sums->width));
+/* One plane of a band at any position. */
+INLINE vf read_band(const rn_band *band, int plane, int x, int y) {
+    const int row = rn_clamp(first(mirror(isplat(y), band->height)), band->top, band->top + band->rows - 1);
+    const float *p = rn_band_row(band, plane, row);
+    if (LANES > 1 && x >= 0 && x + LANES <= band->width) return load(p + x);
+    return gather(p, mirror(lane_index(x), band->width));
 }
 
 /* A channel's mean, in z, and its weight. */
 INLINE vf read_mean(const rn_tone *tone, const rn_band *sums, int colour, int x, int y, vf *weight) {
-    *weight = read_sums(sums, RN_WEIGHT + colour, x, y);
+    *weight = read_band(sums, RN_WEIGHT + colour, x, y);
     return compress(tone,
-                    read_sums(sums, RN_SUM + colour, x, y) * tone->balance[colour] / (*weight + NO_WEIGHT));
+                    read_band(sums, RN_SUM + colour, x, y) * tone->balance[colour] / (*weight + NO_WEIGHT));
 }
 
 INLINE void to_channels(const rn_tone *tone, const vf *picture, vf *z) {
@@ -60,20 +60,20 @@ INLINE void fade_to_black(const rn_tone *tone, vf *light) {
     for (int c = 0; c < 3; c++) light[c] = mix(light[c], luma, fade);
 }
 
-INLINE void emit_pixels(const emit_args *a, int x, int y, const vf *picture) {
-    char *pixel = (char *)a->result.data + y * a->result.row_stride + x * a->result.pixel_stride;
+/* Writes the first `count` lanes. */
+INLINE void emit_channels(const rn_tone *tone, const rn_array *result, int x, int y, int count, const vf *z) {
+    char *pixel = (char *)result->data + y * result->row_stride + x * result->pixel_stride;
     vf light[3];
-    to_channels(&a->tone, picture, light);
     UNROLL
-    for (int c = 0; c < 3; c++) light[c] = expand(&a->tone, light[c]);
-    if (a->result.type == RN_U16) fade_to_black(&a->tone, light);
+    for (int c = 0; c < 3; c++) light[c] = expand(tone, z[c]);
+    if (result->type == RN_U16) fade_to_black(tone, light);
     UNROLL
     for (int c = 0; c < 3; c++) {
-        const vf signal = light[c] * (1 / a->tone.balance[c]);
-        if (a->result.type == RN_U16)
-            store_some_u16((uint16_t *)pixel + c, 3, a->result.width - x, signal * 65535.0f);
+        const vf signal = light[c] * (1 / tone->balance[c]);
+        if (result->type == RN_U16)
+            store_some_u16((uint16_t *)pixel + c, 3, count, signal * 65535.0f);
         else
-            store_some((float *)pixel + c, 3, a->result.width - x, signal);
+            store_some((float *)pixel + c, 3, count, signal);
     }
 }
 

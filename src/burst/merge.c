@@ -7,7 +7,8 @@
 #include "core/array.h"
 
 rn_merge_options rn_merge_defaults(void) {
-    return (rn_merge_options){.scale = 1, .reference = RN_AUTO_REFERENCE};
+    return (rn_merge_options){
+        .scale = 1, .reference = RN_AUTO_REFERENCE, .quality = RN_QUALITY_STANDARD, .denoise = 1};
 }
 
 int rn_merge_side(int side, double scale) { return scale >= 1 && scale <= 3 ? (int)lround(side * scale) : 0; }
@@ -42,6 +43,10 @@ static rn_status check(rn_context *context, const rn_source *source, const rn_me
                        options->reference, source->count - 1);
     if ((unsigned)options->pairs > RN_PAIRS_ALL || (unsigned)options->quality > RN_QUALITY_BEST)
         return rn_fail(context, RN_ERROR_ARGUMENT, "unknown choice of pairs or quality");
+    if (!(options->denoise >= 0 && options->denoise <= 1))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "denoise is %g; use 0 to 1", options->denoise);
+    if (options->model && options->quality == RN_QUALITY_FAST)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "quality 'fast' uses no model");
     return RN_OK;
 }
 
@@ -95,6 +100,8 @@ static rn_status merge(rn_context *context, const rn_source *source, const rn_me
                        const rn_sink *sink, const rn_array *result, rn_merge_summary *summary) {
     rn_merge_state m = {
         .context = context, .source = source, .sink = sink, .result = result, .options = *options};
+    const rn_model *const own_models[] = {NULL, &rn_standard_model, &rn_best_model};
+    m.model = options->model ? options->model : own_models[options->quality];
     m.sensor = (rn_sensor_layout){.width = source->width, .height = source->height};
     m.summary = (rn_merge_summary){.width = rn_merge_side(source->width, options->scale),
                                    .height = rn_merge_side(source->height, options->scale),

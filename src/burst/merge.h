@@ -7,6 +7,7 @@
 #include "burst/noise_fit.h"
 #include "burst/pairs_kernel.h"
 #include "burst/reference_kernel.h"
+#include "burst/restore.h"
 #include "burst/robustness_kernel.h"
 #include "burst/survey_kernel.h"
 #include "core/context.h"
@@ -32,6 +33,7 @@ typedef struct rn_merge_state {
     const rn_source *source;
     const rn_sink *sink;
     rn_merge_options options;
+    const rn_model *model; /* NULL for classical finishing */
     rn_merge_summary summary;
     double work_done, work; /* for progress, in units of one frame through one stage */
 
@@ -67,7 +69,8 @@ typedef struct rn_merge_state {
     rn_noise_sample *noise_samples;
     char *band_memory; /* where what follows begins */
     rn_masks masks;
-    rn_band sums, fine_sums, pictures[2], quality;
+    rn_band sums, fine_sums, pictures[2], quality, fine_picture;
+    rn_restorer restorer;
     rn_array band;
     const rn_array *result; /* if not NULL, bands are made in place there and there is no sink */
 } rn_merge_state;
@@ -145,12 +148,19 @@ typedef struct rn_band_rows {
 } rn_band_rows;
 rn_band_rows rn_band_capacity(const rn_merge_state *m, int result_rows);
 int rn_mask_parts(const rn_merge_state *m, int rows);
-int rn_picture_margin(const rn_merge_state *m);
 rn_status rn_make_band(rn_merge_state *m, int top, int bottom);
 rn_status rn_make_bands(rn_merge_state *m);
 
 /* finish.c: from the sums to rows top to top + result->height of the result. */
 rn_status rn_finish(rn_merge_state *m, int picture_top, int picture_rows, const rn_array *result, int top);
+/* The rows beyond a band that it reads: of the picture on the sensor's grid, and of sums on a finer one. */
+int rn_picture_margin(const rn_merge_state *m);
+int rn_fine_margin(const rn_merge_state *m);
+
+/* Whether the sums on the result's grid are RN_MOMENT_SUMS. */
+static inline bool rn_has_moments(const rn_merge_state *m) {
+    return m->model && (m->enlarging || m->source->count > 1);
+}
 
 /* Reports `work` more as done, and fails if the caller cancels. */
 rn_status rn_merge_advance(rn_merge_state *m, double work);

@@ -97,11 +97,20 @@ static void take_bands(rn_merge_state *m, rn_arena *arena) {
     m->masks.data = take(arena, batch * m->masks.plane, 1);
     m->parts =
         take(arena, batch * rn_max(rn_sharpness_parts(m), rn_mask_parts(m, rows.masks)), sizeof(float));
-    m->sums = take_band(arena, RN_SENSOR_SUMS, width, height, rows.sums, 0);
-    m->fine_sums = take_band(arena, RN_FINE_SUMS, m->summary.width, m->summary.height, rows.fine_sums, 0);
-    m->quality = take_band(arena, RN_QUALITY_PLANES, width, height, rows.picture, margin);
-    for (int i = 0; i < 2; i++)
-        m->pictures[i] = take_band(arena, RN_PICTURE_PLANES, width, height, rows.picture, margin);
+    const bool moments = rn_has_moments(m);
+    m->sums = take_band(arena, moments && !m->enlarging ? RN_MOMENT_SUMS : RN_SENSOR_SUMS, width, height,
+                        rows.sums, 0);
+    m->fine_sums = take_band(arena, moments ? RN_MOMENT_SUMS : RN_FINE_SUMS, m->summary.width,
+                             m->summary.height, rows.fine_sums, 0);
+    m->pictures[0] = take_band(arena, RN_PICTURE_PLANES, width, height, rows.picture, margin);
+    if (m->model) {
+        m->fine_picture =
+            take_band(arena, RN_PICTURE_PLANES, m->summary.width, m->summary.height, rows.fine_sums, 0);
+        m->restorer = rn_restorer_take(m->context, arena, &m->model->shape, m->summary.width, m->band_rows);
+    } else {
+        m->pictures[1] = take_band(arena, RN_PICTURE_PLANES, width, height, rows.picture, margin);
+        m->quality = take_band(arena, RN_QUALITY_PLANES, width, height, rows.picture, margin);
+    }
     if (m->result) return;
     m->band = rn_array_wrap(NULL, m->sink->type, m->context->device, m->summary.width, m->band_rows, 3);
     m->band.data = take(arena, (size_t)m->band_rows, (size_t)m->band.row_stride);

@@ -39,7 +39,8 @@ rn_merge_state rn_draft_of(const rn_merge_state *m) {
     static const rn_sink floats = {.type = RN_F32};
     rn_merge_state draft = *m;
     draft.options.quality = RN_QUALITY_FAST;
-    draft.options.scale = 1;
+    draft.model = NULL;
+    draft.options.scale = draft.options.denoise = 1;
     draft.enlarging = false;
     draft.summary.width = m->sensor.width, draft.summary.height = m->sensor.height;
     draft.band_rows = rn_round_up((int)(m->band_rows / m->options.scale), RN_CELL) + 2 * RN_DRAFT_REACH;

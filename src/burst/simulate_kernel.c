@@ -16,14 +16,12 @@ INLINE taps find_taps(vf position, int side) {
     const vf centred = vclamp(position + 0.5f, -4e6f, 4e6f),
              folded = vabs(centred - vround(centred / period) * period);
     const vi after = to_int(folded + 0.5f);
-    const vf t = folded + 0.5f - to_float(after), u = 1.0f - t;
-    taps found = {{after, after, after, after},
-                  {t * u * u * -0.5f, 1.0f + t * t * (t * 1.5f - 2.5f), 1.0f + u * u * (u * 1.5f - 2.5f),
-                   u * t * t * -0.5f}};
+    taps found;
     UNROLL
     for (int i = 0; i < 4; i++) {
         const vi at = imax(after + (i - 2), 1 - i - after);
         found.index[i] = iclamp(imin(at, 2 * side - 1 - at), 0, side - 1);
+        found.weight[i] = catmull_rom(folded + 0.5f - to_float(after), i);
     }
     return found;
 }

@@ -16,6 +16,7 @@
 
 enum {
     RN_MAX_LANES = 16, /* rows of scratch planes are padded by this, so kernels need no tails */
+    RN_BLOCK = 16,     /* channels of a network that lie together */
     RN_MAX_ARGS = 4088 /* bytes that CUDA passes by value, less the launch's own */
 };
 
@@ -23,6 +24,15 @@ enum {
 typedef struct rn_tile {
     int x, y, z;
 } rn_tile;
+
+typedef struct rn_window {
+    int left, top, width, height;
+} rn_window;
+
+RN_INLINE bool rn_window_holds(const rn_window *window, int x, int y) {
+    return (unsigned)(x - window->left) < (unsigned)window->width &&
+           (unsigned)(y - window->top) < (unsigned)window->height;
+}
 
 /* One kernel, compiled for one target. */
 typedef struct rn_kernel {

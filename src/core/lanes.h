@@ -14,7 +14,8 @@
  * Memory     load, store, and their _u8, _u16 forms, which convert, round and saturate. gather reads
  *            p[index]. load_pairs and gather_pairs read two adjacent u16 as one int, the first low.
  *            gather_square reads the 2x2 u16 from an index, mirrored in the lanes that ask for it.
- *            permute(v, i) takes lane i of v, and first(i) is lane 0.
+ *            permute(v, i) takes lane i of v, and first(i) is lane 0. store_zipped interleaves two.
+ *            load_block and store_block move RN_BLOCK `stored` values for each lane: a network's channels.
  */
 #ifndef RN_CORE_LANES_H
 #define RN_CORE_LANES_H
@@ -25,9 +26,11 @@
 #include "core/kernel.h"
 
 #ifdef __CUDACC__
+#include "core/cuda/block.h"
 #include "core/cuda/bytes.h"
 #include "core/cuda/lanes.h"
 #else
+#include "core/cpu/block.h"
 #include "core/cpu/bytes.h"
 #include "core/cpu/lanes.h"
 #include "core/cpu/square.h"
@@ -74,6 +77,18 @@ INLINE between locate(vf position, int samples) {
 /* How far a position is outside its plane, in pixels; 0 or less inside. */
 INLINE vf beyond(between x, between y) {
     return vmax(vabs(x.fraction - 0.5f), vabs(y.fraction - 0.5f)) - 0.5f;
+}
+
+/* The weight of sample 0 to 3, for a position `t` of the way from sample 1 to sample 2. */
+INLINE vf catmull_rom(vf t, int sample) {
+    const vf near = sample < 2 ? t : 1.0f - t, far = 1.0f - near;
+    return sample % 3 ? 1.0f + near * near * (near * 1.5f - 2.5f) : near * far * far * -0.5f;
+}
+
+/* The same for the cubic B-spline. */
+INLINE vf b_spline(vf t, int sample) {
+    const vf near = sample < 2 ? t : 1.0f - t, far = 1.0f - near;
+    return sample % 3 ? 2.0f / 3 + near * near * (near * 0.5f - 1.0f) : far * far * far * (1.0f / 6);
 }
 
 /* Bilinear interpolation in a plane of `rows` rows, whose edge repeats beyond it. */

@@ -36,6 +36,21 @@ bool rn_exists(const char *path) {
     return lstat(path, &about) == 0;
 }
 
+/* Returns the last part of a path, or NULL if its folder cannot be found. */
+static const char *find_folder(const char *path, struct stat *about) {
+    const char *slash = strrchr(path, '/');
+    char *folder = slash ? strndup(path, (size_t)(slash + 1 - path)) : strdup(".");
+    const bool found = folder && stat(folder, about) == 0;
+    free(folder);
+    return !found ? NULL : slash ? slash + 1 : path;
+}
+
+bool rn_same_place(const char *one, const char *other) {
+    struct stat a, b;
+    one = find_folder(one, &a), other = find_folder(other, &b);
+    return one && other && a.st_dev == b.st_dev && a.st_ino == b.st_ino && strcmp(one, other) == 0;
+}
+
 rn_status rn_make_folder(rn_context *context, const char *path, bool *made) {
     *made = mkdir(path, 0777) == 0;
     if (*made || errno == EEXIST) return RN_OK;

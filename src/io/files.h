@@ -15,6 +15,9 @@ rn_status rn_open_input(const char *path, FILE **file, char *message);
 
 bool rn_exists(const char *path);
 
+/* Whether two paths name one entry of one folder; it need not exist. */
+bool rn_same_place(const char *one, const char *other);
+
 /* Makes a folder if it is not there; *made tells whether it had to. */
 rn_status rn_make_folder(rn_context *context, const char *path, bool *made);
 

@@ -12,19 +12,27 @@
 #define LEADER (threadIdx.x == 0)
 #define UNROLL _Pragma("unroll")
 
-/* Counting turns from zero lets the compiler unroll a loop whose length it knows. */
+/* Counting turns from zero lets the compiler unroll a loop whose length it knows. Every `if` has its `else`,
+ * or it would take one that follows the loop. */
 #define FOR_EACH(i, n)                                                                \
     for (int turn_ = 0, i = threadIdx.x; turn_ < (n); turn_ += THREADS, i += THREADS) \
-        if (turn_ + THREADS <= (n) || i < (n))
+        if (turn_ + THREADS > (n) && i >= (n)) {                                      \
+        } else
 #define FOR_LANES(x, n) FOR_EACH(x, n)
-#define FOR_STEPS(x, y, w, h, step) \
-    FOR_EACH(item_, (w) * (h))      \
-        if (const int y = (unsigned)item_ / (unsigned)(w), x = (item_ - y * (w)) * (step); true)
+#define FOR_STEPS(x, y, w, h, step)                                                                 \
+    FOR_EACH(item_, (w) * (h))                                                                      \
+        if (const int y = (unsigned)item_ / (unsigned)(w), x = (item_ - y * (w)) * (step); false) { \
+        } else
 #define FOR_TILE(x, y, w, h) FOR_STEPS(x, y, w, h, 1)
+
+/* A file may define this first, to limit registers so that this many teams share a multiprocessor. */
+#ifndef RESIDENT_TEAMS
+#define RESIDENT_TEAMS 0
+#endif
 
 #define KERNEL(name, tile_width, tile_height)                                                              \
     INLINE void name##_tile(const name##_args *a, rn_tile tile);                                           \
-    static __global__ void __launch_bounds__(THREADS)                                                      \
+    static __global__ void __launch_bounds__(THREADS, RESIDENT_TEAMS)                                      \
         name##_entry(const __grid_constant__ name##_args args, int first_row) {                            \
         name##_tile(&args, {(int)blockIdx.x * (tile_width), (first_row + (int)blockIdx.y) * (tile_height), \
                             (int)blockIdx.z});                                                             \

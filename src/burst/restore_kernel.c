@@ -1,0 +1,39 @@
+#include "burst/restore_lanes.h"
+
+/* What the samples hold beyond the restored pixel, as far as noise can explain it. It is grey: coloured noise
+ * is no grain that anyone wants. */
+INLINE vf find_grain(const rn_cells *cells, int x, int y, const vf *z) {
+    vf excess = splat(0.0f), variance = excess, total = splat(NO_WEIGHT);
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        vf weight;
+        const vf mean = read_mean(&cells->tone, &cells->sums, c, x, y, &weight);
+        const float worth = cells->tone.luma[c] * (c == 1 ? 2.0f : 4.0f);
+        excess += (mean - z[c]) * weight * worth, total += weight * worth;
+        variance += sample_variance(&cells->tone, c, z[c]) * weight * (worth * worth);
+    }
+    const vf most = vsqrt(vmax(variance, 0.0f)) * 3.0f;
+    return vclamp(excess, -most, most) / vmax(total, 0.2f);
+}
+
+KERNEL(restore, CELLS_W, CELLS_H) {
+    SCRATCH corrections shuffled;
+    const rn_cells *cells = &a->cells;
+    const rn_window own = {a->window.left + tile.x, a->window.top + tile.y, a->window.width - tile.x,
+                           a->window.height - tile.y};
+    shuffle_cells(cells, own, &shuffled);
+
+    const int left = cells->left + 2 * own.left, top = cells->top + 2 * own.top, skipped = left < 0;
+    const int right = rn_min(left + 2 * rn_min(own.width, CELLS_W), a->result.width);
+    FOR_TILE(x, y, 2 * CELLS_W, 2 * CELLS_H) {
+        const int column = left + skipped + x, row = top + y;
+        if (column >= right || y >= 2 * own.height || row < a->top || row >= a->top + a->result.height)
+            continue;
+        vf z[3];
+        read_corrected(cells, &shuffled.channel[0][y][skipped + x], column, row, z);
+        const vf grain = a->grain > 0 ? find_grain(cells, column, row, z) * a->grain : splat(0.0f);
+        UNROLL
+        for (int c = 0; c < 3; c++) z[c] += grain;
+        emit_channels(&cells->tone, &a->result, column, row - a->top, right - column, z);
+    }
+}
