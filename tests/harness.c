@@ -177,15 +177,15 @@ static bool is_present(void) {
 }
 
 int main(int count, char **arguments) {
-    static const char *const targets[] = {"cuda", "avx512", "avx2", "baseline"};
+    static const char *const targets[] = {"cuda", "amx", "avx512", "avx2", "baseline"};
     static struct CMUnitTest tests[MOST_CASES];
     static char names[MOST_CASES][128];
     int total = 0, failed = 0;
     bool ran_on_a_cpu = false;
-    for (int target = 0; target < 4; target++) {
+    for (int target = 0; target < 5; target++) {
         options = rn_context_defaults();
         options.device = target ? RN_CPU : RN_CUDA;
-        if (target) options.max_isa = (rn_isa)(RN_ISA_AVX512 + 1 - target);
+        if (target) options.max_isa = (rn_isa)(RN_ISA_AMX + 1 - target);
         const bool present = is_present(), best = present && target && !ran_on_a_cpu;
         size_t chosen = 0;
         for (int i = 0; i < case_count; i++) {

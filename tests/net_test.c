@@ -107,7 +107,9 @@ static double worst_error(rn_context *context, const rn_shape *shape, int width,
     return worst;
 }
 
-static double tolerance(const rn_context *context) { return context->device == RN_CUDA ? 0.02 : 2e-4; }
+static double tolerance(const rn_context *context) {
+    return context->device == RN_CUDA ? 0.02 : context->isa == RN_ISA_AMX ? 0.12 : 2e-4;
+}
 
 TEST(a_layer_of_any_width_matches_brute_force) {
     for (int blocks = 1; blocks <= RN_MAX_CHANNELS / RN_BLOCK; blocks++) {

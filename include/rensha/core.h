@@ -32,8 +32,8 @@ typedef enum rn_status {
 
 typedef enum rn_device { RN_CPU = 0, RN_CUDA } rn_device;
 
-/* CPU instruction sets, lowest first. */
-typedef enum rn_isa { RN_ISA_BASELINE = 0, RN_ISA_AVX2, RN_ISA_AVX512 } rn_isa;
+/* CPU instruction sets, lowest first. AMX is AVX-512 with bf16 products in the networks. */
+typedef enum rn_isa { RN_ISA_BASELINE = 0, RN_ISA_AVX2, RN_ISA_AVX512, RN_ISA_AMX } rn_isa;
 
 typedef enum rn_type { RN_U8 = 0, RN_U16, RN_F32 } rn_type;
 
@@ -56,7 +56,7 @@ typedef struct rn_context_options {
     int gpu;          /* CUDA device number; default 0 */
     void *stream;     /* the caller's cudaStream_t; default NULL: the context makes its own */
     int threads;      /* 0 (default): one for each CPU in the affinity mask; at most RN_MAX_THREADS */
-    rn_isa max_isa;   /* default: no limit. RENSHA_CPU=baseline|avx2|avx512 lowers it too */
+    rn_isa max_isa;   /* default: no limit. RENSHA_CPU=baseline|avx2|avx512|amx lowers it too */
 } rn_context_options;
 
 typedef struct rn_device_info {

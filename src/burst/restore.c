@@ -1,5 +1,4 @@
 #include "burst/restore.h"
-#include "burst/tune.h"
 
 /* In cells. A CPU's two tensors should stay in its last cache; a GPU's only need a bound. */
 static const struct { int width, height; } largest_tile[] = {[RN_CPU] = {320, 256}, [RN_CUDA] = {4096, 1024}};
@@ -8,10 +7,9 @@ static int even_share(int total, int most) { return rn_ceil_div(total, rn_ceil_d
 
 rn_restorer rn_restorer_take(const rn_context *context, rn_arena *arena, const rn_shape *shape, int width,
                              int rows) {
-    rn_restorer r = {
-        .net = rn_net_take(context, arena, shape),
-        .tile_width = even_share(width / 2 + 1, (int)TUNE(TW, largest_tile[context->device].width)),
-        .tile_height = even_share(rows / 2 + 1, (int)TUNE(TH, largest_tile[context->device].height))};
+    rn_restorer r = {.net = rn_net_take(context, arena, shape),
+                     .tile_width = even_share(width / 2 + 1, largest_tile[context->device].width),
+                     .tile_height = even_share(rows / 2 + 1, largest_tile[context->device].height)};
     r.grid = (rn_grid){rn_round_up(r.tile_width + 2 * shape->count, RN_MAX_LANES) + 1,
                        r.tile_height + 2 * shape->count, 1};
     for (int i = 0; i < 2; i++) r.tensors[i] = rn_tensor_take(context, arena, &r.grid, rn_widest(shape));

@@ -7,33 +7,34 @@
 
 #include "core/system.h"
 
-const char *const rn_isa_names[] = {"baseline", "avx2", "avx512"};
+const char *const rn_isa_names[] = {"baseline", "avx2", "avx512", "amx"};
 
 const char *rn_version(void) { return RN_VERSION; }
 
-rn_context_options rn_context_defaults(void) { return (rn_context_options){.max_isa = RN_ISA_AVX512}; }
+rn_context_options rn_context_defaults(void) { return (rn_context_options){.max_isa = RN_ISA_AMX}; }
 
+/* AMX has yet to be asked for. */
 static rn_isa best_isa(void) {
 #ifdef RN_HAVE_X86
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return RN_ISA_BASELINE;
     const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-    return wide ? RN_ISA_AVX512 : RN_ISA_AVX2;
+    return wide ? RN_ISA_AMX : RN_ISA_AVX2;
 #else
     return RN_ISA_BASELINE;
 #endif
 }
 
 static rn_status choose_isa(rn_context *context, rn_isa limit) {
-    context->isa = (rn_isa)rn_min(best_isa(), limit);
     const char *forced = getenv("RENSHA_CPU");
-    if (!forced || !*forced) return RN_OK;
-    for (int isa = RN_ISA_BASELINE; isa <= RN_ISA_AVX512; isa++) {
-        if (strcmp(forced, rn_isa_names[isa]) != 0) continue;
-        context->isa = (rn_isa)rn_min(context->isa, isa);
-        return RN_OK;
-    }
-    return rn_fail(context, RN_ERROR_ARGUMENT, "RENSHA_CPU is '%s'; use baseline, avx2 or avx512", forced);
+    int named = RN_ISA_AMX;
+    while (forced && *forced && strcmp(forced, rn_isa_names[named]) != 0)
+        if (named-- == RN_ISA_BASELINE)
+            return rn_fail(context, RN_ERROR_ARGUMENT,
+                           "RENSHA_CPU is '%s'; use baseline, avx2, avx512 or amx", forced);
+    context->isa = (rn_isa)rn_min(rn_min(best_isa(), limit), named);
+    if (context->isa == RN_ISA_AMX && !rn_system_grants_amx()) context->isa = RN_ISA_AVX512;
+    return RN_OK;
 }
 
 rn_status rn_context_create(const rn_context_options *options, rn_context **result) {
@@ -41,7 +42,7 @@ rn_status rn_context_create(const rn_context_options *options, rn_context **resu
     rn_context *context = *result = calloc(1, sizeof *context);
     if (!context) return RN_ERROR_MEMORY;
     const rn_context_options chosen = options ? *options : rn_context_defaults();
-    if ((unsigned)chosen.device > RN_CUDA || (unsigned)chosen.max_isa > RN_ISA_AVX512)
+    if ((unsigned)chosen.device > RN_CUDA || (unsigned)chosen.max_isa > RN_ISA_AMX)
         return rn_fail(context, RN_ERROR_ARGUMENT, "unknown device or instruction set");
     if (chosen.threads < 0 || chosen.threads > RN_MAX_THREADS)
         return rn_fail(context, RN_ERROR_ARGUMENT, "threads is %d; use 0 to %d", chosen.threads,

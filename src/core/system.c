@@ -8,6 +8,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#if defined(RN_HAVE_X86) && defined(__linux__)
+#include <cpuid.h>
+#include <sys/syscall.h>
+#endif
 
 int rn_system_cpus(void) {
 #ifdef __linux__
@@ -77,6 +81,17 @@ void *rn_system_allocate(size_t bytes) {
     if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
     return memory;
+}
+
+bool rn_system_grants_amx(void) {
+#if defined(RN_HAVE_X86) && defined(__linux__)
+    enum { REQUEST_PERMISSION = 0x1023, TILE_DATA = 18, AMX_BF16 = 1 << 22 };
+    unsigned a, b, c, d;
+    return __builtin_cpu_supports("avx512bf16") && __get_cpuid_count(7, 0, &a, &b, &c, &d) &&
+           (d & AMX_BF16) && syscall(SYS_arch_prctl, REQUEST_PERMISSION, TILE_DATA) == 0;
+#else
+    return false;
+#endif
 }
 
 long rn_system_process(void) { return (long)getpid(); }

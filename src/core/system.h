@@ -2,6 +2,7 @@
 #ifndef RN_CORE_SYSTEM_H
 #define RN_CORE_SYSTEM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* CPUs that this process may run on. */
@@ -12,6 +13,9 @@ size_t rn_system_free_memory(void);
 
 /* Aligned for any vector; large blocks ask for huge pages. Release with free(). */
 void *rn_system_allocate(size_t bytes);
+
+/* Asks that this process may use AMX's bf16 products. */
+bool rn_system_grants_amx(void);
 
 long rn_system_process(void);
 

@@ -4,6 +4,8 @@
 
 #ifdef __CUDACC__
 #include "net/cuda/tensor_cores.h"
+#elif defined(RN_TARGET_avx512)
+#include "net/cpu/amx.h"
 #else
 #include "net/cpu/winograd.h"
 #endif
@@ -21,11 +23,23 @@ KERNEL(arrange, RN_BLOCK, RN_BLOCK) {
         UNROLL
         for (int i = 0; i < RN_TAPS; i++)
             taps[i] = gather(a->weights[tile.z] + (a->backwards ? RN_TAPS - 1 - i : i), pair * (int)RN_TAPS);
+#ifdef AMX
+        if (a->bf16) {
+            place_bf16_weights(a->arranged[tile.z], inputs, input, output, taps);
+            continue;
+        }
+#endif
         place_weights((stored *)a->arranged[tile.z], inputs, outputs, input, output, taps);
     }
 }
 
 KERNEL(convolve, TILE_W, TILE_H) {
     const int top = tile.y * a->stacked, bottom = rn_min(top + TILE_H * a->stacked, a->window.height);
+#ifdef AMX
+    if (a->bf16) {
+        convolve_bf16_column(a, tile.z, a->window.left + tile.x, a->window.top + top, a->window.top + bottom);
+        return;
+    }
+#endif
     convolve_column(a, tile.z, a->window.left + tile.x, a->window.top + top, a->window.top + bottom);
 }

@@ -21,6 +21,7 @@ typedef struct arrange_args {
     const float *weights[RN_MAX_LAYERS];
     void *arranged[RN_MAX_LAYERS];
     bool backwards; /* the transposed convolution, from a layer's outputs to its inputs */
+    bool bf16;      /* for AMX */
 } arrange_args;
 RN_DECLARE_KERNEL(arrange);
 
@@ -36,6 +37,7 @@ typedef struct convolve_args {
     const void *gate;     /* NULL: the sum is its own gate, which makes an activation */
     void *to;
     int stacked; /* tiles that one team makes in turn, downwards */
+    bool bf16;   /* as the weights were arranged */
 } convolve_args;
 RN_DECLARE_KERNEL(convolve);
 

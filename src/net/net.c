@@ -8,7 +8,10 @@
 static const struct { size_t value, pair; } bytes[] = {[RN_CPU] = {4, 4 * 36}, [RN_CUDA] = {2, 2 * RN_TAPS}};
 
 rn_net rn_net_take(const rn_context *context, rn_arena *arena, const rn_shape *shape) {
-    rn_net net = {shape, rn_arena_take(arena, (size_t)rn_parameter_count(shape) * sizeof(float)), {0}};
+    rn_net net = {shape,
+                  rn_arena_take(arena, (size_t)rn_parameter_count(shape) * sizeof(float)),
+                  {0},
+                  context->device == RN_CPU && context->isa == RN_ISA_AMX};
     for (int i = 0; i < shape->count; i++)
         net.arranged[i] = rn_arena_take(arena, bytes[context->device].pair * shape->layer[i].inputs *
                                                    shape->layer[i].outputs);
@@ -36,7 +39,7 @@ float *rn_model_parameters(const rn_model *model) {
 }
 
 rn_status rn_net_arrange(rn_context *context, const rn_net *net, bool backwards) {
-    arrange_args args = {.shape = *net->shape, .backwards = backwards};
+    arrange_args args = {.shape = *net->shape, .backwards = backwards, .bf16 = net->bf16};
     for (int i = 0; i < args.shape.count; i++) {
         args.weights[i] = net->parameters + rn_first_parameter(net->shape, i);
         args.arranged[i] = net->arranged[i];
@@ -83,7 +86,8 @@ rn_status rn_net_run(rn_context *context, const rn_net *net, const rn_grid *grid
                                     .slope = rn_net_slope(net, i),
                                     .from = tensors[i],
                                     .residual = layer->residual ? tensors[i - 1] : NULL,
-                                    .to = tensors[i + 1]};
+                                    .to = tensors[i + 1],
+                                    .bf16 = net->bf16};
         RN_TRY(rn_convolve(context, args));
     }
     return RN_OK;

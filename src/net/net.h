@@ -9,6 +9,7 @@ typedef struct rn_net {
     const rn_shape *shape;
     float *parameters;
     void *arranged[RN_MAX_LAYERS];
+    bool bf16; /* products are rounded so that AMX can make them; not for gradients */
 } rn_net;
 
 /* These cut their memory from an arena. */

@@ -51,6 +51,7 @@ static size_t lay_out(rn_learner *l, char *base, int batch, int side, rn_loss lo
     l->validation_tally = rn_arena_take(&arena, RN_TALLY_SIZE * sizeof(float));
     l->net = rn_net_take(l->context, &arena, &l->shape);
     l->backwards = rn_net_take(l->context, &arena, &l->shape);
+    l->net.bf16 = l->backwards.bf16 = false;
     l->backwards.parameters = l->net.parameters;
     l->patches = rn_patches_take(&arena, batch, side);
     l->judge = rn_judge_take(&arena, &l->patches, loss);

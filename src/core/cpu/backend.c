@@ -7,7 +7,7 @@
 
 static rn_status start(rn_context *context, const rn_context_options *options) {
     (void)options;
-    context->target = (int)context->isa;
+    context->target = rn_min(context->isa, RN_ISA_AVX512);
     return RN_OK;
 }
 

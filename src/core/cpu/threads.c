@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/system.h"
 
@@ -13,31 +14,39 @@
 enum { POLLS = 1000 };
 enum { STACK_BYTES = 4 << 20 }; /* tile scratch is on the stack, and some systems' default is small */
 
+/* A thread, the caller first, and the jobs that it does unless others get to them first. */
+typedef struct member {
+    _Alignas(64) _Atomic int64_t next;
+    int64_t end;
+    struct rn_pool *pool;
+    pthread_t thread;
+} member;
+
 struct rn_pool {
     long process;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     rn_job *job;
     void *user;
-    int64_t jobs;
-    _Atomic int64_t next;
     atomic_uint round;
     atomic_bool open;    /* whether a worker may still join the round */
     atomic_int busy;     /* workers inside it */
     atomic_int sleepers; /* threads that wait on `changed` */
     atomic_bool stopping;
     int workers;
-    pthread_t worker[];
+    member members[];
 };
 
-/* Takes runs of jobs that shrink as the work runs out: few atomics, near neighbours, an even finish. */
-static void drain(struct rn_pool *pool) {
-    for (;;) {
-        const int64_t left = pool->jobs - atomic_load_explicit(&pool->next, memory_order_relaxed);
-        if (left <= 0) return;
-        const int64_t run = 1 + left / (8 * ((int64_t)pool->workers + 1));
-        const int64_t begin = atomic_fetch_add_explicit(&pool->next, run, memory_order_relaxed);
-        for (int64_t i = begin; i < begin + run && i < pool->jobs; i++) pool->job(pool->user, i);
+/* A thread gets the same part of every launch, so what it wrote in one is in its own cache for the next. Then
+ * it helps the others. Runs of jobs shrink as a part runs out: few atomics, and an even finish. */
+static void drain(struct rn_pool *pool, int own) {
+    for (int turn = 0; turn <= pool->workers; turn++) {
+        member *m = &pool->members[(own + turn) % (pool->workers + 1)];
+        for (int64_t left; (left = m->end - atomic_load_explicit(&m->next, memory_order_relaxed)) > 0;) {
+            const int64_t run = 1 + left / 8,
+                          begin = atomic_fetch_add_explicit(&m->next, run, memory_order_relaxed);
+            for (int64_t i = begin; i < begin + run && i < m->end; i++) pool->job(pool->user, i);
+        }
     }
 }
 
@@ -70,29 +79,33 @@ static void wake_sleepers(struct rn_pool *pool) {
 /* A worker counts itself in before it looks at `open`, and the caller closes before it looks at the count, so
  * either the worker stays out or the caller waits for it. A worker that is slow to wake delays nothing. */
 static void *work(void *argument) {
-    struct rn_pool *pool = argument;
+    const member *self = argument;
+    struct rn_pool *pool = self->pool;
     for (unsigned seen = 0;;) {
         wait_until(pool, has_new_round, seen);
         seen = pool->round;
         if (pool->stopping) return NULL;
         pool->busy++;
-        if (pool->open) drain(pool);
+        if (pool->open) drain(pool, (int)(self - pool->members));
         if (--pool->busy == 0 && !pool->open) wake_sleepers(pool);
     }
 }
 
 static struct rn_pool *start(int workers) {
-    struct rn_pool *pool = calloc(1, sizeof *pool + (size_t)workers * sizeof(pthread_t));
+    const size_t bytes = sizeof(struct rn_pool) + (size_t)(workers + 1) * sizeof(member);
+    struct rn_pool *pool = rn_system_allocate(bytes);
     if (!pool) return NULL;
+    memset(pool, 0, bytes);
     pool->process = rn_system_process();
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    while (pool->workers < workers &&
-           pthread_create(&pool->worker[pool->workers], &attributes, work, pool) == 0)
-        pool->workers++;
+    for (member *m = pool->members + 1; pool->workers < workers; m++, pool->workers++) {
+        m->pool = pool;
+        if (pthread_create(&m->thread, &attributes, work, m) != 0) break;
+    }
     pthread_attr_destroy(&attributes);
     return pool;
 }
@@ -117,12 +130,14 @@ void rn_threads_run(rn_threads *threads, rn_job *job, void *user, int64_t jobs) 
     }
     pool->job = job;
     pool->user = user;
-    pool->jobs = jobs;
-    pool->next = 0;
+    for (int i = 0, count = pool->workers + 1; i < count; i++) {
+        atomic_store_explicit(&pool->members[i].next, (jobs * i + count - 1) / count, memory_order_relaxed);
+        pool->members[i].end = (jobs * (i + 1) + count - 1) / count;
+    }
     pool->open = true;
     pool->round++;
     wake_sleepers(pool);
-    drain(pool);
+    drain(pool, 0);
     pool->open = false;
     wait_until(pool, is_drained, 0);
 }
@@ -134,7 +149,7 @@ void rn_threads_stop(rn_threads *threads) {
     pool->stopping = true;
     pool->round++;
     wake_sleepers(pool);
-    for (int i = 0; i < pool->workers; i++) pthread_join(pool->worker[i], NULL);
+    for (int i = 0; i < pool->workers; i++) pthread_join(pool->members[i + 1].thread, NULL);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     free(pool);

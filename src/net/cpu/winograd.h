@@ -20,6 +20,17 @@ enum {
                              : 8 /* that stay in registers */
 };
 
+#define KEEP_LOOP _Pragma("GCC unroll 1")
+
+/* GCC would otherwise load a value anew for each use, or copy it to the stack. */
+INLINE vf load_once(const float *p) {
+    vf value = load(p);
+#ifdef X86
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 /* The three transforms, along one axis. */
 INLINE void transform_weights(const vf *g, int step, vf *out, int out_step) {
     const vf even = g[0] + g[2 * step], far = g[0] * (1.0f / 24) + g[2 * step] * (1.0f / 6);
@@ -31,7 +42,10 @@ INLINE void transform_weights(const vf *g, int step, vf *out, int out_step) {
     out[5 * out_step] = g[2 * step];
 }
 
-INLINE void transform_input(const vf d[6], float *out, ptrdiff_t step) {
+INLINE void transform_input(const float *in, int in_step, float *out, ptrdiff_t step) {
+    vf d[6];
+    UNROLL
+    for (int i = 0; i < 6; i++) d[i] = load_once(in + i * in_step);
     const vf p = d[4] - d[2] * 4.0f, q = d[3] - d[1] * 4.0f, r = d[4] - d[2], s = d[3] - d[1];
     store(out, (d[0] - d[2]) * 4.0f + r);
     store(out + step, p + q);
@@ -41,13 +55,15 @@ INLINE void transform_input(const vf d[6], float *out, ptrdiff_t step) {
     store(out + 5 * step, (d[5] - d[3]) - s * 4.0f);
 }
 
-INLINE void transform_output(const float *m, ptrdiff_t step, vf out[4]) {
-    const vf p = load(m + step) + load(m + 2 * step), q = load(m + step) - load(m + 2 * step);
-    const vf r = load(m + 3 * step) + load(m + 4 * step), s = load(m + 3 * step) - load(m + 4 * step);
-    out[0] = load(m) + p + r;
+INLINE void transform_output(const float *in, ptrdiff_t step, vf out[4]) {
+    vf m[6];
+    UNROLL
+    for (int i = 0; i < 6; i++) m[i] = load_once(in + i * step);
+    const vf p = m[1] + m[2], q = m[1] - m[2], r = m[3] + m[4], s = m[3] - m[4];
+    out[0] = m[0] + p + r;
     out[1] = q + s * 2.0f;
     out[2] = p + r * 4.0f;
-    out[3] = q + s * 8.0f + load(m + 5 * step);
+    out[3] = q + s * 8.0f + m[5];
 }
 
 /* As [point][block of outputs][input][output]. */
@@ -59,27 +75,36 @@ INLINE void place_weights(float *arranged, int inputs, int outputs, int input, i
     for (int i = 0; i < POINTS; i++) store(arranged + i * inputs * outputs, points[i]);
 }
 
-/* One vector of channels of the patch whose corner is (x, y); `point` is the step between its points. */
-INLINE void read_patch(const convolve_args *a, const float *from, int x, int y, float *to, ptrdiff_t point,
-                       bool whole) {
-    SCRATCH float rows[6][6][LANES];
-    const ptrdiff_t pitch = (ptrdiff_t)a->grid.pitch * RN_BLOCK;
-    vf d[6];
-    UNROLL
-    for (int j = 0; j < 6; j++) {
+/* One block of a patch, whose rows are `pitch` apart; `point` is the step between its points. These functions
+ * stand alone and keep their loops: unrolled into one, compilers run out of registers. */
+static __attribute__((noinline)) void read_patch(const float *from, ptrdiff_t pitch, float *to,
+                                                 ptrdiff_t point) {
+    SCRATCH float rows[6][6][RN_BLOCK];
+    KEEP_LOOP
+    for (int j = 0; j < 6; j++, from += pitch) {
         UNROLL
-        for (int i = 0; i < 6; i++)
-            d[i] = whole || rn_window_holds(&a->known, x + i, y + j)
-                       ? load(from + (y + j) * pitch + (x + i) * (ptrdiff_t)RN_BLOCK)
-                       : splat(0.0f);
-        transform_input(d, rows[j][0], LANES);
+        for (int c = 0; c < RN_BLOCK; c += LANES)
+            transform_input(from + c, RN_BLOCK, &rows[j][0][c], RN_BLOCK);
     }
-    UNROLL
-    for (int i = 0; i < 6; i++) {
+    KEEP_LOOP
+    for (int i = 0; i < 6; i++, to += point) {
         UNROLL
-        for (int j = 0; j < 6; j++) d[j] = load(rows[j][i]);
-        transform_input(d, to + i * point, 6 * point);
+        for (int c = 0; c < RN_BLOCK; c += LANES)
+            transform_input(&rows[0][i][c], 6 * RN_BLOCK, to + c, 6 * point);
     }
+}
+
+/* The same where the patch, with its corner at (x, y), passes the edge of what is known. */
+INLINE void read_edge_patch(const convolve_args *a, const float *from, int x, int y, float *to,
+                            ptrdiff_t point) {
+    SCRATCH float padded[POINTS][RN_BLOCK];
+    for (int i = 0; i < POINTS; i++) {
+        const bool known = rn_window_holds(&a->known, x + i % 6, y + i / 6);
+        FOR_LANES(c, RN_BLOCK)
+            store(padded[i] + c,
+                  known ? load(from + rn_cell_at(&a->grid, 0, 0, x + i % 6, y + i / 6) + c) : splat(0.0f));
+    }
+    read_patch(padded[0], 6 * RN_BLOCK, to, point);
 }
 
 /* One point's matrix product, for `blocks` blocks of outputs and as many patches at a time as fit. */
@@ -124,31 +149,53 @@ static __attribute__((noinline)) void multiply_point(const float *weights, const
     }
 }
 
-/* `at` is the place in the tensors of the patch's first output; `plain` promises 4x4 of them and no gate. */
-INLINE void write_patch(const convolve_args *a, const float *from, ptrdiff_t point, int channel, ptrdiff_t at,
-                        int width, int height, bool plain) {
-    SCRATCH float rows[4][6][LANES];
-    const vf bias = a->bias ? load(a->bias + channel) : splat(0.0f), slope = load(a->slope + channel);
-    const float *residual = a->residual, *gate = plain ? NULL : a->gate;
+INLINE vf activate(vf sum, vf slope) { return vmax(sum, 0.0f) + vmin(sum, 0.0f) * slope; }
+
+/* `plain` promises a width of 4 and no gate. */
+INLINE void write_rows(const convolve_args *a, float rows[4][6][RN_BLOCK], int channel, ptrdiff_t at,
+                       int width, int height, bool plain) {
+    const float *residual = a->residual, *gate = plain ? NULL : a->gate, *biases = a->bias,
+                *slopes = a->slope;
     float *to = a->to;
-    vf y[4];
-    UNROLL
-    for (int i = 0; i < 6; i++) {
-        transform_output(from + i * point, 6 * point, y);
+    const ptrdiff_t pitch = (ptrdiff_t)a->grid.pitch * RN_BLOCK;
+    KEEP_LOOP
+    for (int j = 0; j < height; j++, at += pitch) {
         UNROLL
-        for (int j = 0; j < 4; j++) store(rows[j][i], y[j]);
-    }
-    for (int j = 0; j < (plain ? 4 : height); j++, at += (ptrdiff_t)a->grid.pitch * RN_BLOCK) {
-        transform_output(rows[j][0], LANES, y);
-        UNROLL
-        for (int i = 0; i < 4; i++) {
-            if (!plain && i >= width) break;
-            const ptrdiff_t cell = at + i * RN_BLOCK;
-            const vf sum = y[i] + (residual ? bias + load(residual + cell) : bias);
-            store(to + cell, gate ? pick(load(gate + cell) > 0.0f, sum, sum * slope)
-                                  : vmax(sum, 0.0f) + vmin(sum, 0.0f) * slope);
+        for (int c = 0; c < RN_BLOCK; c += LANES) {
+            const vf bias = biases ? load(biases + channel + c) : splat(0.0f),
+                     slope = load(slopes + channel + c);
+            vf y[4];
+            transform_output(&rows[j][0][c], RN_BLOCK, y);
+            UNROLL
+            for (int i = 0; i < 4; i++) {
+                if (!plain && i >= width) break;
+                const ptrdiff_t cell = at + i * RN_BLOCK + c;
+                const vf sum = y[i] + (residual ? bias + load(residual + cell) : bias);
+                store(to + cell,
+                      gate ? pick(load(gate + cell) > 0.0f, sum, sum * slope) : activate(sum, slope));
+            }
         }
     }
+}
+
+/* One block of a patch. `at` is the place of its first output in the tensors. */
+static __attribute__((noinline)) void write_patch(const convolve_args *a, const float *from, ptrdiff_t point,
+                                                  int channel, ptrdiff_t at, int width, int height) {
+    SCRATCH float rows[4][6][RN_BLOCK];
+    KEEP_LOOP
+    for (int i = 0; i < 6; i++, from += point) {
+        UNROLL
+        for (int c = 0; c < RN_BLOCK; c += LANES) {
+            vf y[4];
+            transform_output(from + c, 6 * point, y);
+            UNROLL
+            for (int j = 0; j < 4; j++) store(&rows[j][i][c], y[j]);
+        }
+    }
+    if (width >= 4 && !a->gate)
+        write_rows(a, rows, channel, at, 4, height, true);
+    else
+        write_rows(a, rows, channel, at, width, height, false);
 }
 
 INLINE void convolve_cells(const convolve_args *a, int image, int left, int top) {
@@ -165,14 +212,11 @@ INLINE void convolve_cells(const convolve_args *a, int image, int left, int top)
         float *to = slots + point + block * BLOCK_STEP;
         for (int y = top - 1; y < bottom - 1; y += 4) {
             for (int x = left - 1; x < right - 1; x += 4, to += RN_BLOCK) {
-                const bool whole =
-                    rn_window_holds(&a->known, x, y) && rn_window_holds(&a->known, x + 5, y + 5);
-                for (int c = 0; c < RN_BLOCK; c += LANES) {
-                    if (whole)
-                        read_patch(a, from + c, x, y, to + c, point, true);
-                    else
-                        read_patch(a, from + c, x, y, to + c, point, false);
-                }
+                if (rn_window_holds(&a->known, x, y) && rn_window_holds(&a->known, x + 5, y + 5))
+                    read_patch(from + rn_cell_at(&a->grid, 0, 0, x, y), rn_cell_at(&a->grid, 0, 0, 0, 1), to,
+                               point);
+                else
+                    read_edge_patch(a, from, x, y, to, point);
             }
         }
     }
@@ -182,16 +226,9 @@ INLINE void convolve_cells(const convolve_args *a, int image, int left, int top)
     for (int block = 0; block < a->outputs / RN_BLOCK; block++) {
         const float *from = slots + block * BLOCK_STEP;
         for (int y = top; y < bottom; y += 4) {
-            for (int x = left; x < right; x += 4, from += RN_BLOCK) {
-                const ptrdiff_t at = rn_cell_at(&a->grid, block, image, x, y);
-                for (int c = 0; c < RN_BLOCK; c += LANES) {
-                    if (x + 4 <= right && y + 4 <= bottom && !a->gate)
-                        write_patch(a, from + c, point, block * RN_BLOCK + c, at + c, 4, 4, true);
-                    else
-                        write_patch(a, from + c, point, block * RN_BLOCK + c, at + c, right - x,
-                                    rn_min(bottom - y, 4), false);
-                }
-            }
+            for (int x = left; x < right; x += 4, from += RN_BLOCK)
+                write_patch(a, from, point, block * RN_BLOCK, rn_cell_at(&a->grid, block, image, x, y),
+                            right - x, rn_min(bottom - y, 4));
         }
     }
 }
