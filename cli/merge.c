@@ -108,7 +108,7 @@ static rn_status start_device(const call *c, rn_context **context, rn_device_inf
     const rn_status status = cli_start_device(c->device, c->context, context, device);
     rn_raw_info raw;
     if (status != RN_OK || c->device != CLI_AUTO || rn_probe_raw(*context, c->frames[0], &raw) != RN_OK ||
-        !rn_merge_favours_gpu(raw.width, raw.height, c->count, c->merge.scale, device->threads))
+        !rn_merge_favours_gpu(*context, raw.width, raw.height, c->count, &c->merge))
         return status;
     return cli_try_gpu(c->context, context, device);
 }

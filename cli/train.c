@@ -21,6 +21,7 @@ static const char help[] =
     "  --steps N\n"
     "  --batch N            patches in a step, 1 to 256 (44)\n"
     "  --patch N            their side: 32, 64 ... 256 (96)\n"
+    "  --vivid PART         of the patches to draw in pure colours, 0 to 1\n"
     "  --validation PART    of the photos to hold out, 0 to 0.5 (0.05)\n"
     "  --seed N             (0)\n"
     "  --report STEPS       between reports (a fiftieth of the run)\n"
@@ -52,6 +53,7 @@ enum {
     STEPS,
     BATCH,
     PATCH,
+    VIVID,
     VALIDATION,
     SEED,
     REPORT,
@@ -82,6 +84,7 @@ static void take_option(int option, call *c) {
     case STEPS: t->steps = cli_integer("--steps", optarg, 1, RN_MAX_STEPS); break;
     case BATCH: t->batch = cli_integer("--batch", optarg, 1, RN_MAX_BATCH); break;
     case PATCH: t->patch = cli_integer("--patch", optarg, 32, RN_MAX_PATCH); break;
+    case VIVID: t->vivid = cli_number("--vivid", optarg, 0, 1); break;
     case VALIDATION: t->validation = cli_number("--validation", optarg, 0, 0.5); break;
     case SEED: t->seed = (uint32_t)cli_integer("--seed", optarg, 0, INT32_MAX); break;
     case REPORT: t->report_steps = cli_integer("--report", optarg, 1, RN_MAX_STEPS); break;
@@ -109,6 +112,7 @@ static call parse(int count, char **arguments) {
                                             {"steps", 1, NULL, STEPS},
                                             {"batch", 1, NULL, BATCH},
                                             {"patch", 1, NULL, PATCH},
+                                            {"vivid", 1, NULL, VIVID},
                                             {"validation", 1, NULL, VALIDATION},
                                             {"seed", 1, NULL, SEED},
                                             {"report", 1, NULL, REPORT},
@@ -120,24 +124,21 @@ static call parse(int count, char **arguments) {
                                             {"force", 0, NULL, FORCE},
                                             {"help", 0, NULL, 'h'},
                                             {0}};
+    /* --quality gives the defaults wherever it stands, so it is read first. */
     rn_quality quality = RN_QUALITY_STANDARD;
-    call c = {.context = rn_context_defaults(), .train = rn_train_defaults(quality)};
-    c.train.layers = c.train.channels = c.train.steps = 0; /* these follow --quality, wherever it stands */
-    bool shaped = false;
-    for (int option; (option = cli_next_option(&cli_train, count, arguments, options)) != -1;) {
-        shaped |= option == LAYERS || option == CHANNELS || option == ACTIVATION;
+    for (int option; (option = cli_next_option(&cli_train, count, arguments, options)) != -1;)
         if (option == QUALITY)
             quality = (rn_quality)(RN_QUALITY_STANDARD + cli_choice("--quality", optarg, "standard|best"));
-        else
-            take_option(option, &c);
+    call c = {.context = rn_context_defaults(), .train = rn_train_defaults(quality)};
+    bool shaped = false;
+    optind = 0;
+    for (int option; (option = cli_next_option(&cli_train, count, arguments, options)) != -1;) {
+        shaped |= option == LAYERS || option == CHANNELS || option == ACTIVATION;
+        if (option != QUALITY) take_option(option, &c);
     }
     if (optind == count || !c.output)
         cli_wrong_call("train needs photos and -o MODEL; see 'rensha train --help'");
     if (shaped && c.from) cli_wrong_call("--from gives the layers, channels and activation");
-    const rn_train_options preset = rn_train_defaults(quality);
-    if (!c.train.layers) c.train.layers = preset.layers;
-    if (!c.train.channels) c.train.channels = preset.channels;
-    if (!c.train.steps) c.train.steps = preset.steps;
     return c;
 }
 

@@ -5,6 +5,7 @@ add_executable(rensha-tests ${test_sources})
 set_target_properties(rensha-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(rensha-tests PRIVATE . $<TARGET_PROPERTY:drivers,INCLUDE_DIRECTORIES>)
 target_compile_definitions(rensha-tests PRIVATE $<TARGET_PROPERTY:drivers,COMPILE_DEFINITIONS>)
+target_compile_definitions(rensha-tests PRIVATE RN_SOURCE="${PROJECT_SOURCE_DIR}")
 target_link_libraries(rensha-tests PRIVATE rensha-static PkgConfig::CMOCKA)
 
 if(RENSHA_IO)

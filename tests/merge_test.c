@@ -22,8 +22,10 @@ TEST(four_whole_pixel_shifts_give_every_colour_exactly) {
 }
 
 TEST(a_saturated_edge_has_no_zipper) {
-    for (int colour = 0; colour < 3; colour += 2) {
+    for (int round = 0; round < 4; round++) {
+        const int colour = round % 2 * 2;
         burst b = plan_burst(15, 160, 120, 2e-4f);
+        b.options.quality = (rn_quality)(round / 2);
         const rn_array scene = host_array(RN_F32, b.width, b.height, 3);
         EACH_ELEMENT(x, y, c, &scene)
             set(&scene, x, y, c, c == colour && x > 40 && x < 110 && y > 20 && y < 100 ? 0.8 : 0.01);
@@ -32,7 +34,7 @@ TEST(a_saturated_edge_has_no_zipper) {
         for (int x = 30; x < 120; x++) {
             double alternation = 0;
             for (int y = 30; y < 90; y++) alternation += get(&merged, x, y, 1) * (y % 2 ? 1 : -1) / 30;
-            NEAR(alternation, 0, 0.001);
+            NEAR(alternation, 0, b.options.quality == RN_QUALITY_FAST ? 0.001 : 0.005);
         }
     }
 }
@@ -54,9 +56,9 @@ TEST(enlarging_recovers_detail_but_invents_none_on_a_tripod) {
 /* A ramp is unchanged by any symmetric filter, so it shows a wrong phase, level, size or half-pixel shift. */
 TEST(any_size_phase_black_and_scale_reproduce_a_ramp) {
     const char *const patterns[] = {"RGGB", "BGGR", "GRBG", "GBRG"};
-    for (int round = 0; round < 16; round++) {
-        const int width = round ? random_int(16, 150) : 16,
-                  height = round ? random_int(16, round % 2 ? 40 : 150) : 16, count = 1 + round % 3;
+    for (int round = 0; round < 32; round++) {
+        const int width = round % 16 ? random_int(16, 150) : 16,
+                  height = round % 16 ? random_int(16, round % 2 ? 40 : 150) : 16, count = 1 + round % 3;
         const double slope = 0.3 / (width + height), colour[] = {0.8, 1, 0.6};
         rn_frame frames[3];
         for (int i = 0; i < count; i++) {
@@ -72,7 +74,8 @@ TEST(any_size_phase_black_and_scale_reproduce_a_ramp) {
             frames[i] = (rn_frame){round % 4 == 1 ? pixels : to_awkward(&pixels), sensor, NULL};
         }
         rn_merge_options options = rn_merge_defaults();
-        options.scale = round % 4 == 3 ? 1 : round == 2 ? 3 : random_real(1, 3);
+        options.quality = (rn_quality)(round / 16);
+        options.scale = round % 4 == 3 ? 1 : round % 16 == 2 ? 3 : random_real(1, 3);
         const double full = round % 2 ? 65535 : 1;
         const rn_array to = awkward_array(round % 2 ? RN_U16 : RN_F32, rn_merge_side(width, options.scale),
                                           rn_merge_side(height, options.scale), 3);
@@ -83,16 +86,21 @@ TEST(any_size_phase_black_and_scale_reproduce_a_ramp) {
                          v = (y + 0.5) * height / result.height - 0.5;
             const bool inner = fmin(fmin(u, width - 1 - u), fmin(v, height - 1 - v)) > 6;
             NEAR(get(&result, x, y, c) / full, (0.3 + slope * (u + v)) * colour[c],
-                 slope * (inner ? 0.25 : 2));
+                 slope * (inner ? 0.25 : 2) + (options.quality == RN_QUALITY_FAST ? 0
+                                               : inner                            ? 0.0005
+                                                                                  : 0.003));
         }
     }
 }
 
 TEST(blank_saturated_and_random_frames_give_finite_pictures) {
-    for (int kind = 0; kind < 6; kind++) {
+    for (int round = 0; round < 12; round++) {
+        const int kind = round % 6;
         burst b = plan_burst(3, kind % 2 ? 700 : 90, kind % 2 ? 18 : 70, 0);
         b.options.scale = 1 + kind % 2;
         b.options.pairs = (rn_pairs)(kind % 4);
+        b.options.quality = (rn_quality)(round / 6);
+        const double flat = b.options.quality == RN_QUALITY_FAST ? 1e-5 : kind < 2 ? 2e-4 : 3e-3;
         for (int i = 0; i < b.count; i++) {
             b.frames[i] = (rn_frame){host_array(RN_U16, b.width, b.height, 1), b.camera.sensor, NULL};
             fill_randomly(&b.frames[i].pixels,
@@ -105,7 +113,7 @@ TEST(blank_saturated_and_random_frames_give_finite_pictures) {
         }
         const rn_array merged = merge_burst(context, &b, b.count);
         EACH_ELEMENT(x, y, c, &merged)
-            NEAR(get(&merged, x, y, c) * b.camera.sensor.neutral[c], kind < 2 ? 0 : 1, kind < 4 ? 1e-5 : 50);
+            NEAR(get(&merged, x, y, c) * b.camera.sensor.neutral[c], kind < 2 ? 0 : 1, kind < 4 ? flat : 50);
     }
 }
 
@@ -141,6 +149,7 @@ TEST(the_memory_budget_changes_only_rounding) {
         take_frames(context, &b, &scene);
         b.options.reference = round ? 5 : RN_AUTO_REFERENCE;
         b.options.scale = round ? 1.7 : 1;
+        b.options.quality = RN_QUALITY_FAST;
         b.options.pairs = round ? RN_PAIRS_BLOCK : RN_PAIRS_REFERENCE;
         const rn_array ample = merge_burst(context, &b, b.count);
         const float share = b.used[1].share;

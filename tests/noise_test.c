@@ -42,6 +42,7 @@ TEST(noise_is_measured_from_a_burst_or_one_frame) {
 
 TEST(a_profile_stands_unless_the_pixels_contradict_it) {
     burst b = noisy_burst(context, 5, 2e-3f);
+    b.options.quality = RN_QUALITY_FAST;
     const rn_array right = merge_burst(context, &b, b.count);
     assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
     assert_memory_equal(&b.summary.noise, &b.camera.sensor.noise, sizeof(rn_noise));

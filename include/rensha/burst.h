@@ -106,8 +106,9 @@ RN_API rn_merge_options rn_merge_defaults(void);
 /* The length of a side of the result. */
 RN_API int rn_merge_side(int side, double scale);
 
-/* Whether a GPU that has yet to be started would finish this merge before `threads` CPU threads do. */
-RN_API bool rn_merge_favours_gpu(int width, int height, int count, double scale, int threads);
+/* Whether a GPU that has yet to be started would finish this merge before a CPU context does. */
+RN_API bool rn_merge_favours_gpu(const rn_context *cpu, int width, int height, int count,
+                                 const rn_merge_options *options);
 
 /* Merges into `result`: three channels of linear camera RGB without white balance, on the reference's grid,
  * with sides from rn_merge_side. White is 65535 in u16 and 1 in f32, which also keeps values below black.

@@ -39,6 +39,7 @@ typedef struct rn_train_options {
     int steps;                /* 1 to RN_MAX_STEPS */
     int batch;                /* patches in a step, 1 to RN_MAX_BATCH */
     int patch;                /* their side: a multiple of 32 up to RN_MAX_PATCH; default 96 */
+    double vivid;             /* the part of the patches that are drawn in pure colours, 0 to 1 */
     double validation;        /* the part of the photos to hold out, 0 to 0.5; default 0.05 */
     uint32_t seed;            /* default 0 */
 

@@ -13,14 +13,29 @@ rn_merge_options rn_merge_defaults(void) {
 
 int rn_merge_side(int side, double scale) { return scale >= 1 && scale <= 3 ? (int)lround(side * scale) : 0; }
 
-bool rn_merge_favours_gpu(int width, int height, int count, double scale, int threads) {
-    /* From docs/performance.md. Decoding and writing cost the same on both, and the GPU's own work is small.
-     */
-    const double gpu_start = 0.33, upload_per_sample = 0.3e-9, per_sample = 7e-9, per_fine_sample = 4e-9,
-                 per_pixel = 20e-9;
-    const double pixels = (double)width * height, fine = scale > 1 ? scale * scale : 0;
-    const double cpu = pixels * (count * (per_sample + fine * per_fine_sample) + (1 + fine / 2) * per_pixel);
-    return cpu / pow(threads, 0.9) > gpu_start + pixels * count * upload_per_sample;
+static const rn_model *model_for(const rn_merge_options *options) {
+    if (options->quality == RN_QUALITY_FAST) return NULL;
+    return options->model                        ? options->model
+           : options->quality == RN_QUALITY_BEST ? &rn_best_model
+                                                 : &rn_standard_model;
+}
+
+/* The figures are from docs/performance.md. Decoding and writing cost the same on both devices, and the GPU's
+ * own work is small. */
+bool rn_merge_favours_gpu(const rn_context *cpu, int width, int height, int count,
+                          const rn_merge_options *options) {
+    const double gpu_start = 0.33, upload_per_sample = 0.3e-9, per_fine_sample = 4e-9, per_pixel = 20e-9;
+    const double per_sample = options->quality == RN_QUALITY_BEST && count > 1 ? 35e-9
+                              : options->quality                               ? 11e-9
+                                                                               : 7e-9;
+    const double per_weight = cpu->isa == RN_ISA_AMX ? 0.8e-12 : 2e-12;
+    const rn_model *model = model_for(options);
+    const double pixels = (double)width * height,
+                 fine = options->scale > 1 ? options->scale * options->scale : 0;
+    const double network = model ? rn_parameter_count(&model->shape) * per_weight * fmax(fine, 1) : 0;
+    const double seconds =
+        pixels * (count * (per_sample + fine * per_fine_sample) + (1 + fine / 2) * per_pixel + network);
+    return seconds / pow(cpu->threads.count, 0.9) > gpu_start + pixels * count * upload_per_sample;
 }
 
 rn_status rn_merge_advance(rn_merge_state *m, double work) {
@@ -100,8 +115,7 @@ static rn_status merge(rn_context *context, const rn_source *source, const rn_me
                        const rn_sink *sink, const rn_array *result, rn_merge_summary *summary) {
     rn_merge_state m = {
         .context = context, .source = source, .sink = sink, .result = result, .options = *options};
-    const rn_model *const own_models[] = {NULL, &rn_standard_model, &rn_best_model};
-    m.model = options->model ? options->model : own_models[options->quality];
+    m.model = model_for(options);
     m.sensor = (rn_sensor_layout){.width = source->width, .height = source->height};
     m.summary = (rn_merge_summary){.width = rn_merge_side(source->width, options->scale),
                                    .height = rn_merge_side(source->height, options->scale),

@@ -24,7 +24,7 @@ typedef struct rn_scene {
     rn_disc inset, drawn;
     float soft_colour; /* how far colour is blurred against luma; 1.5 leaves none of its finest detail */
     rn_drawing drawing;
-    int key;
+    int key;                         /* if odd, the photo shows between the strokes of text or bars */
     float cosine, sine, size, shape; /* of the drawing */
     float ink[2][3], opacity, edge, colourful;
     float grain;

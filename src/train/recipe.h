@@ -29,6 +29,9 @@ void rn_choose_burst(rn_random *r, int side, rn_recipe *recipe);
 /* scenes.c, once the burst is chosen. */
 void rn_choose_scene(rn_random *r, int side, const rn_photos *photos, rn_recipe *recipe);
 
+/* Redraws a scene like a lit sign: hard edges between pure colours, which photos rarely have. */
+void rn_make_vivid(rn_random *r, int side, rn_scene *scene);
+
 /* A disc whose edge crosses a patch. */
 rn_disc rn_choose_disc(rn_random *r, float side, float sharpness);
 

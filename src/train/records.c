@@ -6,7 +6,7 @@
 #include "io/model_file.h"
 #include "train/run.h"
 
-enum { VERSION = 1, SETTINGS = 14, REPORT_COLUMNS = 6, PARTS = 3 };
+enum { VERSION = 1, SETTINGS = 15, REPORT_COLUMNS = 6, PARTS = 3 };
 static const char format[] = "rensha-checkpoint";
 
 /* All that decides the model, by the names of the command's options. */
@@ -36,6 +36,7 @@ static settings list_settings(const rn_run *run) {
                           {"steps", NULL, o->steps},
                           {"batch", NULL, o->batch},
                           {"patch", NULL, o->patch},
+                          {"vivid", NULL, o->vivid},
                           {"validation", NULL, o->validation},
                           {"seed", NULL, o->seed},
                           {"photos", NULL, rn_photos_checksum(&run->photos)}};

@@ -103,3 +103,20 @@ void rn_choose_scene(rn_random *r, int side, const rn_photos *photos, rn_recipe 
     const float fringing = !grey && rn_chance(r, 0.5f) ? 0.2f : 0;
     for (int c = 0; c < 3; c++) recipe->lens[c] = blur * expf(fringing * rn_normal(r));
 }
+
+void rn_make_vivid(rn_random *r, int side, rn_scene *scene) {
+    scene->drawing = rn_chance(r, 0.55f) ? RN_GRATING : rn_chance(r, 0.6f) ? RN_TEXT : RN_LEAVES;
+    scene->size = scene->drawing == RN_GRATING ? rn_log_uniform(r, 8, 50) : rn_log_uniform(r, 4, 16);
+    scene->edge = rn_log_uniform(r, 0.6f, 3);
+    scene->drawn.radius += 0.3f * (float)side;
+    scene->opacity = 1;
+    scene->key &= ~1;
+    for (int i = 0; i < 2; i++) {
+        const int lit = i || rn_chance(r, 0.3f) ? 1 + rn_below(r, 6) : 0; /* a bit for each channel */
+        const float dark = rn_uniform(r, 0.02f, 0.25f);
+        for (int c = 0; c < 3; c++) {
+            scene->ink[i][c] = lit >> c & 1 ? rn_uniform(r, 0.6f, 1) : dark;
+            for (int k = 0; k < 4; k++) scene->mix[c][k] = (float)(c == k);
+        }
+    }
+}

@@ -17,6 +17,7 @@ rn_train_options rn_train_defaults(rn_quality quality) {
                               .steps = best ? 160000 : 100000,
                               .batch = 44,
                               .patch = 96,
+                              .vivid = best ? 0 : 0.06,
                               .validation = 0.05,
                               .checkpoint_seconds = 60};
 }
@@ -36,6 +37,7 @@ static rn_status check(rn_context *context, const rn_train_options *o) {
                   {"steps", o->steps, 1, RN_MAX_STEPS, 0},
                   {"batch", o->batch, 1, RN_MAX_BATCH, 0},
                   {"patch", o->patch, 32, RN_MAX_PATCH, 32},
+                  {"vivid", o->vivid, 0, 1, 0},
                   {"validation", o->validation, 0, 0.5, 0},
                   {"report_steps", o->report_steps, 0, RN_MAX_STEPS, 0},
                   {"checkpoint_seconds", o->checkpoint_seconds, 0, 1e9, 0}};
@@ -90,6 +92,7 @@ static rn_status start_learner(rn_run *run) {
     if (!o->report_steps) o->report_steps = rn_ceil_div(o->steps, 50);
     const rn_status status =
         rn_learner_start(run->context, &run->learner, &shape, parameters, o->batch, o->patch, o->loss);
+    run->learner.patches.vivid = (float)o->vivid;
     free(parameters);
     return status;
 }

@@ -1,28 +1,5 @@
 /* The command, as a script sees it. */
-#include <sys/wait.h>
-
 #include "folder.h"
-
-static char output[1 << 14];
-
-/* Runs a shell line in the folder, with `rensha` defined, and returns its exit status. */
-static int shell(const char *line) {
-    char *program = realpath("/proc/self/exe", NULL), command[4096];
-    *strrchr(program, '/') = '\0';
-    snprintf(command, sizeof command, "PATH='%s':$PATH; cd '%s' && { %s; } 2>&1", program, in_folder("."),
-             line);
-    free(program);
-    FILE *pipe = popen(command, "r");
-    output[fread(output, 1, sizeof output - 1, pipe)] = '\0';
-    return WEXITSTATUS(pclose(pipe));
-}
-
-static void expect(const char *line, int status, const char *words) {
-    const int found = shell(line);
-    const bool one_line = strchr(output, '\n') == output + strlen(output) - 1;
-    if (found != status || !strstr(output, words) || (status && !one_line))
-        fail_msg("%s\ngave status %d, not %d with '%s':\n%s", line, found, status, words, output);
-}
 
 static void make_burst(void) {
     fresh_folder();
@@ -45,6 +22,17 @@ TEST_ONCE(the_commands_do_their_jobs) {
            0, "100%");
 }
 
+TEST_ONCE(develop_is_a_merge_of_one_frame) {
+    make_burst();
+    expect("for q in fast standard best; do rensha develop b/frame_01.dng -o $q.dng --quality $q --denoise "
+           "0.5 && "
+           "rensha merge b/frame_01.dng -o m.dng --force --quality $q --denoise 0.5 && cmp $q.dng m.dng || "
+           "exit 1; done; "
+           "rensha develop b/frame_01.dng -o d.dng --denoise 0.5 && cmp d.dng standard.dng && ! cmp -s d.dng "
+           "best.dng",
+           0, "d.dng (128x96)\nNoise");
+}
+
 TEST_ONCE(a_wrong_call_exits_with_2) {
     const char *const calls[][2] = {{"", "a command is needed"},
                                     {"marge", "no command 'marge'"},
@@ -58,6 +46,8 @@ TEST_ONCE(a_wrong_call_exits_with_2) {
                                     {"merge b/*.dng -o o.dng --memory 500", "with its unit"},
                                     {"merge b/*.dng -o o.dng --device tpu", "auto|cpu|cuda"},
                                     {"merge b/*.dng -o b/../b/frame_01.dng --force", "is an input"},
+                                    {"merge b/*.dng -o o.dng --denoise 1.1", "--denoise takes"},
+                                    {"develop b/*.dng -o o.dng", "one RAW file"},
                                     {"simulate b/truth.tif -o b --frames 3 --force", "is an input"},
                                     {"simulate -o c --size 60000x60000", "megapixels"}};
     make_burst();

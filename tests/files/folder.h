@@ -20,6 +20,10 @@ const char *real_data(const char *name);
 /* The first `bytes` of a file, or all but the last -bytes. */
 void copy_start(const char *from, const char *to, long bytes);
 
+/* Runs a shell line in the folder, with `rensha` defined. It must end with this status and print these words;
+ * a failure, in one line. */
+void expect(const char *line, int status, const char *words);
+
 /* A linear DNG as LibRaw reads it: u16, with black 0 and white 65535 checked. */
 rn_array read_linear_dng(const char *path);
 

@@ -100,3 +100,34 @@ TEST(optimisers_follow_their_formulas) {
         stop_lesson(&s);
     }
 }
+
+/* A gradient's singular values span decades. Those of Muon's step are near one value, in the same directions.
+ */
+TEST(muon_steps_along_a_nearly_orthogonal_matrix) {
+    const rn_shape shape = rn_plan_shape(3, 32, RN_PRELU);
+    lesson s;
+    start_lesson(context, &s, &shape, 2, 32, RN_LOSS_L1);
+    rn_learner *l = &s.learner;
+    const float rate = 1e-3f;
+    OK(rn_make_patches(context, &l->patches, &s.photos, 3));
+    OK(rn_learner_judge(l, l->running->tally, true));
+    OK(rn_learner_update(l, RN_MUON, rate, 0));
+    const float *gradient = fetch(context, l->gradient, (size_t)l->count);
+    float *step = fetch(context, l->net.parameters, (size_t)l->count);
+    for (int layer = 0; layer < 2; layer++) {
+        const int first = rn_first_parameter(&shape, layer), length = shape.layer[layer].inputs * RN_TAPS;
+        for (int i = first; i < first + 32 * length; i++)
+            step[i] = (s.parameters[i] * (1 - rate * RN_WEIGHT_DECAY) - step[i]) /
+                      (rate * 0.2f * sqrtf((float)length));
+        for (int i = 0; i < 32 * 32; i++) {
+            double product = 0, along = 0;
+            for (int k = 0; k < length; k++) {
+                product += step[first + i / 32 * length + k] * step[first + i % 32 * length + k];
+                along += step[first + i / 32 * length + k] * gradient[first + i / 32 * length + k];
+            }
+            BETWEEN(product, i / 32 == i % 32 ? 0.45 : -0.35, i / 32 == i % 32 ? 1.45 : 0.35);
+            AT_LEAST(along, 0);
+        }
+    }
+    stop_lesson(&s);
+}
