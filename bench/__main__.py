@@ -5,12 +5,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import merge, morphology
+from . import merge, morphology, net
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
 # An area is a module whose run(setup) yields rows.
-AREAS = {"morphology": morphology.run, "merge": merge.run}
+AREAS = {"morphology": morphology.run, "merge": merge.run, "net": net.run}
 
 
 def main() -> None:
@@ -40,7 +40,7 @@ def main() -> None:
                 print(f"\n{device}: not measured ({error})")
                 continue
             print(f"\n{context.name}, {context.threads} threads")
-            print(f"{'work':<42}{'ours':>9}   {'peer':<48}floor")
+            print(f"{'work':<44}{'ours':>9}   {'peer':<48}floor")
             setup = Setup(args.build, context, sorted(burst.glob("*.dng")), Path(scratch))
             for area in areas:
                 for row in AREAS[area](setup):

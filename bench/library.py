@@ -13,7 +13,7 @@ HEADERS = Path(__file__).parent.parent / "include" / "rensha"
 TYPES = [np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32)]  # in the order of rn_type
 
 ffi = cffi.FFI()
-for name in ("core", "image", "burst", "render", "simulate", "io"):
+for name in ("core", "image", "model", "burst", "render", "simulate", "io"):
     ffi.cdef(
         re.sub(
             r"^#(?!define \w+ \d).*|RN_API|__attribute__.*\)",

@@ -57,5 +57,5 @@ def show(seconds: float | None) -> str:
 
 def format_row(row: Row) -> str:
     peer = f"{row.peer_name} {show(row.peer)}" + (f" ({row.peer / row.ours:.2f}x ours)" if row.peer else "")
-    floor = f"{row.floor_name} {show(row.floor)}"
-    return f"{row.work:<42}{show(row.ours):>9}   {peer:<48}{floor:<20}{row.note}".rstrip()
+    floor = f"{row.floor_name} {show(row.floor)}".strip()
+    return f"{row.work:<44}{show(row.ours):>9}   {peer:<48}{floor:<20}{row.note}".rstrip()

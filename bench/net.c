@@ -1,18 +1,20 @@
-/* bench-net DEVICE THREADS QUALITY WIDTH HEIGHT: the seconds that a built-in network's layers take for a result
- * of that size, in the tiles and margins that a merge uses. DEVICE and QUALITY are numbers of their enums. */
+/* bench-net DEVICE THREADS QUALITY WIDTH HEIGHT: the seconds that a built-in network's layers take for a
+ * result of that size, in the tiles and margins that a merge uses. DEVICE and QUALITY are numbers of their
+ * enums. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "burst/restore.h"
 #include "core/half.h"
+#include "core/system.h"
 
 typedef struct trial {
     rn_restorer restorer;
     void *tensors[RN_MAX_LAYERS + 1];
 } trial;
 
-static size_t lay_out(rn_context *context, trial *t, const rn_shape *shape, int width, int height, char *base) {
+static size_t lay_out(rn_context *context, trial *t, const rn_shape *shape, int width, int height,
+                      char *base) {
     rn_arena arena = {base, 0};
     t->restorer = rn_restorer_take(context, &arena, shape, width, height);
     t->tensors[0] = rn_tensor_take(context, &arena, &t->restorer.grid, RN_FEATURES); /* to keep its values */
@@ -43,17 +45,12 @@ static rn_status run_tiles(rn_context *context, const trial *t, rn_window image)
         for (int x = 0; x < image.width; x += r->tile_width) {
             const rn_window tile = rn_net_reach((rn_window){x, y, r->tile_width, r->tile_height}, 0, image),
                             known = rn_net_reach(tile, r->net.shape->count, image);
-            RN_TRY(rn_net_run(context, &r->net, &r->grid, t->tensors, (rn_window){x - known.left, y - known.top, tile.width, tile.height},
+            RN_TRY(rn_net_run(context, &r->net, &r->grid, t->tensors,
+                              (rn_window){x - known.left, y - known.top, tile.width, tile.height},
                               (rn_window){0, 0, known.width, known.height}));
         }
     }
     return rn_synchronize(context);
-}
-
-static double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 /* Prints one time a line; the first warms up. */
@@ -65,9 +62,9 @@ static rn_status measure(rn_context *context, const rn_model *model, int width, 
     RN_TRY(rn_net_load(context, &t.restorer.net, model));
     RN_TRY(fill_features(context, &t));
     for (int round = 0; round < (context->device == RN_CUDA ? 16 : 4); round++) {
-        const double start = seconds();
+        const double start = rn_system_seconds();
         RN_TRY(run_tiles(context, &t, (rn_window){0, 0, width / 2, height / 2}));
-        printf("%g\n", seconds() - start);
+        printf("%g\n", rn_system_seconds() - start);
     }
     return RN_OK;
 }

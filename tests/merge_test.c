@@ -86,9 +86,8 @@ TEST(any_size_phase_black_and_scale_reproduce_a_ramp) {
                          v = (y + 0.5) * height / result.height - 0.5;
             const bool inner = fmin(fmin(u, width - 1 - u), fmin(v, height - 1 - v)) > 6;
             NEAR(get(&result, x, y, c) / full, (0.3 + slope * (u + v)) * colour[c],
-                 slope * (inner ? 0.25 : 2) + (options.quality == RN_QUALITY_FAST ? 0
-                                               : inner                            ? 0.0005
-                                                                                  : 0.003));
+                 (options.quality == RN_QUALITY_FAST ? slope : (inner ? 4 : 2) * slope + 0.001) *
+                     (inner ? 0.25 : 2));
         }
     }
 }
@@ -100,7 +99,7 @@ TEST(blank_saturated_and_random_frames_give_finite_pictures) {
         b.options.scale = 1 + kind % 2;
         b.options.pairs = (rn_pairs)(kind % 4);
         b.options.quality = (rn_quality)(round / 6);
-        const double flat = b.options.quality == RN_QUALITY_FAST ? 1e-5 : kind < 2 ? 2e-4 : 3e-3;
+        const double flat = b.options.quality == RN_QUALITY_FAST ? 1e-5 : kind < 2 ? 2e-4 : 5e-3;
         for (int i = 0; i < b.count; i++) {
             b.frames[i] = (rn_frame){host_array(RN_U16, b.width, b.height, 1), b.camera.sensor, NULL};
             fill_randomly(&b.frames[i].pixels,

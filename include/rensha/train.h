@@ -6,7 +6,7 @@
 
 #define RN_MAX_BATCH 256
 #define RN_MAX_PATCH 256
-#define RN_MAX_STEPS 100000000
+#define RN_MAX_STEPS 16000000
 
 typedef enum rn_loss {
     RN_LOSS_RMS = 0, /* each patch's root mean square, so that clean patches count as much as noisy ones */

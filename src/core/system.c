@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 #if defined(RN_HAVE_X86) && defined(__linux__)
 #include <cpuid.h>
@@ -92,6 +93,12 @@ bool rn_system_grants_amx(void) {
 #else
     return false;
 #endif
+}
+
+double rn_system_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 long rn_system_process(void) { return (long)getpid(); }

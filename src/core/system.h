@@ -17,6 +17,9 @@ void *rn_system_allocate(size_t bytes);
 /* Asks that this process may use AMX's bf16 products. */
 bool rn_system_grants_amx(void);
 
+/* From a clock that never goes back. */
+double rn_system_seconds(void);
+
 long rn_system_process(void);
 
 #endif

@@ -46,7 +46,8 @@ static settings list_settings(const rn_run *run) {
         if (values[i].word)
             snprintf(s.entry[i].text, sizeof s.entry[i].text, "%s", values[i].word);
         else
-            snprintf(s.entry[i].text, sizeof s.entry[i].text, "%.10g", values[i].number);
+            snprintf(s.entry[i].text, sizeof s.entry[i].text, values[i].number < 1 ? "%.6g" : "%.10g",
+                     values[i].number);
     }
     return s;
 }
@@ -124,14 +125,19 @@ static rn_status fill_checkpoint(const rn_run *run, rn_tensors *file, float *buf
         RN_TRY(rn_download(run->context, buffer, p.memory, (size_t)p.floats * sizeof(float)));
         rn_tensors_add(file, p.name, &(rn_tensor){false, 1, {p.floats}, buffer});
     }
-    _Static_assert(sizeof(rn_train_report) == REPORT_COLUMNS * sizeof(float), "a report is stored as it is");
-    rn_tensors_add(file, "reports",
-                   &(rn_tensor){false, 2, {run->report_count, REPORT_COLUMNS}, run->reports});
+    for (int i = 0; i < run->report_count; i++) {
+        const rn_train_report *r = &run->reports[i];
+        const float row[REPORT_COLUMNS] = {(float)r->step,     r->rate,           r->loss, r->psnr,
+                                           r->validation_loss, r->validation_psnr};
+        memcpy(buffer + i * REPORT_COLUMNS, row, sizeof row);
+    }
+    rn_tensors_add(file, "reports", &(rn_tensor){false, 2, {run->report_count, REPORT_COLUMNS}, buffer});
     return rn_tensors_write(run->context, file, run->checkpoint, true);
 }
 
 rn_status rn_write_checkpoint(const rn_run *run) {
-    float *buffer = malloc((size_t)run->learner.count * 2 * sizeof *buffer);
+    float *buffer =
+        malloc((size_t)rn_max(2 * run->learner.count, RN_MOST_REPORTS * REPORT_COLUMNS) * sizeof *buffer);
     if (!buffer) return rn_fail(run->context, RN_ERROR_MEMORY, "out of memory");
     rn_tensors file;
     rn_tensors_start(&file, format, VERSION);
@@ -150,7 +156,12 @@ static rn_status use_checkpoint(rn_run *run, const rn_tensors *file) {
     bool sound = !*end && end != rn_tensors_text(file, "step") && step >= 0 && step <= run->options.steps &&
                  !tensor.half && tensor.rank == 2 && tensor.shape[0] <= RN_MOST_REPORTS &&
                  tensor.shape[1] == REPORT_COLUMNS;
-    if (sound) memcpy(run->reports, tensor.data, rn_tensor_count(&tensor) * sizeof(float));
+    for (int i = 0; sound && i < tensor.shape[0]; i++) {
+        float row[REPORT_COLUMNS];
+        memcpy(row, (const char *)tensor.data + i * sizeof row, sizeof row);
+        run->reports[i] = (rn_train_report){
+            (int)rn_fclamp(row[0], 0, RN_MAX_STEPS), row[1], row[2], row[3], row[4], row[5]};
+    }
     run->step = (int)step, run->report_count = tensor.shape[0];
     for (int i = 0; i < PARTS && sound; i++) {
         const part p = part_of(&run->learner, i);

@@ -1,9 +1,9 @@
 /* The loop of training. Every random choice follows from the seed and the step, so a checkpoint needs no more
  * than the parameters and the optimiser's state. */
 #include <stdlib.h>
-#include <time.h>
 #include <zlib.h>
 
+#include "core/system.h"
 #include "train/run.h"
 
 enum { VALIDATION_PATCHES = 256, WARM_UP = 500 };
@@ -87,7 +87,7 @@ static rn_status start_learner(rn_run *run) {
                                                 (size_t)rn_parameter_count(&shape) * sizeof(float));
     }
     /* A longer run wants a lower rate, and so does one that has less to learn. */
-    const double rate = (o->optimiser == RN_SGD ? 2 : 0.002) * pow(fmin(6000.0 / o->steps, 1), 0.25);
+    const double rate = (o->optimiser == RN_SGD ? 6 : 0.002) * pow(fmin(6000.0 / o->steps, 1), 0.25);
     if (o->rate == 0) o->rate = (float)(o->start ? rate / 10 : rate);
     if (!o->report_steps) o->report_steps = rn_ceil_div(o->steps, 50);
     const rn_status status =
@@ -125,7 +125,7 @@ static rn_status report(rn_run *run) {
     rn_train_report r = {.step = run->step, .rate = rate_at(o, run->step - 1)};
     RN_TRY(take_tally(run->context, l->running->tally, &r.loss, &r.psnr));
     RN_TRY(take_tally(run->context, l->validation_tally, &r.validation_loss, &r.validation_psnr));
-    if (!isfinite(r.loss))
+    if (!(r.psnr > 0))
         return rn_fail(run->context, RN_ERROR_INPUT, "training diverged by step %d; use a lower rate",
                        r.step);
     run->report_count = rn_min(run->report_count + 1, RN_MOST_REPORTS);
@@ -134,28 +134,22 @@ static rn_status report(rn_run *run) {
     return rn_write_log(run);
 }
 
-static double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static rn_status take_steps(rn_run *run) {
     rn_learner *l = &run->learner;
     const rn_train_options *o = &run->options;
-    for (double saved = seconds(); run->step < o->steps;) {
+    for (double saved = rn_system_seconds(); run->step < o->steps;) {
         RN_TRY(rn_make_patches(run->context, &l->patches, &run->training,
                                key_for(run, FOR_TRAINING, run->step)));
         RN_TRY(rn_learner_judge(l, l->running->tally, true));
         RN_TRY(rn_learner_update(l, o->optimiser, rate_at(o, run->step), run->step));
         if (++run->step % o->report_steps == 0 || run->step == o->steps) RN_TRY(report(run));
         const bool go_on = !o->progress || o->progress(o->user, (double)run->step / o->steps);
-        if (go_on && seconds() - saved < o->checkpoint_seconds) continue;
+        if (go_on && rn_system_seconds() - saved < o->checkpoint_seconds) continue;
         RN_TRY(rn_write_checkpoint(run));
         if (!go_on)
             return rn_fail(run->context, RN_ERROR_CANCELLED,
                            "cancelled at step %d; --resume goes on from there", run->step);
-        saved = seconds();
+        saved = rn_system_seconds();
     }
     return RN_OK;
 }

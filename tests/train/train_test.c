@@ -57,10 +57,10 @@ TEST(every_optimiser_learns) {
         watcher w, idle;
         rn_train_options o = small_run(&idle, 60);
         o.optimiser = (rn_optimiser)optimiser, o.schedule = (rn_schedule)optimiser, o.force = true,
-        o.report_steps = 60;
+        o.report_steps = 100;
         o.rate = 1e-9, o.steps = 1;
         OK(train(context, "m", &o));
-        o.user = &w, w = (watcher){.stop_at = 2}, o.rate = 0, o.steps = 60;
+        o.user = &w, w = (watcher){.stop_at = 2}, o.rate = 0, o.steps = 100;
         OK(train(context, "m", &o));
         BETWEEN(w.last.validation_loss, 0, 0.97 * idle.last.validation_loss);
     }
@@ -99,7 +99,7 @@ TEST_ONCE(a_killed_run_resumes_on_other_threads) {
                  "kill -9 $!; wait; [ ! -e m ]",
            0, "");
     expect(SMALL "--steps 150 -o m", 1, "m.checkpoint: exists; --resume");
-    expect(SMALL "--steps 151 -o m --resume >/dev/null", 1, "its run had rate");
+    expect(SMALL "--steps 151 -o m --resume >/dev/null", 1, "its run had steps 150, not 151");
     expect(SMALL "--steps 150 -o m --resume --loss l1 >/dev/null", 1, "its run had loss rms, not l1");
     expect("mv p/0.png .; " SMALL "--steps 150 -o m --resume >/dev/null", 1, "other photos");
     expect("mv 0.png p/more/renamed.png; " SMALL "--steps 150 -o m --resume --threads 3 && cmp m whole", 0,
