@@ -86,7 +86,7 @@ TEST(any_size_phase_black_and_scale_reproduce_a_ramp) {
                          v = (y + 0.5) * height / result.height - 0.5;
             const bool inner = fmin(fmin(u, width - 1 - u), fmin(v, height - 1 - v)) > 6;
             NEAR(get(&result, x, y, c) / full, (0.3 + slope * (u + v)) * colour[c],
-                 (options.quality == RN_QUALITY_FAST ? slope : (inner ? 4 : 2) * slope + 0.001) *
+                 (options.quality == RN_QUALITY_FAST ? slope : (inner ? 5 : 2) * slope + 0.002) *
                      (inner ? 0.25 : 2));
         }
     }

@@ -3,6 +3,8 @@
  * are one of each Bayer site. */
 #include "burst/accumulate_kernel.h"
 
+#define RESIDENT_TEAMS 4
+#include "burst/layers.h"
 #include "burst/motion_lanes.h"
 
 enum {
@@ -106,8 +108,14 @@ INLINE point choose_layer(const float *second_flow, const rn_flow_layout *layout
 /* The flows at one vector's columns, already interpolated across. All that a pixel reads lies together. */
 typedef float flow_columns[NODE_ROWS][RN_BATCH][2][COLUMNS];
 
+typedef struct stage {
+    flow_columns flow[TILE_W / COLUMNS];
+    int has_second[RN_BATCH]; /* whether a frame's second flow reaches the tile */
+} stage;
+
+/* `layered` has a bit for each frame whose second flow counts. */
 INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
-                            int planes, bool bayer) {
+                            int layered, int planes, bool bayer) {
     const rn_band *band = &a->sums;
     const int top = band->top + tile.y, width = band->width - tile.x, height = band->rows - tile.y;
     const float falloff = planes != RN_SENSOR_SUMS && a->fine ? 1 / (a->radius * a->radius) : 1;
@@ -135,7 +143,7 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
                     make_point(sensor_x + mix(load(above), load(below), down.fraction),
                                sensor_y + mix(load(above + COLUMNS), load(below + COLUMNS), down.fraction));
                 s[i].mask = look_up_u8(mask + (begin + i) * a->masks.plane, mask_x);
-                if (a->second_flow[begin + i])
+                if (layered >> (begin + i) & 1)
                     there = choose_layer(a->second_flow[begin + i], &a->layout, s[i].mask,
                                          make_point(sensor_x, sensor_y), there);
                 s[i].across = place_on_axis(there.x, a->sensor.width, a->sensor.red_x);
@@ -155,34 +163,58 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
     }
 }
 
-INLINE void accumulate_kind(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
-                            bool bayer) {
-    if (a->moments)
-        accumulate_rows(a, tile, flow, first_node, RN_MOMENT_SUMS, bayer);
-    else if (a->fine)
-        accumulate_rows(a, tile, flow, first_node, RN_FINE_SUMS, bayer);
-    else
-        accumulate_rows(a, tile, flow, first_node, RN_SENSOR_SUMS, bayer);
+INLINE bool reaches(const accumulate_args *a, const float *second_flow, rn_tile tile, int first_node) {
+    if (!second_flow) return false;
+    int column[2];
+    UNROLL
+    for (int i = 0; i < 2; i++)
+        column[i] = first(
+            locate_node(to_sensor(splat((float)(tile.x + i * (TILE_W - 1))), a->sensor.width, a->sums.width),
+                        a->layout.nodes_x)
+                .index);
+    bool found = false;
+    for (int y = first_node; y < rn_min(first_node + NODE_ROWS, a->layout.nodes_y); y++)
+        for (int x = column[0]; x <= column[1] + 1; x++)
+            found |= second_flow[y * a->layout.pitch + x] < RN_NO_FLOW / 2;
+    return found;
 }
 
-KERNEL(accumulate, TILE_W, TILE_H) {
-    SCRATCH flow_columns flow[TILE_W / COLUMNS];
+INLINE void accumulate_area(const accumulate_args *a, rn_tile tile, stage *s, bool bayer) {
     const rn_band *band = &a->sums;
-    if (!a->frames || tile.x >= band->width || tile.y >= band->rows) return;
     const vf top = to_sensor(splat((float)(band->top + tile.y)), a->sensor.height, band->height);
     const int first_node = first(locate_node(top, a->layout.nodes_y).index);
+    FOR_EACH(i, a->frames) s->has_second[i] = reaches(a, a->second_flow[i], tile, first_node);
     FOR_TILE(x, i, TILE_W, a->frames * 2 * NODE_ROWS) {
         const int frame = i / (2 * NODE_ROWS), plane = i / NODE_ROWS % 2, row = i % NODE_ROWS;
         const between across = locate_node(to_sensor(lane_position(tile.x + x), a->sensor.width, band->width),
                                            a->layout.nodes_x);
         const int node_row = rn_min(first_node + row, a->layout.nodes_y - 1);
-        store(&flow[x / COLUMNS][row][frame][plane][x % COLUMNS],
+        store(&s->flow[x / COLUMNS][row][frame][plane][x % COLUMNS],
               flow_across(a->flow[frame], &a->layout, plane, node_row, across));
     }
     SYNC();
-    if (a->sensor.period)
-        accumulate_kind(a, tile, flow, first_node, false);
+    int layered = 0;
+    for (int i = 0; i < a->frames; i++) layered |= s->has_second[i] << i;
+    /* Most tiles have no second flow, and get a loop that does not look for one. */
+    const int planes = a->moments ? RN_MOMENT_SUMS : a->fine ? RN_FINE_SUMS : RN_SENSOR_SUMS;
+    if (planes == RN_FINE_SUMS)
+        accumulate_rows(a, tile, s->flow, first_node, 0, RN_FINE_SUMS, bayer);
+    else if (planes == RN_MOMENT_SUMS && bayer && !layered)
+        accumulate_rows(a, tile, s->flow, first_node, 0, RN_MOMENT_SUMS, bayer);
+    else if (planes == RN_MOMENT_SUMS)
+        accumulate_rows(a, tile, s->flow, first_node, layered, RN_MOMENT_SUMS, bayer);
+    else if (bayer && !layered)
+        accumulate_rows(a, tile, s->flow, first_node, 0, RN_SENSOR_SUMS, bayer);
     else
-        accumulate_kind(a, tile, flow, first_node, true);
+        accumulate_rows(a, tile, s->flow, first_node, layered, RN_SENSOR_SUMS, bayer);
+}
+
+KERNEL(accumulate, TILE_W, TILE_H) {
+    SCRATCH stage s;
+    if (!a->frames || tile.x >= a->sums.width || tile.y >= a->sums.rows) return;
+    if (a->sensor.period)
+        accumulate_area(a, tile, &s, false);
+    else
+        accumulate_area(a, tile, &s, true);
 }
 KERNEL_MANY(accumulate, TILE_W, TILE_H)

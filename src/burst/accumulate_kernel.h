@@ -16,7 +16,8 @@ typedef struct accumulate_args {
     int frames;
     rn_mosaic mosaic[RN_BATCH];
     const float *flow[RN_BATCH];
-    const float *second_flow[RN_BATCH]; /* NULL, or the flow of the pixels whose mask is even */
+    const float
+        *second_flow[RN_BATCH]; /* NULL, or the flow of the pixels whose mask is even. Not for RN_FINE_SUMS */
 } accumulate_args;
 RN_DECLARE_KERNEL(accumulate);
 RN_DECLARE_MANY(accumulate);

@@ -46,8 +46,9 @@ static rn_status finish_classically(rn_merge_state *m, const rn_tone *tone, rn_w
 
 static rn_status finish_by_network(rn_merge_state *m, const rn_tone *tone, rn_window window,
                                    const rn_array *result, int top) {
-    if (top == 0) RN_TRY(rn_net_load(m->context, &m->restorer.net, m->model));
     RN_TRY(demosaic(m, tone, rn_net_reach(window, 0, (rn_window){0, 0, m->sensor.width, m->sensor.height})));
+    /* Not before: drafts use this memory, and a GPU now has work while the host converts the weights. */
+    if (top == 0) RN_TRY(rn_net_load(m->context, &m->restorer.net, m->model));
     /* On the sensor's grid, cells start at red, which spares the network three of Bayer's four phases. */
     rn_cells cells = {.tone = *tone,
                       .base = m->pictures[0],
