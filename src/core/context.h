@@ -41,6 +41,9 @@ struct rn_context {
 rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
                     int depth);
 
+/* The target for work on the host, in any context. AMX has no kernels of its own. */
+static inline int rn_host_target(const rn_context *context) { return rn_min(context->isa, RN_ISA_AVX512); }
+
 /* The version of a kernel that this context runs. */
 #define RN_KERNEL_FOR(context, name) ((const rn_kernel *const[]){RN_KERNELS(name)}[(context)->target])
 

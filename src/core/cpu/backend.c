@@ -7,7 +7,7 @@
 
 static rn_status start(rn_context *context, const rn_context_options *options) {
     (void)options;
-    context->target = rn_min(context->isa, RN_ISA_AVX512);
+    context->target = rn_host_target(context);
     return RN_OK;
 }
 
