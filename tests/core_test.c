@@ -29,7 +29,8 @@ TEST(a_region_is_a_view) {
 TEST(each_target_runs_its_own_kernels) {
     const rn_context_options options = target_options();
     const rn_kernel *const kernels[] = {RN_KERNELS(add_totals)}, *chosen = RN_KERNEL_FOR(context, add_totals);
-    assert_ptr_equal(chosen, kernels[options.device == RN_CUDA ? RN_TARGET_CUDA : options.max_isa]);
+    assert_ptr_equal(
+        chosen, kernels[options.device == RN_CUDA ? RN_TARGET_CUDA : rn_min(options.max_isa, RN_ISA_AVX512)]);
     assert_true(options.device == RN_CUDA ? chosen->entry != NULL : chosen->run != NULL);
 }
 

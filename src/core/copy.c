@@ -16,7 +16,7 @@ static rn_status copy_on_one_device(rn_context *context, const rn_array *from, c
     const rn_backend *backend = host ? &rn_cpu_backend : context->backend;
     if (rn_array_is_dense(from) && rn_array_is_dense(to)) return copy_rows(context, backend, from, to);
     const rn_kernel *const kernels[] = {RN_KERNELS(rearrange)};
-    const rn_kernel *kernel = kernels[host ? (int)rn_host_target(context) : context->target];
+    const rn_kernel *kernel = kernels[host ? rn_host_target(context) : context->target];
     const rearrange_args args = {*from, *to, (int)rn_type_size(to->type)};
     return backend->launch(context, kernel, &args, rn_tiles(kernel, to->width, to->height, 1));
 }

@@ -16,6 +16,7 @@ enum { LEAST_SIDE = 64, HIGHEST_ISO = 400 };
 typedef struct search {
     rn_context *context;
     const rn_train_options *options;
+    const char *output;
     rn_photos *photos;
     size_t bytes, budget;
 } search;
@@ -102,6 +103,9 @@ static rn_status keep(search *s, const char *path, const rn_array *planes) {
 static rn_status add_file(search *s, const char *path) {
     rn_array planes = {0};
     rn_status status = read_planes(s->context, path, &planes);
+    if (status == RN_OK &&
+        (rn_same_place(path, s->output) || (s->options->log && rn_same_place(path, s->options->log))))
+        status = rn_fail(s->context, RN_ERROR_ARGUMENT, "%s: is an input, which is never replaced", path);
     if (status == RN_OK) status = keep(s, path, &planes);
     if (status == RN_ERROR_UNSUPPORTED) rn_notice(s->options, "Skipped %s", rn_message(s->context));
     rn_array_destroy(s->context, &planes);
@@ -135,9 +139,9 @@ static int by_checksum(const void *a, const void *b) {
     return (one > other) - (one < other);
 }
 
-rn_status rn_photos_read(rn_context *context, const char *const *paths, int count,
+rn_status rn_photos_read(rn_context *context, const char *const *paths, int count, const char *output,
                          const rn_train_options *options, rn_photos *photos) {
-    search s = {context, options, photos, 0, 0};
+    search s = {context, options, output, photos, 0, 0};
     *photos = (rn_photos){0};
     RN_TRY(rn_default_budget(context, &s.budget));
     for (int i = 0; i < count; i++) RN_TRY(add_tree(&s, paths[i]));

@@ -18,8 +18,9 @@ typedef struct rn_photos {
     rn_photo *photo;
 } rn_photos;
 
-/* photos.c. Call rn_photos_free whether or not it succeeds. */
-rn_status rn_photos_read(rn_context *context, const char *const *paths, int count,
+/* photos.c. Neither `output` nor the log may be one of them. Call rn_photos_free whether or not it succeeds.
+ */
+rn_status rn_photos_read(rn_context *context, const char *const *paths, int count, const char *output,
                          const rn_train_options *options, rn_photos *photos);
 void rn_photos_free(rn_context *context, rn_photos *photos);
 uint32_t rn_photos_checksum(const rn_photos *photos);

@@ -7,7 +7,8 @@
 #include "train/run.h"
 
 enum { VERSION = 1, SETTINGS = 15, REPORT_COLUMNS = 6, PARTS = 3 };
-static const char format[] = "rensha-checkpoint";
+static const char format[] = "rensha-checkpoint",
+                  log_header[] = "step,rate,loss,psnr,validation_loss,validation_psnr\n";
 
 /* All that decides the model, by the names of the command's options. */
 typedef struct settings {
@@ -86,6 +87,15 @@ static rn_status try_output(rn_context *context, const char *path, bool force) {
     return status;
 }
 
+static bool is_log(const char *path) {
+    char line[sizeof log_header], message[RN_MESSAGE_SIZE];
+    FILE *file;
+    if (rn_open_input(path, &file, message) != RN_OK) return false;
+    const bool found = fgets(line, sizeof line, file) && strcmp(line, log_header) == 0;
+    fclose(file);
+    return found;
+}
+
 rn_status rn_check_outputs(const rn_run *run) {
     const rn_train_options *o = &run->options;
     if (o->resume && !rn_exists(run->checkpoint))
@@ -98,7 +108,7 @@ rn_status rn_check_outputs(const rn_run *run) {
         return rn_fail(run->context, RN_ERROR_ARGUMENT, "%s: the log needs a file of its own", o->log);
     RN_TRY(try_output(run->context, run->output, o->force));
     RN_TRY(try_output(run->context, run->checkpoint, true));
-    return o->log ? try_output(run->context, o->log, o->force || o->resume) : RN_OK;
+    return o->log ? try_output(run->context, o->log, o->force || (o->resume && is_log(o->log))) : RN_OK;
 }
 
 /* The state on the device. */
@@ -187,7 +197,7 @@ rn_status rn_write_log(const rn_run *run) {
     if (!run->options.log) return RN_OK;
     rn_output output;
     const rn_status status = rn_output_open(run->context, &output, run->options.log, true, NULL, 0);
-    if (status == RN_OK) fputs("step,rate,loss,psnr,validation_loss,validation_psnr\n", output.file);
+    if (status == RN_OK) fputs(log_header, output.file);
     for (int i = 0; status == RN_OK && i < run->report_count; i++) {
         const rn_train_report *r = &run->reports[i];
         fprintf(output.file, "%d,%.6g,%.6g,%.3f,", r->step, r->rate, r->loss, r->psnr);

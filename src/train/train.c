@@ -157,7 +157,7 @@ static rn_status take_steps(rn_run *run) {
 static rn_status train(rn_run *run, const char *const *paths, int count) {
     RN_TRY(rn_check_outputs(run));
     RN_TRY(start_learner(run));
-    RN_TRY(rn_photos_read(run->context, paths, count, &run->options, &run->photos));
+    RN_TRY(rn_photos_read(run->context, paths, count, run->output, &run->options, &run->photos));
     split_photos(run);
     if (run->options.resume) RN_TRY(rn_read_checkpoint(run));
     rn_notice(&run->options, "%d parameters; %d photo%s to train on and %d to validate; from step %d of %d",

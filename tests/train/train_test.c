@@ -99,6 +99,7 @@ TEST_ONCE(a_killed_run_resumes_on_other_threads) {
                  "kill -9 $!; wait; [ ! -e m ]",
            0, "");
     expect(SMALL "--steps 150 -o m", 1, "m.checkpoint: exists; --resume");
+    expect(SMALL "--steps 150 -o m --resume --log whole", 1, "whole: exists already");
     expect(SMALL "--steps 151 -o m --resume >/dev/null", 1, "its run had steps 150, not 151");
     expect(SMALL "--steps 150 -o m --resume --loss l1 >/dev/null", 1, "its run had loss rms, not l1");
     expect("mv p/0.png .; " SMALL "--steps 150 -o m --resume >/dev/null", 1, "other photos");
@@ -113,6 +114,9 @@ TEST_ONCE(a_run_that_cannot_work_says_why) {
     expect(SMALL "-o m --resume", 1, "no such checkpoint");
     expect(SMALL "-o nowhere/m", 1, "nowhere/m: cannot write");
     expect(SMALL "-o p/0.png", 1, "exists already");
+    expect(SMALL "-o p/0.png --force >/dev/null", 2, "is an input");
+    expect(SMALL "-o m --log p/more/../0.png --force >/dev/null", 2, "is an input");
+    expect("rensha train p -o p/0.png --from ./p/0.png --force", 2, "is an input");
     expect(SMALL "-o m absent >/dev/null", 1, "absent: No such file");
     expect("mkdir e; rensha train e -o m --batch 1", 1, "e: no usable");
     expect(SMALL "-o m --steps 40 --optimiser sgd --rate 1000 >/dev/null", 1, "diverged");
