@@ -104,3 +104,21 @@ TEST(fine_detail_everywhere_does_not_overrule_a_true_profile) {
     merge_burst(context, &b, b.count);
     assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
 }
+
+TEST(a_few_false_twins_do_not_overrule_a_true_profile) {
+    burst b = plan_burst(2, 512, 384, 1e-6f);
+    const rn_array smooth = textured_scene(b.width, b.height), scene = to_host(&smooth);
+    const rn_array patch = rn_array_region(&scene, 200, 150, 80, 80);
+    EACH_PIXEL(x, y, &scene) {
+        const double grain = random_real(0.95, 1.05);
+        for (int c = 0; c < 3; c++) set(&scene, x, y, c, get(&scene, x, y, c) * grain);
+    }
+    /* The frames are out of phase, but for a patch whose coarse detail moves and whose grain stays. */
+    take_frame(context, &b, 0, &scene, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
+    EACH_ELEMENT(x, y, c, &patch)
+        set(&patch, x, y, c,
+            get(&patch, x, y, c) / get(&smooth, 200 + x, 150 + y, c) * get(&smooth, 201 + x, 150 + y, c));
+    take_frame(context, &b, 1, &scene, (const double[]){1, 0, 3, 0, 1, 0, 0, 0, 1});
+    merge_burst(context, &b, b.count);
+    assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
+}

@@ -7,9 +7,10 @@
 #define TOLERANCE 2.0f    /* the factor in variance by which a profile may be off */
 #define MOSTLY_NOISE 1.2f /* the reference's measure over a pair's, at most, where both show only noise */
 #define DETAIL_LEFT 12.0f /* the factor by which detail can raise a pair's measure */
+#define STRAY_TWINS 0.05f /* the share of blocks that errors of the flow alone can give a twin */
 
 typedef struct measurement {
-    bool usable;
+    bool usable, few_twins;
     rn_noise noise;
     float typical[3];
 } measurement;
@@ -30,6 +31,12 @@ static rn_status fit_samples(rn_merge_state *m, const sample_noise_args *args, m
     const int count = args->blocks_x * args->blocks_y;
     RN_TRY(rn_download(m->context, samples, m->noise_samples, (size_t)count * sizeof *samples));
     result->usable = rn_fit_noise(samples, count, &result->noise, result->typical);
+    int measured = 0, lacking = 0;
+    for (int i = 0; i < 4 * count; i++) {
+        measured += samples[i / 4].variance[i % 4] >= 0;
+        lacking += samples[i / 4].variance[i % 4] == RN_NO_TWIN;
+    }
+    result->few_twins = (float)measured < STRAY_TWINS * (float)(measured + lacking);
     return RN_OK;
 }
 
@@ -99,7 +106,8 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
     /* If subtracting a twin took much away, detail rules even the quietest blocks and some of it is left.
      * Only a profile that is wildly low is then taken to be too low. */
     const float least = alone > MOSTLY_NOISE ? 1 / (TOLERANCE * DETAIL_LEFT) : 1 / TOLERANCE;
-    const bool stands = claimed > least && claimed < TOLERANCE;
+    /* Where no frame is in phase, the few twins are the blocks whose flow is wrong, and show only detail. */
+    const bool stands = claimed > (paired.few_twins ? 0 : least) && claimed < TOLERANCE;
     *far_more = !stands && ratio(&m->summary.noise, &paired) < 1 / (2 * TOLERANCE);
     adopt(m, stands ? &m->profile : alone < 1 ? &m->noise_bound : &paired.noise, stands);
     return RN_OK;

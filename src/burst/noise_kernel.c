@@ -93,7 +93,8 @@ KERNEL(sample_noise, 1, 1) {
         const bool clipped = team_max(greatest) > 0.98f, plateau = team_sum(own) == 0;
         const bool no_twin = a->others && (!paired || (variance == 0 && !other.x && !other.y));
         if (LEADER)
-            sample->signal[site] = signal,
-            sample->variance[site] = clipped || plateau || no_twin ? -1 : variance;
+            sample->signal[site] = signal, sample->variance[site] = clipped || plateau ? -1
+                                                                    : no_twin          ? RN_NO_TWIN
+                                                                                       : variance;
     }
 }

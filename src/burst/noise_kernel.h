@@ -8,6 +8,8 @@ typedef struct rn_noise_sample {
     float signal[4], variance[4];
 } rn_noise_sample;
 
+#define RN_NO_TWIN (-2.0f) /* the variance of a site that only lacks a twin */
+
 /* Measures the finest detail of blocks spread over a frame: an upper bound of its noise. With `others`, the
  * block's best twin among them is subtracted first, which takes most of the scene away; a block whose twin's
  * mosaic has no data is left for a later launch. Launched over the blocks. */
