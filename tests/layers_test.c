@@ -51,6 +51,25 @@ TEST(an_object_is_tracked_beyond_the_search_both_ways) {
     }
 }
 
+TEST(the_rim_of_a_bright_object_is_little_worse_than_in_one_frame) {
+    burst b = plan_burst(4, 320, 224, 1e-3f);
+    const rn_array ground = textured_scene(b.width, b.height), object = textured_scene(SIDE, SIDE);
+    rn_array truth = ground;
+    for (int i = 0; i < b.count; i++) {
+        const rn_array now = to_host(&ground);
+        EACH_ELEMENT(x, y, c, &now) set(&now, x, y, c, 0.1 * get(&ground, x, y, c));
+        EACH_ELEMENT(x, y, c, &object)
+            if (hypot(x - SIDE / 2.0, y - SIDE / 2.0) < SIDE / 2.0)
+                set(&now, LEFT + 9 * i + x, TOP + 3 * i + y, c, 0.6 + 0.3 * get(&object, x, y, c));
+        take_frame(context, &b, i, &now, (const double[]){1, 0, i * 0.7, 0, 1, i * -0.45, 0, 0, 1});
+        if (!i) truth = now;
+    }
+    const rn_array one = merge_at(context, &b, RN_QUALITY_STANDARD, 1),
+                   all = merge_at(context, &b, RN_QUALITY_STANDARD, b.count);
+    AT_LEAST(psnr_in(&all, &truth, LEFT - 4, TOP - 4, SIDE + 8, SIDE + 8),
+             psnr_in(&one, &truth, LEFT - 4, TOP - 4, SIDE + 8, SIDE + 8) - 0.3);
+}
+
 static rn_array wave(const rn_array *scene, double amount, double phase) {
     const rn_array bent = host_array(RN_F32, scene->width, scene->height, 3);
     EACH_PIXEL(x, y, &bent) {
@@ -75,6 +94,20 @@ TEST(motion_that_bends_costs_little) {
                        ideal = merge_at(context, &rigid, (rn_quality)quality, b.count);
         AT_LEAST(psnr(&merged, &scene, 20), psnr(&ideal, &scene, 20) - 1.8);
     }
+}
+
+TEST(a_fence_in_motion_that_bends_is_little_worse_than_in_one_frame) {
+    burst b = plan_burst(2, 256, 224, 1e-3f);
+    const rn_array scene = textured_scene(b.width, b.height),
+                   fence = rn_array_region(&scene, 64, 64, 128, 96);
+    EACH_ELEMENT(x, y, c, &fence) set(&fence, x, y, c, 0.35 + 0.3 * cos(2 * M_PI * x / 2.3));
+    for (int i = 0; i < b.count; i++) {
+        const rn_array bent = wave(&scene, 3 * i, i);
+        take_frame(context, &b, i, &bent, NULL);
+    }
+    const rn_array one = merge_at(context, &b, RN_QUALITY_STANDARD, 1),
+                   both = merge_at(context, &b, RN_QUALITY_STANDARD, b.count);
+    AT_LEAST(psnr(&both, &scene, 20), psnr(&one, &scene, 20) - 0.5);
 }
 
 TEST(aligning_to_the_draft_makes_whole_shifts_exact) {

@@ -21,7 +21,7 @@ typedef struct weigh_args {
     rn_flow_layout layout;
     rn_variance luma_noise;
     rn_masks masks;
-    int count_from, count_to; /* the rows whose weights are summed into parts[frame][tile] */
+    int count_from, count_to; /* the rows whose agreement is summed into parts[frame][tile] */
     float *parts;
     int frames;
     rn_guides reference, frame[RN_BATCH];
