@@ -10,7 +10,7 @@ static const char help[] =
     "folders.\n"
     "The defaults take minutes on a large GPU, and many hours on a CPU.\n\n"
     "  -o, --output MODEL   a safetensors file; MODEL.checkpoint is kept beside it until the end\n"
-    "  --quality Q          the defaults that made the standard or the best network (standard)\n"
+    "  --quality Q          take the size, steps and mix of patches of standard or best (standard)\n"
     "  --layers N           2 to 48\n"
     "  --channels N         16, 32 ... 128\n"
     "  --activation A       relu, leaky or prelu (prelu)\n"
@@ -23,6 +23,7 @@ static const char help[] =
     "  --batch N            patches in a step, 1 to 256 (44)\n"
     "  --patch N            their side: 32, 64 ... 256 (96)\n"
     "  --vivid PART         of the patches to draw in pure colours, 0 to 1\n"
+    "  --dim PART           of the patches to make soft, dark and noisy, 0 to 1\n"
     "  --validation PART    of the photos to hold out, 0 to 0.5 (0.05)\n"
     "  --seed N             (0)\n"
     "  --report STEPS       between reports (a fiftieth of the run)\n"
@@ -55,6 +56,7 @@ enum {
     BATCH,
     PATCH,
     VIVID,
+    DIM,
     VALIDATION,
     SEED,
     REPORT,
@@ -86,6 +88,7 @@ static void take_option(int option, call *c) {
     case BATCH: t->batch = cli_integer("--batch", optarg, 1, RN_MAX_BATCH); break;
     case PATCH: t->patch = cli_integer("--patch", optarg, 32, RN_MAX_PATCH); break;
     case VIVID: t->vivid = cli_number("--vivid", optarg, 0, 1); break;
+    case DIM: t->dim = cli_number("--dim", optarg, 0, 1); break;
     case VALIDATION: t->validation = cli_number("--validation", optarg, 0, 0.5); break;
     case SEED: t->seed = (uint32_t)cli_integer("--seed", optarg, 0, INT32_MAX); break;
     case REPORT: t->report_steps = cli_integer("--report", optarg, 1, RN_MAX_STEPS); break;
@@ -120,6 +123,7 @@ static call parse(int count, char **arguments) {
                                             {"batch", 1, NULL, BATCH},
                                             {"patch", 1, NULL, PATCH},
                                             {"vivid", 1, NULL, VIVID},
+                                            {"dim", 1, NULL, DIM},
                                             {"validation", 1, NULL, VALIDATION},
                                             {"seed", 1, NULL, SEED},
                                             {"report", 1, NULL, REPORT},

@@ -98,7 +98,12 @@ TEST(less_denoising_keeps_grey_grain) {
         }
         BETWEEN(grain[0][0], 0, 0.45 * sample);
         BETWEEN(grain[1][0], 1.2 * grain[0][0], 0.8 * grain[2][0]);
-        BETWEEN(grain[2][0], 0.75 * sample, 1.3 * sample);
+        BETWEEN(grain[2][0], 0.75 * sample, 1.1 * sample);
+        const rn_array grainy = merge_burst(context, &b, 1);
+        double squares[4] = {0};
+        EACH_PIXEL(x, y, &grainy) squares[y % 2 * 2 + x % 2] += pow(get(&grainy, x, y, 1) - level, 2);
+        for (int site = 1; site < 4 && quality != RN_QUALITY_FAST; site++)
+            NEAR(sqrt(squares[site] / squares[0]), 1, 0.08);
         BETWEEN(grain[2][1], 0, 1.1 * grain[0][1]);
     }
 }

@@ -40,6 +40,7 @@ typedef struct rn_train_options {
     int batch;                /* patches in a step, 1 to RN_MAX_BATCH */
     int patch;                /* their side: a multiple of 32 up to RN_MAX_PATCH; default 96 */
     double vivid;             /* the part of the patches that are drawn in pure colours, 0 to 1 */
+    double dim;               /* the part that are soft, dark and noisy, 0 to 1 */
     double validation;        /* the part of the photos to hold out, 0 to 0.5; default 0.05 */
     uint32_t seed;            /* default 0 */
 
@@ -55,7 +56,7 @@ typedef struct rn_train_options {
     void (*notice)(void *user, const char *line); /* what was found, and each file that is skipped */
 } rn_train_options;
 
-/* The options that made the built-in network of RN_QUALITY_STANDARD or RN_QUALITY_BEST. */
+/* Options for a network like that of RN_QUALITY_STANDARD or RN_QUALITY_BEST. */
 RN_API rn_train_options rn_train_defaults(rn_quality quality);
 
 /* Trains on the pictures in and below some folders, or on single files, and writes a model file. The same

@@ -1,19 +1,19 @@
 #include "burst/restore_lanes.h"
 
-/* What the samples hold beyond the restored pixel, as far as noise can explain it. It is grey: coloured noise
- * is no grain that anyone wants. */
+/* What the samples hold beyond the restored pixel, as far as noise can explain it. It is grey, as coloured
+ * noise is no grain that anyone wants, and each sample's is scaled to green's, or it would show the mosaic.
+ */
 INLINE vf find_grain(const rn_cells *cells, int x, int y, const vf *z) {
-    vf excess = splat(0.0f), variance = excess, total = splat(NO_WEIGHT);
+    vf deviations = splat(0.0f), total = splat(NO_WEIGHT), noise[3];
     UNROLL
     for (int c = 0; c < 3; c++) {
         vf weight;
         const vf mean = read_mean(&cells->tone, &cells->sums, c, x, y, &weight);
-        const float worth = cells->tone.luma[c] * (c == 1 ? 2.0f : 4.0f);
-        excess += (mean - z[c]) * weight * worth, total += weight * worth;
-        variance += sample_variance(&cells->tone, c, z[c]) * weight * (worth * worth);
+        noise[c] = vsqrt(vmax(sample_variance(&cells->tone, c, z[c]), 1e-14f));
+        deviations += (mean - z[c]) * weight / noise[c], total += weight;
     }
-    const vf most = vsqrt(vmax(variance, 0.0f)) * 3.0f;
-    return vclamp(excess, -most, most) / vmax(total, 0.2f);
+    const vf most = vsqrt(read_band(&cells->sums, RN_NEARNESS, x, y)) * 3.0f;
+    return vclamp(deviations, -most, most) * noise[1] / total;
 }
 
 KERNEL(restore, CELLS_W, CELLS_H) {

@@ -155,8 +155,8 @@ size_t rn_raw_overhead(void) { return 3 * sizeof(libraw_data_t); }
 
 rn_status rn_raw_require_bayer(const rn_raw_info *info, const char *path, char *message) {
     if (info->sensor.period) return RN_OK;
-    return rn_describe(message, RN_ERROR_UNSUPPORTED, path,
-                       "only Bayer mosaics can be merged, and this is %s", info->layout);
+    return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "only Bayer mosaics can be used, and this is %s",
+                       info->layout);
 }
 
 static rn_status read_raw(rn_context *context, const char *path, bool decode, rn_raw_info *info,

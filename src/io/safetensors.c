@@ -16,9 +16,24 @@ typedef struct number {
     char text[16];
 } number;
 
+static bool find_bytes(const rn_tensors *file, json_t *entry, json_int_t *begin, json_int_t *end) {
+    return json_unpack(entry, "{s:[II!]}", "data_offsets", begin, end) == 0 && *begin >= 0 &&
+           *begin <= *end && (size_t)*end <= file->bytes;
+}
+
+/* The same in whatever order a library saves the tensors. One that is not all there adds nothing. */
 static number checksum(const rn_tensors *file) {
+    uint32_t total = 0;
+    const char *name;
+    json_t *entry;
+    json_object_foreach(file->header, name, entry) {
+        json_int_t begin, end;
+        if (!find_bytes(file, entry, &begin, &end)) continue;
+        const uLong named = crc32_z(0, (const Bytef *)name, strlen(name));
+        total += (uint32_t)crc32_z(named, (const Bytef *)file->data + begin, (size_t)(end - begin));
+    }
     number sum;
-    snprintf(sum.text, sizeof sum.text, "%08x", (unsigned)crc32_z(0, (const Bytef *)file->data, file->bytes));
+    snprintf(sum.text, sizeof sum.text, "%08x", (unsigned)total);
     return sum;
 }
 
@@ -80,7 +95,9 @@ rn_status rn_tensors_read(rn_context *context, rn_tensors *file, const char *pat
     fclose(stream);
     RN_TRY(status);
 
-    const char *found = rn_tensors_text(file, "format"), *sum = rn_tensors_text(file, "crc32");
+    const char *found = rn_tensors_text(file, "format"), *sum = rn_tensors_text(file, "checksum");
+    if (!*found)
+        return rn_fail(context, RN_ERROR_INPUT, "%s: its metadata lacks the format '%s'", path, format);
     if (strcmp(found, format) != 0)
         return rn_fail(context, RN_ERROR_INPUT, "%s: its format is '%.40s', not '%s'", path, found, format);
     if (strcmp(rn_tensors_text(file, "version"), decimal(version).text) != 0)
@@ -88,7 +105,8 @@ rn_status rn_tensors_read(rn_context *context, rn_tensors *file, const char *pat
                        "%s: its format version is '%.40s'; this Rensha reads version %d", path,
                        rn_tensors_text(file, "version"), version);
     if (*sum && strcmp(sum, checksum(file).text) != 0)
-        return refuse(context, file, "damaged or cut short: its data does not match its checksum");
+        return refuse(context, file,
+                      "damaged or cut short, or edited without removing 'checksum' from its metadata");
     return RN_OK;
 }
 
@@ -97,10 +115,9 @@ rn_status rn_tensors_find(rn_context *context, const rn_tensors *file, const cha
     const char *type;
     json_int_t begin, end;
     if (!entry) return rn_fail(context, RN_ERROR_INPUT, "%s: it has no tensor %s", file->path, name);
-    bool sound = json_unpack(entry, "{s:s, s:o, s:[II!]}", "dtype", &type, "shape", &shape, "data_offsets",
-                             &begin, &end) == 0 &&
-                 json_is_array(shape) && json_array_size(shape) <= 4 && begin >= 0 && begin <= end &&
-                 (size_t)end <= file->bytes;
+    bool sound = find_bytes(file, entry, &begin, &end) &&
+                 json_unpack(entry, "{s:s, s:o}", "dtype", &type, "shape", &shape) == 0 &&
+                 json_is_array(shape) && json_array_size(shape) <= 4;
     if (sound && strcmp(type, "F16") != 0 && strcmp(type, "F32") != 0)
         return rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: %s is %.40s, not F16 or F32", file->path, name,
                        type);
@@ -144,7 +161,7 @@ void rn_tensors_add(rn_tensors *file, const char *name, const rn_tensor *tensor)
 }
 
 rn_status rn_tensors_write(rn_context *context, rn_tensors *file, const char *path, bool force) {
-    rn_tensors_note(file, "crc32", checksum(file).text);
+    rn_tensors_note(file, "checksum", checksum(file).text);
     char *header = file->failed ? NULL : json_dumps(file->header, JSON_COMPACT);
     if (!header) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     rn_output output;

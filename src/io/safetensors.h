@@ -1,4 +1,4 @@
-/* Safetensors files of halves and floats, whose metadata gives a format, its version and the data's CRC-32.
+/* Safetensors files of halves and floats, whose metadata gives a format, its version and a checksum.
  * A failure's message names the file. */
 #ifndef RN_IO_SAFETENSORS_H
 #define RN_IO_SAFETENSORS_H

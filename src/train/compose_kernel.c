@@ -1,12 +1,18 @@
 #include "train/compose_kernel.h"
 
-#include "burst/finish_lanes.h"
 #include "core/lanes_math.h"
 #include "train/disc_lanes.h"
 
 enum { THREADS = 256, TILE_W = 32, TILE_H = 8, LEAF_LAYERS = 8, STROKES = 4 };
 
 INLINE vf luma_of(const vf *rgb) { return rgb[0] * 0.3f + rgb[1] * 0.59f + rgb[2] * 0.11f; }
+
+/* Mirrors a photo about its first and last pixel, again and again. */
+INLINE vi fold(vi i, int side) {
+    const int period = 2 * (side - 1);
+    const vi centred = i - to_int(vround(to_float(i) * (1 / (float)period))) * period;
+    return imin(imax(centred, -centred), side - 1);
+}
 
 /* Catmull-Rom keeps the photo's own values at whole positions; the B-spline blurs. */
 INLINE void read_photo(const rn_view *view, float soft_colour, vf x, vf y, vf *rgb) {
@@ -19,8 +25,8 @@ INLINE void read_photo(const rn_view *view, float soft_colour, vf x, vf y, vf *r
     rgb[0] = rgb[1] = rgb[2] = splat(0.0f);
     UNROLL
     for (int i = 0; i < 16; i++) {
-        const vi index = mirror(down.index + (i / 4 - 1 - (int)start), view->height) * view->width +
-                         mirror(across.index + (i % 4 - 1 - (int)start), view->width);
+        const vi index = fold(down.index + (i / 4 - 1 - (int)start), view->height) * view->width +
+                         fold(across.index + (i % 4 - 1 - (int)start), view->width);
         const vf sharp = catmull_rom(across.fraction, i % 4) * catmull_rom(down.fraction, i / 4),
                  smooth = b_spline(across.fraction, i % 4) * b_spline(down.fraction, i / 4);
         UNROLL

@@ -38,16 +38,17 @@ static bool is_named_as_photo(const char *path) {
     return false;
 }
 
-/* RN_ERROR_UNSUPPORTED means a file to pass over. */
 static rn_status read_planes(rn_context *context, const char *path, rn_array *planes) {
     rn_array pixels = {0};
     rn_raw_info raw;
     rn_status status;
-    if (is_named_as_photo(path)) {
+    const bool is_raw = rn_probe_raw(context, path, &raw) == RN_OK;
+    if (is_named_as_photo(path) && !(is_raw && raw.sensor.period)) { /* some cameras name RAW files .TIF */
         status = rn_read_photo(context, path, &pixels);
         if (status == RN_OK) status = rn_reduce_photo(context, &pixels, planes);
-    } else if (rn_probe_raw(context, path, &raw) != RN_OK) {
-        status = RN_ERROR_UNSUPPORTED;
+    } else if (!is_raw) {
+        status =
+            rn_fail(context, RN_ERROR_INPUT, "%s: neither named as a photo nor a readable RAW file", path);
     } else if (raw.camera.iso > HIGHEST_ISO) {
         status = rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: ISO %g is over %d", path, raw.camera.iso,
                          HIGHEST_ISO);
@@ -107,11 +108,12 @@ static rn_status add_file(search *s, const char *path) {
         (rn_same_place(path, s->output) || (s->options->log && rn_same_place(path, s->options->log))))
         status = rn_fail(s->context, RN_ERROR_ARGUMENT, "%s: is an input, which is never replaced", path);
     if (status == RN_OK) status = keep(s, path, &planes);
-    if (status == RN_ERROR_UNSUPPORTED) rn_notice(s->options, "Skipped %s", rn_message(s->context));
+    const bool skipped = status == RN_ERROR_INPUT || status == RN_ERROR_UNSUPPORTED;
+    if (skipped) rn_notice(s->options, "Skipped %s", rn_message(s->context));
     rn_array_destroy(s->context, &planes);
     if (s->options->progress && !s->options->progress(s->options->user, 0))
         return rn_fail(s->context, RN_ERROR_CANCELLED, "cancelled");
-    return status == RN_ERROR_UNSUPPORTED ? RN_OK : status;
+    return skipped ? RN_OK : status;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) { return strcmp((*a)->fts_name, (*b)->fts_name); }

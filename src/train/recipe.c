@@ -54,6 +54,20 @@ static void choose_size(rn_random *r, int side, rn_recipe *recipe) {
     recipe->rig.scale[0] = recipe->rig.scale[1] = (float)side / (float)sensor_side;
 }
 
+static void choose_noise(rn_random *r, float shot, rn_recipe *recipe) {
+    const float electrons = rn_log_uniform(r, 1, 4) * (shot < 5e-4f ? 2.0f : 1.0f);
+    const float read = powf(shot * electrons, 2), misjudged = expf(0.12f * rn_normal(r));
+    const float even =
+        rn_chance(r, 0.04f) ? shot * 0.1f * recipe->exposure : 0; /* noise that ignores light */
+    const float floor = rn_log_uniform(r, 3e-10f, 3e-8f);
+    for (int c = 0; c < 3; c++) {
+        const float a = recipe->rig.noise.a[c] = even > 0 ? 0 : shot,
+                    b = recipe->rig.noise.b[c] = read + even;
+        recipe->believed.a[c] = fmaxf(a * misjudged, floor * 100),
+        recipe->believed.b[c] = fmaxf(b * misjudged, floor);
+    }
+}
+
 /* A shot factor of 0.016 is about ISO 25600 on a small sensor. */
 static void choose_light(rn_random *r, rn_recipe *recipe) {
     const bool clean = rn_chance(r, recipe->enlarging ? 0.06f : recipe->frames == 1 ? 0.55f : 0.14f);
@@ -69,17 +83,7 @@ static void choose_light(rn_random *r, rn_recipe *recipe) {
     const float shot = clean ? 0
                              : fminf(rn_log_uniform(r, least, most) * sqrtf(fminf(recipe->exposure, 1)),
                                      0.04f * recipe->exposure);
-    const float electrons = rn_log_uniform(r, 1, 4) * (shot < 5e-4f ? 2.0f : 1.0f);
-    const float read = powf(shot * electrons, 2), misjudged = expf(0.12f * rn_normal(r));
-    const float even =
-        rn_chance(r, 0.04f) ? shot * 0.1f * recipe->exposure : 0; /* noise that ignores light */
-    const float floor = rn_log_uniform(r, 3e-10f, 3e-8f);
-    for (int c = 0; c < 3; c++) {
-        const float a = recipe->rig.noise.a[c] = even > 0 ? 0 : shot,
-                    b = recipe->rig.noise.b[c] = read + even;
-        recipe->believed.a[c] = fmaxf(a * misjudged, floor * 100),
-        recipe->believed.b[c] = fmaxf(b * misjudged, floor);
-    }
+    choose_noise(r, shot, recipe);
 }
 
 static void choose_frames(rn_random *r, rn_recipe *recipe) {
@@ -124,4 +128,13 @@ void rn_choose_burst(rn_random *r, int side, rn_recipe *recipe) {
     choose_size(r, side, recipe);
     choose_light(r, recipe);
     choose_frames(r, recipe);
+}
+
+void rn_make_dim(rn_random *r, rn_recipe *recipe) {
+    recipe->linear_view = false, recipe->scene.decoding = 1, recipe->scene.grain = 0;
+    recipe->exposure = rn_log_uniform(r, 1.0f / 40, 1);
+    choose_noise(r, fminf(rn_log_uniform(r, 1e-3f, 0.06f) * recipe->exposure, 0.016f), recipe);
+    const float blur = rn_log_uniform(r, 0.6f, 1.5f) * recipe->rig.scale[0];
+    for (int c = 0; c < 3; c++)
+        recipe->lens[c] = blur, recipe->scene.gain[c] = recipe->exposure / recipe->balance[c];
 }

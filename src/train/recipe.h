@@ -26,6 +26,9 @@ typedef struct rn_recipe {
 /* recipe.c */
 void rn_choose_burst(rn_random *r, int side, rn_recipe *recipe);
 
+/* Turns a whole recipe into a night shot through a real lens: soft edges in strong noise. */
+void rn_make_dim(rn_random *r, rn_recipe *recipe);
+
 /* scenes.c, once the burst is chosen. */
 void rn_choose_scene(rn_random *r, int side, const rn_photos *photos, rn_recipe *recipe);
 

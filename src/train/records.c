@@ -6,7 +6,7 @@
 #include "io/model_file.h"
 #include "train/run.h"
 
-enum { VERSION = 1, SETTINGS = 15, REPORT_COLUMNS = 6, PARTS = 3 };
+enum { VERSION = 1, SETTINGS = 16, REPORT_COLUMNS = 6, PARTS = 3 };
 static const char format[] = "rensha-checkpoint",
                   log_header[] = "step,rate,loss,psnr,validation_loss,validation_psnr\n";
 
@@ -38,9 +38,10 @@ static settings list_settings(const rn_run *run) {
                           {"batch", NULL, o->batch},
                           {"patch", NULL, o->patch},
                           {"vivid", NULL, o->vivid},
+                          {"dim", NULL, o->dim},
                           {"validation", NULL, o->validation},
                           {"seed", NULL, o->seed},
-                          {"photos", NULL, rn_photos_checksum(&run->photos)}};
+                          {"photos", NULL, run->photos_checksum}};
     settings s;
     for (int i = 0; i < SETTINGS; i++) {
         s.entry[i].name = values[i].name;

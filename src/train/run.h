@@ -14,6 +14,7 @@ typedef struct rn_run {
     char *checkpoint;
     rn_photos photos, training, validation; /* the last two are parts of the first */
     rn_learner learner;
+    uint32_t photos_checksum;
     uint32_t start_checksum; /* of the first parameters, if a model gave them */
     int step, report_count;
     rn_train_report *reports; /* room for RN_MOST_REPORTS */

@@ -5,6 +5,7 @@
 
 #include "core/system.h"
 #include "train/run.h"
+#include "train/update_kernel.h"
 
 enum { VALIDATION_PATCHES = 256, WARM_UP = 500 };
 enum { FOR_PARAMETERS, FOR_SPLIT, FOR_VALIDATION, FOR_TRAINING }; /* streams of the seed */
@@ -18,6 +19,7 @@ rn_train_options rn_train_defaults(rn_quality quality) {
                               .batch = 44,
                               .patch = 96,
                               .vivid = best ? 0 : 0.06,
+                              .dim = best ? 0 : 0.2,
                               .validation = 0.05,
                               .checkpoint_seconds = 60};
 }
@@ -38,6 +40,7 @@ static rn_status check(rn_context *context, const rn_train_options *o) {
                   {"batch", o->batch, 1, RN_MAX_BATCH, 0},
                   {"patch", o->patch, 32, RN_MAX_PATCH, 32},
                   {"vivid", o->vivid, 0, 1, 0},
+                  {"dim", o->dim, 0, 1, 0},
                   {"validation", o->validation, 0, 0.5, 0},
                   {"report_steps", o->report_steps, 0, RN_MAX_STEPS, 0},
                   {"checkpoint_seconds", o->checkpoint_seconds, 0, 1e9, 0}};
@@ -75,12 +78,27 @@ static void split_photos(rn_run *run) {
     run->training = (rn_photos){all->count - held, all->photo + held};
 }
 
+/* Returns how many were too low. */
+static int raise_slopes(const rn_shape *shape, float *parameters) {
+    int raised = 0;
+    for (int l = 0; l < shape->count; l++) {
+        float *end = parameters + rn_first_parameter(shape, l + 1);
+        for (float *slope = end - shape->layer[l].outputs;
+             slope < end && shape->layer[l].activation == RN_PRELU; slope++)
+            if (*slope < RN_LEAST_SLOPE) *slope = RN_LEAST_SLOPE, raised++;
+    }
+    return raised;
+}
+
 static rn_status start_learner(rn_run *run) {
     rn_train_options *o = &run->options;
     const rn_shape shape = o->start ? o->start->shape : rn_plan_shape(o->layers, o->channels, o->activation);
     float *parameters = o->start ? rn_model_parameters(o->start)
                                  : rn_fresh_parameters(&shape, key_for(run, FOR_PARAMETERS, 0));
     if (o->start && parameters) {
+        const int raised = raise_slopes(&shape, parameters);
+        if (raised)
+            rn_notice(o, "Raised %d slopes to %g, the least that training allows", raised, RN_LEAST_SLOPE);
         o->layers = shape.count, o->channels = shape.layer[0].outputs,
         o->activation = shape.layer[0].activation;
         run->start_checksum = (uint32_t)crc32_z(0, (const Bytef *)parameters,
@@ -92,7 +110,7 @@ static rn_status start_learner(rn_run *run) {
     if (!o->report_steps) o->report_steps = rn_ceil_div(o->steps, 50);
     const rn_status status =
         rn_learner_start(run->context, &run->learner, &shape, parameters, o->batch, o->patch, o->loss);
-    run->learner.patches.vivid = (float)o->vivid;
+    run->learner.patches.vivid = (float)o->vivid, run->learner.patches.dim = (float)o->dim;
     free(parameters);
     return status;
 }
@@ -158,6 +176,7 @@ static rn_status train(rn_run *run, const char *const *paths, int count) {
     RN_TRY(rn_check_outputs(run));
     RN_TRY(start_learner(run));
     RN_TRY(rn_photos_read(run->context, paths, count, run->output, &run->options, &run->photos));
+    run->photos_checksum = rn_photos_checksum(&run->photos);
     split_photos(run);
     if (run->options.resume) RN_TRY(rn_read_checkpoint(run));
     rn_notice(&run->options, "%d parameters; %d photo%s to train on and %d to validate; from step %d of %d",

@@ -4,9 +4,6 @@
 
 enum { THREADS = 512 };
 
-/* An output's sign must tell its sum's, and its slope must be fit to divide by. */
-#define LEAST_SLOPE 0.02f
-
 KERNEL(sum_parts, RN_UPDATE_TILE, 1) {
     vf squares = splat(0.0f);
     FOR_LANES(i, rn_min(RN_UPDATE_TILE, a->count - tile.x)) {
@@ -55,7 +52,8 @@ KERNEL(update, RN_UPDATE_TILE, 1) {
             step /= vsqrt(mean_square / a->square_bias) + 1e-12f;
         }
         value -= (past_weights < 0 ? step + value * a->decay : step) * a->rate;
-        if (past_weights >= layer->outputs && layer->activation == RN_PRELU) value = vmax(value, LEAST_SLOPE);
+        if (past_weights >= layer->outputs && layer->activation == RN_PRELU)
+            value = vmax(value, RN_LEAST_SLOPE);
         store(a->parameters + at, value);
     }
 }

@@ -30,6 +30,9 @@ typedef struct update_args {
 } update_args;
 RN_DECLARE_KERNEL(update);
 
+/* An output's sign must tell its sum's, and its slope must be fit to divide by. */
+#define RN_LEAST_SLOPE 0.02f
+
 #define RN_BETA_1 0.9f
 #define RN_MUON_BETA 0.95f
 #define RN_BETA_2 0.99f

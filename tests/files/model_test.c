@@ -53,6 +53,25 @@ TEST_ONCE(a_model_in_floats_reads_as_in_halves) {
     free(parameters);
 }
 
+/* The safetensors package sorts tensors as it saves them. */
+TEST_ONCE(the_checksum_does_not_depend_on_the_order) {
+    rn_tensors original, reversed;
+    OK(rn_tensors_read(context, &original, standard, "rensha-model", 1));
+    rn_tensors_start(&reversed, "rensha-model", 1);
+    for (int i = 3 * rn_standard_model.shape.count - 2; i >= 0; i--) {
+        char name[32];
+        rn_tensor tensor;
+        snprintf(name, sizeof name, "layers.%d.%s", i / 3,
+                 (const char *[]){"weight", "bias", "slope"}[i % 3]);
+        OK(rn_tensors_find(context, &original, name, &tensor));
+        rn_tensors_add(&reversed, name, &tensor);
+    }
+    fresh_folder();
+    OK(rn_tensors_write(context, &reversed, in_folder("m"), false));
+    assert_string_equal(rn_tensors_text(&reversed, "checksum"), rn_tensors_text(&original, "checksum"));
+    rn_tensors_free(&original), rn_tensors_free(&reversed);
+}
+
 TEST_ONCE(a_mismatched_model_is_refused) {
     const char *const changes[][4] = {
         {"__metadata__", "format", "\"pt\"", "its format is 'pt', not 'rensha-model'"},

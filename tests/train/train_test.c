@@ -41,7 +41,7 @@ static void keep_report(void *user, const rn_train_report *report) {
 static rn_train_options small_run(watcher *w, int steps) {
     rn_train_options o = rn_train_defaults(RN_QUALITY_STANDARD);
     o.layers = 2, o.channels = 16, o.steps = steps, o.batch = 2, o.patch = 32, o.report_steps = 4,
-    o.vivid = 0;
+    o.vivid = o.dim = 0;
     o.user = w, o.progress = go_on, o.report = keep_report;
     *w = (watcher){.stop_at = 2};
     return o;
@@ -120,17 +120,32 @@ TEST_ONCE(a_run_that_cannot_work_says_why) {
     expect(SMALL "-o m absent >/dev/null", 1, "absent: No such file");
     expect("mkdir e; rensha train e -o m --batch 1", 1, "e: no usable");
     expect(SMALL "-o m --steps 40 --optimiser sgd --rate 1000 >/dev/null", 1, "diverged");
-    expect("head -c 200 p/0.png > p/cut.png; " SMALL "-o m >/dev/null", 1, "p/cut.png: ");
-    assert_int_equal(files_in_folder(), 2);
+    expect("head -c 200 p/0.png > p/cut.png; " SMALL "-o m --steps 1", 0, "Skipped p/cut.png: ");
+    assert_int_equal(files_in_folder(), 3);
 }
 
 TEST_ONCE(raw_files_and_models_can_start_a_run) {
     fresh_folder();
-    expect("rensha simulate -o p --frames 1 --size 300x280 && rm p/truth.tif && " SMALL "--steps 2 -o one", 0,
-           "1 photo to train on");
-    expect(
-        "rensha train p --from one -o two --steps 2 --batch 1 && rensha develop p/*.dng --model two -o o.png",
-        0, "9280 parameters");
+    expect("rensha simulate -o p --frames 1 --size 300x280 && mv p/frame_00.dng p/truth.tif && " SMALL
+           "--steps 2 -o one",
+           0, "1 photo to train on");
+    expect("rensha train p --from one -o two --steps 2 --batch 1 && rensha develop p/truth.tif --model two "
+           "-o o.png",
+           0, "9280 parameters");
+}
+
+TEST_ONCE(a_model_with_flat_slopes_can_be_trained) {
+    make_photos();
+    static const uint16_t zeros[32];
+    rn_model start = rn_standard_model, *trained;
+    start.values[1].slope = zeros;
+    watcher w;
+    rn_train_options o = small_run(&w, 4);
+    o.start = &start, o.rate = 0.01;
+    OK(train(context, "m", &o));
+    OK(rn_read_model(context, in_folder("m"), &trained));
+    assert_memory_not_equal(trained->values[0].weight, start.values[0].weight, 100);
+    rn_model_destroy(trained);
 }
 
 /* These files were written by the first release. They must never be replaced. */
