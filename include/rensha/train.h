@@ -32,17 +32,17 @@ typedef struct rn_train_options {
     int channels;             /* a multiple of 16 up to RN_MAX_CHANNELS */
     rn_activation activation; /* default RN_PRELU */
     const rn_model *start;    /* its shape and weights, in place of the three above; default NULL */
-    rn_loss loss;             /* default RN_LOSS_RMS */
-    rn_optimiser optimiser;   /* default RN_MUON */
-    rn_schedule schedule;     /* default RN_SCHEDULE_COSINE */
-    double rate;              /* at its peak; 0 (default): one that suits the optimiser and the steps */
-    int steps;                /* 1 to RN_MAX_STEPS */
-    int batch;                /* patches in a step, 1 to RN_MAX_BATCH */
-    int patch;                /* their side: a multiple of 32 up to RN_MAX_PATCH; default 96 */
-    double vivid;             /* the part of the patches that are drawn in pure colours, 0 to 1 */
-    double dim;               /* the part that are soft, dark and noisy, 0 to 1 */
-    double validation;        /* the part of the photos to hold out, 0 to 0.5; default 0.05 */
-    uint32_t seed;            /* default 0 */
+    rn_loss loss;
+    rn_optimiser optimiser; /* default RN_MUON */
+    rn_schedule schedule;   /* default RN_SCHEDULE_COSINE */
+    double rate;            /* at its peak; 0 (default): one that suits the optimiser and the steps */
+    int steps;              /* 1 to RN_MAX_STEPS */
+    int batch;              /* patches in a step, 1 to RN_MAX_BATCH */
+    int patch;              /* their side: a multiple of 32 up to RN_MAX_PATCH; default 96 */
+    double vivid;           /* the part of the patches that are drawn in pure colours, 0 to 1 */
+    double dim;             /* the part that are soft, dark and noisy, 0 to 1 */
+    double validation;      /* the part of the photos to hold out, 0 to 0.5; default 0.05 */
+    uint32_t seed;          /* default 0 */
 
     /* These do not change the model. */
     int report_steps;          /* 0 (default): a fiftieth of the steps */

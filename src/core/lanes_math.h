@@ -8,10 +8,11 @@
 /* For |a| < 2^22. */
 INLINE vf vround(vf a) { return (a + 12582912.0f) - 12582912.0f; }
 
-/* For a > 0, by the series of atanh on a mantissa between sqrt(1/2) and sqrt(2). */
+/* For a > 0; spare lanes may hold anything. By the series of atanh on a mantissa between sqrt(1/2) and
+ * sqrt(2). */
 INLINE vf vlog2(vf a) {
-    const vi exponent = (float_bits(a) - 0x3f3504f3) >> 23;
-    const vf mantissa = bits_float(float_bits(a) - exponent * (1 << 23)),
+    const vi exponent = (vi)((vu)float_bits(a) - 0x3f3504f3U) >> 23;
+    const vf mantissa = bits_float((vi)((vu)float_bits(a) - ((vu)exponent << 23))),
              t = (mantissa - 1.0f) / (mantissa + 1.0f), t2 = t * t;
     return to_float(exponent) +
            t * 2.88539008f * (1.0f + t2 * (1.0f / 3 + t2 * (1.0f / 5 + t2 * (1.0f / 7))));

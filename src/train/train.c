@@ -15,6 +15,7 @@ rn_train_options rn_train_defaults(rn_quality quality) {
     return (rn_train_options){.layers = best ? 17 : 10,
                               .channels = best ? 96 : 32,
                               .activation = RN_PRELU,
+                              .loss = best ? RN_LOSS_RMS : RN_LOSS_L1,
                               .steps = best ? 160000 : 100000,
                               .batch = 44,
                               .patch = 96,

@@ -41,7 +41,7 @@ static void keep_report(void *user, const rn_train_report *report) {
 static rn_train_options small_run(watcher *w, int steps) {
     rn_train_options o = rn_train_defaults(RN_QUALITY_STANDARD);
     o.layers = 2, o.channels = 16, o.steps = steps, o.batch = 2, o.patch = 32, o.report_steps = 4,
-    o.vivid = o.dim = 0;
+    o.vivid = o.dim = 0, o.loss = RN_LOSS_RMS;
     o.user = w, o.progress = go_on, o.report = keep_report;
     *w = (watcher){.stop_at = 2};
     return o;
@@ -101,7 +101,7 @@ TEST_ONCE(a_killed_run_resumes_on_other_threads) {
     expect(SMALL "--steps 150 -o m", 1, "m.checkpoint: exists; --resume");
     expect(SMALL "--steps 150 -o m --resume --log whole", 1, "whole: exists already");
     expect(SMALL "--steps 151 -o m --resume >/dev/null", 1, "its run had steps 150, not 151");
-    expect(SMALL "--steps 150 -o m --resume --loss l1 >/dev/null", 1, "its run had loss rms, not l1");
+    expect(SMALL "--steps 150 -o m --resume --loss l2 >/dev/null", 1, "its run had loss l1, not l2");
     expect("mv p/0.png .; " SMALL "--steps 150 -o m --resume >/dev/null", 1, "other photos");
     expect("mv 0.png p/more/renamed.png; " SMALL "--steps 150 -o m --resume --threads 3 && cmp m whole", 0,
            "Wrote m");
