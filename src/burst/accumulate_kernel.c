@@ -72,8 +72,7 @@ INLINE void add_bayer(vf *sums, int planes, const samples *s, const rn_mosaic *m
 
 /* The place in the pattern of the even or the odd one of two neighbours. */
 INLINE vi phase(axis on, int odd, int period) {
-    const vi i = on.index + ((on.index & 1) ^ odd);
-    return i - to_int((to_float(i) + 0.5f) * (1 / (float)period)) * period;
+    return remainder_of(on.index + ((on.index & 1) ^ odd), period);
 }
 
 INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_args *a, const rn_mosaic *mosaic,

@@ -37,56 +37,55 @@ static void size_levels(rn_merge_state *m) {
     m->flow_layout = (rn_flow_layout){nodes_x, m->level[0].tiles_y + 2, rn_round_up(nodes_x, RN_MAX_LANES)};
 }
 
-/* Room for `count` items and for a vector that starts at the last. */
-static void *take(rn_arena *arena, size_t count, size_t size) {
-    return rn_arena_take(arena, count * size + RN_MAX_LANES * sizeof(float));
-}
-
 static rn_band take_band(rn_arena *arena, int planes, int width, int height, int rows, int margin) {
     const int left = rn_round_up(margin, RN_MAX_LANES);
     rn_band band = {.width = width, .height = height, .rows = rows};
     band.pitch = rn_round_up(left + width + margin, RN_MAX_LANES) + 3 * RN_MAX_LANES;
     band.plane = (size_t)band.pitch * (size_t)rows;
-    float *data = take(arena, band.plane * (size_t)planes, sizeof(float));
+    float *data = rn_arena_take_padded(arena, band.plane * (size_t)planes, sizeof(float));
     band.data = data ? data + left : NULL;
     return band;
 }
 
 static void take_slot(const rn_merge_state *m, rn_arena *arena, rn_slot *slot) {
     *slot = (rn_slot){.frame = -1};
-    slot->colour = take(arena, (size_t)RN_COLOURS * m->level[1].pitch * m->level[1].height, 2);
+    slot->colour =
+        rn_arena_take_padded(arena, (size_t)RN_COLOURS * m->level[1].pitch * m->level[1].height, 2);
     for (int i = 0; i <= m->top_level; i++)
-        slot->luma[i] = take(arena, (size_t)m->level[i].pitch * m->level[i].height, 2);
+        slot->luma[i] = rn_arena_take_padded(arena, (size_t)m->level[i].pitch * m->level[i].height, 2);
 }
 
 static void take_aligned(const rn_merge_state *m, rn_arena *arena, rn_slot *slot) {
     for (int i = 0; i <= m->top_level; i++)
-        slot->aligned[i] =
-            take(arena, (size_t)m->level[i].aligned_pitch * rn_aligned_side(m->level[i].height), 2);
+        slot->aligned[i] = rn_arena_take_padded(
+            arena, (size_t)m->level[i].aligned_pitch * rn_aligned_side(m->level[i].height), 2);
 }
 
 static void take_motion(rn_merge_state *m, rn_arena *arena) {
     const size_t frames = (size_t)m->source->count, pairs = (size_t)m->pair_count;
     const size_t field = rn_field_size(&m->level[0]), plane = (size_t)rn_field_pitch(&m->level[0]);
-    m->motions = take(arena, frames, sizeof(rn_motion));
-    m->totals = take(arena, frames, sizeof(float));
-    m->sketches = take(arena, frames, sizeof(rn_sketch));
-    m->fields = take(arena, frames * field, sizeof(float));
-    m->flows = take(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
+    m->motions = rn_arena_take_padded(arena, frames, sizeof(rn_motion));
+    m->totals = rn_arena_take_padded(arena, frames, sizeof(float));
+    m->sketches = rn_arena_take_padded(arena, frames, sizeof(rn_sketch));
+    m->fields = rn_arena_take_padded(arena, frames * field, sizeof(float));
+    m->flows = rn_arena_take_padded(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
     for (int i = 0; i < 2; i++)
-        m->coarse_fields[i] = take(arena, RN_BATCH * rn_field_size(&m->level[1]), sizeof(float));
-    m->spectrum = take(arena, (size_t)2 * RN_THUMBNAIL * RN_THUMBNAIL, sizeof(float));
-    m->peaks = take(arena, (size_t)RN_BATCH * RN_ANGLES, sizeof(rn_peak));
-    m->noise_samples = take(arena, RN_MAX_NOISE_BLOCKS, sizeof(rn_noise_sample));
+        m->coarse_fields[i] =
+            rn_arena_take_padded(arena, RN_BATCH * rn_field_size(&m->level[1]), sizeof(float));
+    m->spectrum = rn_arena_take_padded(arena, (size_t)2 * RN_THUMBNAIL * RN_THUMBNAIL, sizeof(float));
+    m->peaks = rn_arena_take_padded(arena, (size_t)RN_BATCH * RN_ANGLES, sizeof(rn_peak));
+    m->noise_samples = rn_arena_take_padded(arena, RN_MAX_NOISE_BLOCKS, sizeof(rn_noise_sample));
     if (m->options.quality != RN_QUALITY_FAST) {
-        m->second_flows = take(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
-        m->surveys = take(arena, frames * RN_LAYERS * rn_survey_size(&m->level[0]), sizeof(float));
+        m->second_flows = rn_arena_take_padded(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
+        m->surveys =
+            rn_arena_take_padded(arena, frames * RN_LAYERS * rn_survey_size(&m->level[0]), sizeof(float));
     }
     if (m->pair_count < m->source->count) return; /* pairs with the reference alone leave nothing to solve */
-    m->device_pairs = take(arena, pairs, sizeof(rn_pair));
-    m->measured = take(arena, pairs * field, sizeof(float));
-    m->pair_weights = take(arena, pairs * plane, sizeof(float));
-    m->solver_vectors = take(arena, (size_t)RN_SOLVER_VECTORS * 2 * frames * plane, sizeof(float));
+    m->device_pairs = rn_arena_take_padded(arena, pairs, sizeof(rn_pair));
+    m->measured = rn_arena_take_padded(arena, pairs * field, sizeof(float));
+    m->pair_weights = rn_arena_take_padded(arena, pairs * plane, sizeof(float));
+    m->solver_vectors =
+        rn_arena_take_padded(arena, (size_t)RN_SOLVER_VECTORS * 2 * frames * plane, sizeof(float));
 }
 
 static void take_bands(rn_merge_state *m, rn_arena *arena) {
@@ -94,9 +93,9 @@ static void take_bands(rn_merge_state *m, rn_arena *arena) {
     const int width = m->sensor.width, height = m->sensor.height, margin = rn_picture_margin(m);
     const size_t batch = (size_t)rn_min(rn_cache_batch_size(m), m->source->count);
     m->masks = (rn_masks){.pitch = m->level[0].pitch, .plane = (size_t)m->level[0].pitch * rows.masks};
-    m->masks.data = take(arena, batch * m->masks.plane, 1);
-    m->parts =
-        take(arena, batch * rn_max(rn_sharpness_parts(m), rn_mask_parts(m, rows.masks)), sizeof(float));
+    m->masks.data = rn_arena_take_padded(arena, batch * m->masks.plane, 1);
+    m->parts = rn_arena_take_padded(
+        arena, batch * rn_max(rn_sharpness_parts(m), rn_mask_parts(m, rows.masks)), sizeof(float));
     const bool moments = rn_has_moments(m);
     m->sums = take_band(arena, moments && !m->enlarging ? RN_MOMENT_SUMS : RN_SENSOR_SUMS, width, height,
                         rows.sums, 0);
@@ -113,7 +112,7 @@ static void take_bands(rn_merge_state *m, rn_arena *arena) {
     }
     if (m->result) return;
     m->band = rn_array_wrap(NULL, m->sink->type, m->context->device, m->summary.width, m->band_rows, 3);
-    m->band.data = take(arena, (size_t)m->band_rows, (size_t)m->band.row_stride);
+    m->band.data = rn_arena_take_padded(arena, (size_t)m->band_rows, (size_t)m->band.row_stride);
 }
 
 /* The copies come last: where the source's own pixels are used, theirs are never touched and cost no pages.
@@ -136,7 +135,8 @@ static size_t lay_out(rn_merge_state *m, char *base) {
     take_bands(m, &arena);
     if (shared.bytes > arena.bytes) arena = shared;
     for (int i = 0; i < m->slot_count; i++)
-        (base ? &m->slots[i] : &unused)->copy = take(&arena, (size_t)m->sensor.width * m->sensor.height, 2);
+        (base ? &m->slots[i] : &unused)->copy =
+            rn_arena_take_padded(&arena, (size_t)m->sensor.width * m->sensor.height, 2);
     return arena.bytes;
 }
 

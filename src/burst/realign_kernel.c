@@ -87,10 +87,6 @@ INLINE vf interpolate(const float *corner, point offset) {
     return sum;
 }
 
-INLINE vi remainder_of(vi i, int period) {
-    return i - to_int((to_float(i) + 0.5f) * (1 / (float)period)) * period;
-}
-
 /* The raw sample nearest to a position. */
 typedef struct sample {
     point offset;

@@ -13,7 +13,7 @@ rn_restorer rn_restorer_take(const rn_context *context, rn_arena *arena, const r
     r.grid = (rn_grid){rn_round_up(r.tile_width + 2 * shape->count, RN_MAX_LANES) + 1,
                        r.tile_height + 2 * shape->count, 1};
     for (int i = 0; i < 2; i++) r.tensors[i] = rn_tensor_take(context, arena, &r.grid, rn_widest(shape));
-    r.units = rn_arena_take(arena, ((size_t)r.grid.pitch * r.grid.rows + RN_MAX_LANES) * sizeof(float));
+    r.units = rn_arena_take_padded(arena, (size_t)r.grid.pitch * r.grid.rows, sizeof(float));
     return r;
 }
 

@@ -59,6 +59,11 @@ INLINE vf lane_position(int x) { return to_float(lane_index(x)); }
 INLINE vf low_half(vi pair) { return to_float(pair & 0xffff); }
 INLINE vf high_half(vi pair) { return to_float((pair >> 16) & 0xffff); }
 
+/* i % period for i from 0 to 2^20, without an integer division, which vectors lack. */
+INLINE vi remainder_of(vi i, int period) {
+    return i - to_int((to_float(i) + 0.5f) * (1 / (float)period)) * period;
+}
+
 /* A position between two samples of a row. */
 typedef struct between {
     vi index;    /* of the left one */

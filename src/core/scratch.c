@@ -51,3 +51,7 @@ void *rn_arena_take(rn_arena *arena, size_t bytes) {
     arena->bytes += (bytes + 255) / 256 * 256;
     return part;
 }
+
+void *rn_arena_take_padded(rn_arena *arena, size_t count, size_t size) {
+    return rn_arena_take(arena, count * size + RN_MAX_LANES * sizeof(float));
+}

@@ -31,4 +31,7 @@ typedef struct rn_arena {
 
 void *rn_arena_take(rn_arena *arena, size_t bytes);
 
+/* Room for `count` items and for a vector that starts at the last. */
+void *rn_arena_take_padded(rn_arena *arena, size_t count, size_t size);
+
 #endif

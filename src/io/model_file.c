@@ -128,10 +128,8 @@ void rn_model_destroy(rn_model *model) { free(model); }
 rn_status rn_store_model(rn_context *context, rn_tensors *file, const rn_shape *shape,
                          const float *parameters) {
     const int count = rn_parameter_count(shape);
-    char layers[16];
-    snprintf(layers, sizeof layers, "%d", shape->count);
     rn_tensors_start(file, format, VERSION);
-    rn_tensors_note(file, "layers", layers);
+    rn_tensors_note_number(file, "layers", shape->count);
     uint16_t *halves = malloc((size_t)rn_max(count, 1) * sizeof *halves);
     if (!halves) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     for (int i = 0; i < count; i++) halves[i] = rn_to_half(parameters[i]);

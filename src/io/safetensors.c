@@ -145,6 +145,10 @@ void rn_tensors_note(rn_tensors *file, const char *key, const char *text) {
     file->failed |= json_object_set_new(json_object_get(file->header, metadata), key, json_string(text)) != 0;
 }
 
+void rn_tensors_note_number(rn_tensors *file, const char *key, int value) {
+    rn_tensors_note(file, key, decimal(value).text);
+}
+
 void rn_tensors_add(rn_tensors *file, const char *name, const rn_tensor *tensor) {
     const size_t bytes = rn_tensor_count(tensor) * (tensor->half ? 2 : 4);
     json_t *shape = json_array();

@@ -33,6 +33,7 @@ rn_status rn_tensors_find(rn_context *context, const rn_tensors *file, const cha
 
 void rn_tensors_start(rn_tensors *file, const char *format, int version);
 void rn_tensors_note(rn_tensors *file, const char *key, const char *text);
+void rn_tensors_note_number(rn_tensors *file, const char *key, int value);
 void rn_tensors_add(rn_tensors *file, const char *name, const rn_tensor *tensor);
 rn_status rn_tensors_write(rn_context *context, rn_tensors *file, const char *path, bool force);
 

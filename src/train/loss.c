@@ -17,7 +17,7 @@ rn_judge rn_judge_take(rn_arena *arena, const rn_patches *patches, rn_loss loss)
     a->spread = rn_arena_take(arena, scales * RN_SSIM_FACTORS * map);
     a->sums =
         rn_arena_take(arena, (size_t)a->patches * RN_ERROR_SUMS * rn_loss_tiles(a->side) * sizeof(float));
-    a->pulls = rn_arena_take(arena, (size_t)(a->patches + RN_MAX_LANES) * sizeof(float));
+    a->pulls = rn_arena_take_padded(arena, (size_t)a->patches, sizeof(float));
     return judge;
 }
 

@@ -27,30 +27,25 @@ static size_t scene_size(const rn_patches *p) {
     return (size_t)3 * (p->side + 2 * MARGIN) * (p->side + 2 * MARGIN);
 }
 
-/* With room for a vector that starts at the last item. */
-static void *take(rn_arena *arena, size_t bytes) {
-    return rn_arena_take(arena, bytes + RN_MAX_LANES * sizeof(float));
-}
-
 rn_patches rn_patches_take(rn_arena *arena, int count, int side) {
     rn_patches p = {.count = count, .side = side, .grid = {side / 2, side / 2, count}};
     const size_t before = arena->bytes, pixels = (size_t)count * side * side;
     p.orders = cut_orders(arena, (size_t)count);
     p.device_block = (char *)p.orders.scenes, p.order_bytes = arena->bytes - before;
-    p.scenes = take(arena, count * scene_size(&p) * sizeof(float));
-    p.truths = take(arena, count * scene_size(&p) * sizeof(float));
-    p.bands = take(arena, pixels * BAND_PLANES * sizeof(float));
-    p.units = take(arena, pixels / 4 * sizeof(float));
+    p.scenes = rn_arena_take_padded(arena, count * scene_size(&p), sizeof(float));
+    p.truths = rn_arena_take_padded(arena, count * scene_size(&p), sizeof(float));
+    p.bands = rn_arena_take_padded(arena, pixels * BAND_PLANES, sizeof(float));
+    p.units = rn_arena_take_padded(arena, pixels / 4, sizeof(float));
     const int nodes = side / RN_CELL + 2;
     p.shoot = (shoot_args){.rigs = p.orders.rigs,
                            .shots = p.orders.shots,
                            .side = side,
                            .margin = MARGIN,
                            .layout = {nodes, nodes, rn_round_up(nodes, RN_MAX_LANES)}};
-    p.shoot.pixels = take(arena, pixels * RN_MOST_SHOTS * sizeof(uint16_t));
-    p.shoot.masks = take(arena, pixels * RN_MOST_SHOTS / 4);
-    p.shoot.flows =
-        take(arena, (size_t)count * RN_MOST_SHOTS * rn_flow_size(&p.shoot.layout) * sizeof(float));
+    p.shoot.pixels = rn_arena_take_padded(arena, pixels * RN_MOST_SHOTS, sizeof(uint16_t));
+    p.shoot.masks = rn_arena_take_padded(arena, pixels * RN_MOST_SHOTS / 4, 1);
+    p.shoot.flows = rn_arena_take_padded(arena, (size_t)count * RN_MOST_SHOTS * rn_flow_size(&p.shoot.layout),
+                                         sizeof(float));
     return p;
 }
 

@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <zlib.h>
 
-#include "core/try.h"
+#include "core/context.h"
 #include "io/files.h"
 
 enum { LEAST_SIDE = 64, HIGHEST_ISO = 400 };
@@ -90,10 +90,8 @@ static rn_status keep(search *s, const char *path, const rn_array *planes) {
     if (!grown) return rn_fail(s->context, RN_ERROR_MEMORY, "out of memory");
     photos->photo = grown;
     rn_photo *photo = &grown[photos->count];
-    rn_device_info device;
-    RN_TRY(rn_context_info(s->context, &device));
     /* One more row, as samples are read two at a time. */
-    RN_TRY(rn_array_create(s->context, RN_U16, device.device, planes->width, planes->height + 1, 1,
+    RN_TRY(rn_array_create(s->context, RN_U16, s->context->device, planes->width, planes->height + 1, 1,
                            &photo->planes));
     photo->planes.height--, photo->checksum = checksum, photos->count++;
     measure_detail(planes, photo);

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define RN_TURN 6.2831853f /* radians */
+
 typedef struct rn_random {
     uint64_t state;
 } rn_random;
@@ -34,7 +36,7 @@ static inline float rn_log_uniform(rn_random *r, float low, float high) {
 
 static inline float rn_normal(rn_random *r) {
     const float size = sqrtf(-2 * logf(rn_uniform(r, 0, 1)));
-    return size * cosf(rn_uniform(r, 0, 6.2831853f));
+    return size * cosf(rn_uniform(r, 0, RN_TURN));
 }
 
 static inline int rn_below(rn_random *r, int count) { return (int)(rn_bits(r) % (uint64_t)count); }

@@ -1,10 +1,8 @@
 /* The camera and the burst of a patch. */
 #include "train/recipe.h"
 
-#define TURN 6.2831853f
-
 rn_disc rn_choose_disc(rn_random *r, float side, float sharpness) {
-    const float radius = rn_log_uniform(r, 0.15f, 3) * side, angle = rn_uniform(r, 0, TURN);
+    const float radius = rn_log_uniform(r, 0.15f, 3) * side, angle = rn_uniform(r, 0, RN_TURN);
     const float distance = radius + rn_uniform(r, -0.4f, 0.25f) * side;
     return (rn_disc){distance * cosf(angle), distance * sinf(angle), radius, sharpness};
 }

@@ -14,7 +14,7 @@ static const char format[] = "rensha-checkpoint",
 typedef struct settings {
     struct {
         const char *name;
-        char text[32];
+        char key[48], text[32];
     } entry[SETTINGS];
 } settings;
 
@@ -45,6 +45,7 @@ static settings list_settings(const rn_run *run) {
     settings s;
     for (int i = 0; i < SETTINGS; i++) {
         s.entry[i].name = values[i].name;
+        snprintf(s.entry[i].key, sizeof s.entry[i].key, "training.%s", values[i].name);
         if (values[i].word)
             snprintf(s.entry[i].text, sizeof s.entry[i].text, "%s", values[i].word);
         else
@@ -56,20 +57,14 @@ static settings list_settings(const rn_run *run) {
 
 static void note_settings(const rn_run *run, rn_tensors *file) {
     const settings s = list_settings(run);
-    for (int i = 0; i < SETTINGS; i++) {
-        char key[48];
-        snprintf(key, sizeof key, "training.%s", s.entry[i].name);
-        rn_tensors_note(file, key, s.entry[i].text);
-    }
+    for (int i = 0; i < SETTINGS; i++) rn_tensors_note(file, s.entry[i].key, s.entry[i].text);
 }
 
 static rn_status check_settings(const rn_run *run, const rn_tensors *file) {
     const settings s = list_settings(run);
     for (int i = 0; i < SETTINGS; i++) {
-        char key[48];
         const char *name = s.entry[i].name;
-        snprintf(key, sizeof key, "training.%s", name);
-        const char *saved = rn_tensors_text(file, key);
+        const char *saved = rn_tensors_text(file, s.entry[i].key);
         if (strcmp(saved, s.entry[i].text) == 0) continue;
         if (strcmp(name, "photos") == 0 || strcmp(name, "from") == 0)
             return rn_fail(run->context, RN_ERROR_INPUT, "%s: its run had %s", file->path,
@@ -127,9 +122,7 @@ static part part_of(const rn_learner *l, int index) {
 }
 
 static rn_status fill_checkpoint(const rn_run *run, rn_tensors *file, float *buffer) {
-    char step[16];
-    snprintf(step, sizeof step, "%d", run->step);
-    rn_tensors_note(file, "step", step);
+    rn_tensors_note_number(file, "step", run->step);
     note_settings(run, file);
     for (int i = 0; i < PARTS; i++) {
         const part p = part_of(&run->learner, i);

@@ -1,8 +1,6 @@
 /* What a patch shows. Photos are few, so each is turned, reduced, recoloured and drawn over. */
 #include "train/recipe.h"
 
-#define TURN 6.2831853f
-
 /* Flat places teach little, so the most detailed of a few is taken. */
 static rn_view choose_place(rn_random *r, const rn_photos *photos) {
     rn_view view = {0};
@@ -23,9 +21,10 @@ static rn_view choose_view(rn_random *r, const rn_photos *photos) {
     rn_view view = choose_place(r, photos);
     const bool exact = rn_chance(r, 0.55f);
     const float step = exact ? 1 : rn_log_uniform(r, 0.9f, 1.7f);
-    const float angle = TURN / 4 * (float)rn_below(r, 4) + (exact                ? 0
-                                                            : rn_chance(r, 0.5f) ? 0.04f * rn_normal(r)
-                                                                                 : rn_uniform(r, 0, TURN));
+    const float angle =
+        RN_TURN / 4 * (float)rn_below(r, 4) + (exact                ? 0
+                                               : rn_chance(r, 0.5f) ? 0.04f * rn_normal(r)
+                                                                    : rn_uniform(r, 0, RN_TURN));
     const float flip = rn_chance(r, 0.5f) ? 1.0f : -1.0f, cosine = cosf(angle) * step,
                 sine = sinf(angle) * step;
     view.map[0][0] = cosine * flip, view.map[0][1] = -sine, view.map[1][0] = sine * flip,
@@ -39,8 +38,8 @@ static void choose_drawing(rn_random *r, int side, rn_scene *scene) {
                      : draw < 0.15f ? RN_GRATING
                      : draw < 0.19f ? RN_TEXT
                                     : RN_NO_DRAWING;
-    const float angle =
-        rn_chance(r, 0.6f) ? TURN / 4 * (float)rn_below(r, 4) + 0.05f * rn_normal(r) : rn_uniform(r, 0, TURN);
+    const float angle = rn_chance(r, 0.6f) ? RN_TURN / 4 * (float)rn_below(r, 4) + 0.05f * rn_normal(r)
+                                           : rn_uniform(r, 0, RN_TURN);
     scene->cosine = cosf(angle), scene->sine = sinf(angle);
     scene->edge = rn_log_uniform(r, 0.45f, 1);
     scene->drawn = rn_choose_disc(r, (float)side, scene->edge);
@@ -59,11 +58,11 @@ static void choose_drawing(rn_random *r, int side, rn_scene *scene) {
 static void choose_colours(rn_random *r, bool grey, rn_scene *scene) {
     static const float luma[] = {0.3f, 0.59f, 0.11f};
     const float saturation = grey ? 0 : rn_chance(r, 0.4f) ? 1 : rn_log_uniform(r, 0.4f, 1.6f);
-    const float hue = rn_chance(r, 0.25f) ? rn_uniform(r, 0, TURN) : 0.15f * rn_normal(r);
+    const float hue = rn_chance(r, 0.25f) ? rn_uniform(r, 0, RN_TURN) : 0.15f * rn_normal(r);
     const float contrast = rn_chance(r, 0.5f) ? 1 : rn_log_uniform(r, 0.6f, 1.3f);
     const float offset = (1 - contrast) * rn_uniform(r, 0, 0.6f);
     float turn[3];
-    for (int k = 0; k < 3; k++) turn[k] = saturation * 2 / 3 * cosf(hue + TURN / 3 * (float)k);
+    for (int k = 0; k < 3; k++) turn[k] = saturation * 2 / 3 * cosf(hue + RN_TURN / 3 * (float)k);
     for (int c = 0; c < 3; c++) {
         const float tint = grey ? 1 : expf(0.03f * rn_normal(r));
         for (int k = 0; k < 3; k++) {

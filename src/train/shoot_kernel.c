@@ -18,8 +18,7 @@ INLINE vf expose(const shoot_args *a, const rn_rig *rig, const rn_shot *shot, in
              y = (own.y * shot->cosine - own.x * shot->sine + (float)rig->sensor.height / 2) * rig->scale[1];
     const between across = locate(x + ((float)a->margin - 1.5f), side - 2),
                   down = locate(y + ((float)a->margin - 1.5f), side - 2);
-    const vi phase =
-        lane_index(column) - to_int((lane_position(column) + 0.5f) / (float)rig->period) * rig->period;
+    const vi phase = remainder_of(lane_index(column), rig->period);
     const vi colour =
         shot->channel >= 0 ? isplat(shot->channel) : gather_pairs(rig->colour[row % rig->period], phase) & 3;
     const vi corner = (colour * side + down.index) * side + across.index;
