@@ -8,22 +8,16 @@
 #include "core/half.h"
 #include "core/system.h"
 
-typedef struct trial {
-    rn_restorer restorer;
-    void *tensors[RN_MAX_LAYERS + 1];
-} trial;
-
-static size_t lay_out(rn_context *context, trial *t, const rn_shape *shape, int width, int height,
+static size_t lay_out(rn_context *context, rn_restorer *r, const rn_shape *shape, int width, int height,
                       char *base) {
     rn_arena arena = {base, 0};
-    t->restorer = rn_restorer_take(context, &arena, shape, width, height);
-    t->tensors[0] = rn_tensor_take(context, &arena, &t->restorer.grid, RN_FEATURES); /* to keep its values */
-    for (int i = 1; i <= shape->count; i++) t->tensors[i] = t->restorer.tensors[i % 2];
+    *r = rn_restorer_take(context, &arena, shape, width, height);
+    r->tensors[0] = rn_tensor_take(context, &arena, &r->grid, RN_FEATURES); /* to keep its values */
     return arena.bytes;
 }
 
-static rn_status fill_features(rn_context *context, const trial *t) {
-    const size_t count = (size_t)rn_cell_at(&t->restorer.grid, RN_FEATURES / RN_BLOCK, 0, 0, 0);
+static rn_status fill_features(rn_context *context, const rn_restorer *r) {
+    const size_t count = (size_t)rn_cell_at(&r->grid, RN_FEATURES / RN_BLOCK, 0, 0, 0);
     const bool halves = context->device == RN_CUDA;
     void *values = malloc(count * sizeof(float));
     if (!values) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
@@ -34,18 +28,17 @@ static rn_status fill_features(rn_context *context, const trial *t) {
         else
             ((float *)values)[i] = value;
     }
-    const rn_status status = rn_upload(context, t->tensors[0], values, count * (halves ? 2 : 4));
+    const rn_status status = rn_upload(context, r->tensors[0], values, count * (halves ? 2 : 4));
     free(values);
     return status;
 }
 
-static rn_status run_tiles(rn_context *context, const trial *t, rn_window image) {
-    const rn_restorer *r = &t->restorer;
+static rn_status run_tiles(rn_context *context, const rn_restorer *r, rn_window image) {
     for (int y = 0; y < image.height; y += r->tile_height) {
         for (int x = 0; x < image.width; x += r->tile_width) {
             const rn_window tile = rn_net_reach((rn_window){x, y, r->tile_width, r->tile_height}, 0, image),
                             known = rn_net_reach(tile, r->net.shape->count, image);
-            RN_TRY(rn_net_run(context, &r->net, &r->grid, t->tensors,
+            RN_TRY(rn_net_run(context, &r->net, &r->grid, r->tensors,
                               (rn_window){x - known.left, y - known.top, tile.width, tile.height},
                               (rn_window){0, 0, known.width, known.height}));
         }
@@ -55,15 +48,15 @@ static rn_status run_tiles(rn_context *context, const trial *t, rn_window image)
 
 /* Prints one time a line; the first warms up. */
 static rn_status measure(rn_context *context, const rn_model *model, int width, int height) {
-    trial t;
+    rn_restorer r;
     void *block;
-    RN_TRY(rn_scratch_take(context, lay_out(context, &t, &model->shape, width, height, NULL), &block));
-    lay_out(context, &t, &model->shape, width, height, block);
-    RN_TRY(rn_net_load(context, &t.restorer.net, model));
-    RN_TRY(fill_features(context, &t));
+    RN_TRY(rn_scratch_take(context, lay_out(context, &r, &model->shape, width, height, NULL), &block));
+    lay_out(context, &r, &model->shape, width, height, block);
+    RN_TRY(rn_net_load(context, &r.net, model));
+    RN_TRY(fill_features(context, &r));
     for (int round = 0; round < (context->device == RN_CUDA ? 16 : 4); round++) {
         const double start = rn_system_seconds();
-        RN_TRY(run_tiles(context, &t, (rn_window){0, 0, width / 2, height / 2}));
+        RN_TRY(run_tiles(context, &r, (rn_window){0, 0, width / 2, height / 2}));
         printf("%g\n", rn_system_seconds() - start);
     }
     return RN_OK;

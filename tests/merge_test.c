@@ -167,6 +167,31 @@ TEST(the_memory_budget_changes_only_rounding) {
     }
 }
 
+/* A GPU's frames are large enough for guides to be made while later ones cross the bus. */
+TEST(frames_on_the_host_and_on_the_device_give_the_same_bytes) {
+    enum { COUNT = 5 };
+    const rn_device device = target_options().device;
+    const int side = device == RN_CUDA ? 3200 : 96;
+    const rn_array noise = host_array(RN_U16, side + COUNT, side, 1);
+    fill_randomly(&noise, 100, 1000);
+    rn_array results[2];
+    for (int i = 0; i < 2; i++) {
+        rn_frame frames[COUNT];
+        for (int k = 0; k < COUNT; k++) {
+            const rn_array view = rn_array_region(&noise, k, 0, side, side);
+            frames[k] = (rn_frame){.sensor = rn_sensor_bayer("RGGB", 64, 1023)};
+            OK(rn_array_create(context, RN_U16, i ? device : RN_CPU, side, side, 1, &frames[k].pixels));
+            OK(rn_copy(context, &view, &frames[k].pixels));
+        }
+        results[i] = host_array(RN_U16, side, side, 3);
+        OK(rn_merge(context, frames, COUNT, NULL, &results[i], NULL));
+        frames[COUNT - 1].sensor.white = 0;
+        REFUSED(rn_merge(context, frames, COUNT, NULL, &results[i], NULL), RN_ERROR_INPUT, "frame 4");
+        for (int k = 0; k < COUNT; k++) rn_array_destroy(context, &frames[k].pixels);
+    }
+    assert_memory_equal(results[0].data, results[1].data, (size_t)results[0].row_stride * side);
+}
+
 typedef struct watcher {
     double last, stop_at;
 } watcher;

@@ -72,18 +72,18 @@ static double worst_error(rn_context *context, const rn_shape *shape, int width,
     }
 
     rn_net net;
-    void *tensors[RN_MAX_LAYERS + 1];
+    void *two[2], *tensors[RN_MAX_LAYERS + 1];
     rn_arena arena = {0};
     const int mark = rn_scratch_mark(context);
     for (int pass = 0; pass < 2; pass++) {
         if (pass) OK(rn_scratch_take(context, arena.bytes, (void **)&arena.base));
         arena.bytes = 0;
         net = rn_net_take(context, &arena, shape);
-        for (int i = 0; i <= shape->count; i++)
-            tensors[i] = i < 2 ? rn_tensor_take(context, &arena, &grid, rn_widest(shape)) : tensors[i - 2];
+        for (int i = 0; i < 2; i++) two[i] = rn_tensor_take(context, &arena, &grid, rn_widest(shape));
     }
+    rn_net_alternate(context, shape, two[0], two[1], tensors);
     OK(rn_upload(context, net.parameters, parameters, (size_t)rn_parameter_count(shape) * sizeof(float)));
-    for (int i = 0; i < 2; i++) OK(rn_upload(context, tensors[i], staged.data, (size_t)staged.row_stride));
+    for (int i = 0; i < 2; i++) OK(rn_upload(context, two[i], staged.data, (size_t)staged.row_stride));
     OK(rn_net_arrange(context, &net, false));
     OK(rn_net_run(context, &net, &grid, tensors, window, image));
     OK(rn_download(context, staged.data, tensors[shape->count], (size_t)staged.row_stride));
@@ -132,6 +132,20 @@ TEST(a_window_of_a_chain_matches_brute_force) {
         const int width = random_int(50, 70), height = random_int(17, 24), left = trial * 3, top = trial * 2;
         const rn_window window = {left, top, width - left - random_int(0, trial * 2),
                                   height - top - random_int(0, trial * 2)};
+        BETWEEN(worst_error(context, &shape, width, height, window), 0, tolerance(context));
+    }
+}
+
+/* A GPU runs two such layers as one kernel, unless a later one adds the tensor between them. */
+TEST(narrow_layers_match_brute_force_with_any_residuals) {
+    for (int residuals = 0; residuals < 8; residuals++) {
+        rn_shape shape = {4, {{32, 32, RN_PRELU, false}}};
+        for (int i = 1; i < 4; i++)
+            shape.layer[i] =
+                (rn_layer){32, 32, (rn_activation)((i + residuals) % 4), residuals >> (i - 1) & 1};
+        const int width = residuals == 5 ? 131 : random_int(8, 66), height = random_int(7, 13),
+                  margin = residuals / 2;
+        const rn_window window = {2 * margin, margin, width - 2 * margin - 1, height - 2 * margin};
         BETWEEN(worst_error(context, &shape, width, height, window), 0, tolerance(context));
     }
 }

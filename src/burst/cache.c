@@ -65,22 +65,45 @@ static rn_status bring_to_device(rn_merge_state *m, rn_slot *slot) {
     return RN_OK;
 }
 
+static rn_status make_guides_aside(rn_merge_state *m, const rn_batch *batch) {
+    RN_TRY(rn_begin_aside(m->context));
+    const rn_status status = rn_make_guides(m, batch), ended = rn_end_aside(m->context);
+    return status == RN_OK ? ended : status;
+}
+
+/* Guides are made while later frames cross the bus, once enough have come to be worth the launches. */
+static rn_status take_in(rn_merge_state *m, rn_slot *const *slots, int count, bool *aside) {
+    const double enough_pixels = 20e6;
+    double crossed = 0;
+    rn_batch batch = {0};
+    for (int i = 0; i < count; i++) {
+        rn_slot *slot = batch.slot[batch.count++] = slots[i];
+        if (slot->status != RN_OK) return rn_fail(m->context, slot->status, "%s", slot->message);
+        RN_TRY(rn_calibrate(m, slot));
+        RN_TRY(bring_to_device(m, slot));
+        if (slot->read.pixels.device != m->context->device)
+            crossed += (double)m->sensor.width * m->sensor.height;
+        if (crossed < enough_pixels || i == count - 1) continue;
+        *aside = true;
+        RN_TRY(make_guides_aside(m, &batch));
+        crossed = batch.count = 0;
+    }
+    return rn_make_guides(m, &batch);
+}
+
 /* Reads a frame on each thread, in turns short enough to report progress and to be cancelled. */
 static rn_status read_frames(rn_merge_state *m, rn_slot **slots, int count) {
     const int turn = rn_min(RN_BATCH, 4 * m->context->threads.count);
     for (int begin = 0; begin < count; begin += turn) {
-        rn_batch batch = {.count = rn_min(turn, count - begin)};
+        const int frames = rn_min(turn, count - begin);
         reading job = {m->source, slots + begin};
-        rn_threads_run(&m->context->threads, acquire, &job, batch.count);
-        for (int i = 0; i < batch.count; i++) {
-            rn_slot *slot = batch.slot[i] = slots[begin + i];
-            if (slot->status != RN_OK) return rn_fail(m->context, slot->status, "%s", slot->message);
-            RN_TRY(rn_calibrate(m, slot));
-            RN_TRY(bring_to_device(m, slot));
-        }
-        RN_TRY(rn_make_guides(m, &batch));
-        const int first_readings = rn_clamp(m->source->count - m->summary.frames_read, 0, batch.count);
-        m->summary.frames_read += batch.count;
+        rn_threads_run(&m->context->threads, acquire, &job, frames);
+        bool aside = false;
+        const rn_status status = take_in(m, slots + begin, frames, &aside);
+        if (aside) RN_TRY(rn_join(m->context));
+        RN_TRY(status);
+        const int first_readings = rn_clamp(m->source->count - m->summary.frames_read, 0, frames);
+        m->summary.frames_read += frames;
         RN_TRY(rn_merge_advance(m, first_readings));
     }
     return RN_OK;

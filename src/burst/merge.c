@@ -23,7 +23,8 @@ static const rn_model *model_for(const rn_merge_options *options) {
 /* The figures are from docs/performance.md. Decoding and writing cost the same on both devices, and the GPU's
  * own work is small. */
 bool rn_merge_favours_gpu(const rn_context *cpu, int width, int height, int count,
-                          const rn_merge_options *options) {
+                          const rn_merge_options *given) {
+    const rn_merge_options chosen = given ? *given : rn_merge_defaults(), *options = &chosen;
     const double gpu_start = 0.33, upload_per_sample = 0.3e-9, per_fine_sample = 4e-9, per_pixel = 20e-9;
     const double per_sample = options->quality == RN_QUALITY_BEST && count > 1 ? 35e-9
                               : options->quality                               ? 11e-9

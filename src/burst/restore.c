@@ -12,7 +12,9 @@ rn_restorer rn_restorer_take(const rn_context *context, rn_arena *arena, const r
                      .tile_height = even_share(rows / 2 + 1, largest_tile[context->device].height)};
     r.grid = (rn_grid){rn_round_up(r.tile_width + 2 * shape->count, RN_MAX_LANES) + 1,
                        r.tile_height + 2 * shape->count, 1};
-    for (int i = 0; i < 2; i++) r.tensors[i] = rn_tensor_take(context, arena, &r.grid, rn_widest(shape));
+    void *two[2];
+    for (int i = 0; i < 2; i++) two[i] = rn_tensor_take(context, arena, &r.grid, rn_widest(shape));
+    rn_net_alternate(context, shape, two[0], two[1], r.tensors);
     r.units = rn_arena_take_padded(arena, (size_t)r.grid.pitch * r.grid.rows, sizeof(float));
     return r;
 }
@@ -24,12 +26,10 @@ static rn_status restore_tile(rn_context *context, const rn_restorer *r, restore
     const rn_window known = rn_net_reach(tile, layers, image);
     args.window = (rn_window){tile.left - known.left, tile.top - known.top, tile.width, tile.height};
     args.cells.left += 2 * known.left, args.cells.top += 2 * known.top;
-    void *tensors[RN_MAX_LAYERS + 1];
-    for (int i = 0; i <= layers; i++) tensors[i] = r->tensors[i % 2];
 
     const describe_args describe = {args.cells, known.width, known.height};
     RN_TRY(RN_LAUNCH(context, describe, &describe, known.width, known.height, 1));
-    RN_TRY(rn_net_run(context, &r->net, &r->grid, tensors, args.window,
+    RN_TRY(rn_net_run(context, &r->net, &r->grid, r->tensors, args.window,
                       (rn_window){0, 0, known.width, known.height}));
     return RN_LAUNCH(context, restore, &args, tile.width, tile.height, 1);
 }
@@ -38,7 +38,7 @@ rn_status rn_restore(rn_context *context, const rn_restorer *r, const rn_cells *
                      const rn_array *result, int top) {
     restore_args args = {.cells = *cells, .grain = grain, .result = *result, .top = top};
     args.cells.grid = r->grid, args.cells.units = r->units;
-    args.cells.features = r->tensors[0], args.cells.corrections = r->tensors[r->net.shape->count % 2];
+    args.cells.features = r->tensors[0], args.cells.corrections = r->tensors[r->net.shape->count];
     const rn_window image = {0, 0, rn_ceil_div(cells->sums.width - cells->left, 2),
                              rn_ceil_div(cells->sums.height - cells->top, 2)};
     const int end = rn_ceil_div(top + result->height - cells->top, 2);

@@ -10,7 +10,7 @@ typedef struct rn_restorer {
     rn_net net;
     rn_grid grid;
     int tile_width, tile_height; /* in cells, without the margin */
-    void *tensors[2];
+    void *tensors[RN_MAX_LAYERS + 1];
     float *units;
 } rn_restorer;
 

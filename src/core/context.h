@@ -18,6 +18,9 @@ typedef struct rn_backend {
                            size_t from_stride, size_t bytes, size_t rows);
     rn_status (*clear)(rn_context *context, void *memory, size_t bytes);
     rn_status (*launch)(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles);
+    /* Work goes to the other of two streams from now on. With `wait`, it follows all that is queued so far.
+     */
+    rn_status (*swap_streams)(rn_context *context, bool wait);
     rn_status (*synchronize)(rn_context *context);
 } rn_backend;
 
@@ -29,8 +32,9 @@ struct rn_context {
     rn_device device;
     rn_isa isa;
     int target; /* index into RN_KERNELS() */
-    int gpu;
+    int gpu, multiprocessors;
     void *stream;
+    void *other_stream, *handover; /* made when first needed; the second is an event */
     bool owns_stream;
     rn_threads threads;
     rn_scratch scratch;
@@ -40,6 +44,12 @@ struct rn_context {
 /* Covers width x height x depth with the kernel's tiles. `args` is read before this returns. */
 rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
                     int depth);
+
+/* Work queued between the first two calls follows all before it, but a GPU may run it beside what comes
+ * after. Only rn_join orders that, and it must be called before the library returns. */
+rn_status rn_begin_aside(rn_context *context);
+rn_status rn_end_aside(rn_context *context);
+rn_status rn_join(rn_context *context);
 
 /* The target for work on the host, in any context. AMX has no kernels of its own. */
 static inline int rn_host_target(const rn_context *context) { return rn_min(context->isa, RN_ISA_AVX512); }

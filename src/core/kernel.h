@@ -39,6 +39,7 @@ typedef struct rn_kernel {
     void (*run)(const void *args, rn_tile tile); /* CPU */
     const void *entry;                           /* GPU */
     int tile_width, tile_height, threads;
+    int large_scratch; /* bytes; see KERNEL_WITH_SCRATCH */
 } rn_kernel;
 
 #ifdef RN_HAVE_X86

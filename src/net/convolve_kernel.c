@@ -3,6 +3,7 @@
 #include "net/convolve_kernel.h"
 
 #ifdef __CUDACC__
+#include "net/cuda/pairs.h"
 #include "net/cuda/tensor_cores.h"
 #elif defined(RN_TARGET_avx512)
 #include "net/cpu/amx.h"

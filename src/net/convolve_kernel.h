@@ -41,4 +41,17 @@ typedef struct convolve_args {
 } convolve_args;
 RN_DECLARE_KERNEL(convolve);
 
+enum {
+    RN_PAIR_CHANNELS = 32,
+    RN_CONVOLVING_TEAMS = 3 /* that share a GPU's multiprocessor */
+};
+
+/* Only on a GPU: two layers of RN_PAIR_CHANNELS, with nothing stored between them. The second one's residual
+ * is the first one's input or NULL, and it must not write there. Launched over columns x strips. */
+typedef struct convolve_pair_args {
+    convolve_args layer[2];
+    int rows; /* of a strip */
+} convolve_pair_args;
+RN_DECLARE_KERNEL(convolve_pair);
+
 #endif

@@ -72,8 +72,37 @@ rn_status rn_convolve(rn_context *context, convolve_args args) {
                      rn_ceil_div(tiles.y, args.stacked) * kernel->tile_height, tiles.z);
 }
 
+/* As many strips as run at once, unless their margins would be most of the work. */
+static rn_status convolve_pair(rn_context *context, convolve_args first, convolve_args second) {
+    const rn_kernel *kernel = RN_CUDA_KERNEL(convolve_pair);
+    const rn_tile tiles = rn_tiles(kernel, second.window.width, 1, second.grid.images);
+    const int strips = rn_max(context->multiprocessors * RN_CONVOLVING_TEAMS / (tiles.x * tiles.z), 1);
+    const convolve_pair_args args = {{first, second}, rn_max(rn_ceil_div(second.window.height, strips), 4)};
+    return rn_launch(context, kernel, &args, second.window.width,
+                     rn_ceil_div(second.window.height, args.rows), tiles.z);
+}
+
+/* Wider layers are bound by their products, and a CPU's tensors stay in its cache. */
+static bool starts_pair(const rn_context *context, const rn_shape *shape, int i) {
+    const rn_layer *layer = &shape->layer[i];
+    const bool needed_later = i + 2 < shape->count && layer[2].residual;
+    return context->device == RN_CUDA && i + 1 < shape->count && !layer->residual && !needed_later &&
+           layer->inputs == RN_PAIR_CHANNELS && layer->outputs == RN_PAIR_CHANNELS &&
+           layer[1].outputs == RN_PAIR_CHANNELS;
+}
+
+void rn_net_alternate(const rn_context *context, const rn_shape *shape, void *one, void *other,
+                      void **tensors) {
+    tensors[0] = one;
+    for (int i = 0, turn = 1; i < shape->count; i++, turn ^= 1) {
+        if (starts_pair(context, shape, i)) tensors[++i] = NULL;
+        tensors[i + 1] = turn ? other : one;
+    }
+}
+
 rn_status rn_net_run(rn_context *context, const rn_net *net, const rn_grid *grid, void *const *tensors,
                      rn_window window, rn_window image) {
+    convolve_args before = {0};
     for (int i = 0, count = net->shape->count; i < count; i++) {
         const rn_layer *layer = &net->shape->layer[i];
         const convolve_args args = {.grid = *grid,
@@ -88,7 +117,8 @@ rn_status rn_net_run(rn_context *context, const rn_net *net, const rn_grid *grid
                                     .residual = layer->residual ? tensors[i - 1] : NULL,
                                     .to = tensors[i + 1],
                                     .bf16 = net->bf16};
-        RN_TRY(rn_convolve(context, args));
+        if (args.to) RN_TRY(args.from ? rn_convolve(context, args) : convolve_pair(context, before, args));
+        before = args;
     }
     return RN_OK;
 }

@@ -31,6 +31,11 @@ rn_status rn_convolve(rn_context *context, convolve_args args);
 /* The cells that the last `layers` layers read to make `window` of an image. */
 rn_window rn_net_reach(rn_window window, int layers, rn_window image);
 
+/* Lists the tensors of a pass that has only two, and its input in the first. Where two layers are quicker as
+ * one kernel, the tensor between them is NULL. */
+void rn_net_alternate(const rn_context *context, const rn_shape *shape, void *one, void *other,
+                      void **tensors);
+
 /* Layer l reads tensors[l] and writes tensors[l + 1]; a tensor may be the one two before it. Makes `window`
  * of the last, from the reach of all layers in the first. */
 rn_status rn_net_run(rn_context *context, const rn_net *net, const rn_grid *grid, void *const *tensors,

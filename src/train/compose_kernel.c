@@ -97,6 +97,17 @@ INLINE vf text(const rn_scene *s, vf x, vf y) {
                 ramp((width * (0.04f + 0.08f * s->shape) - vsqrt(nearest)) * s->edge), 0.0f);
 }
 
+/* A round dot somewhere in each cell of a grid. Most are faint. */
+INLINE vf stars(const rn_scene *s, vf x, vf y) {
+    const float cell = s->size * 2;
+    const vf column = vround(x / cell), row = vround(y / cell);
+    const vi key = hash(hash(isplat(s->key), to_int(column)), to_int(row));
+    const float room = cell - 4 / s->edge;
+    const vf squared = square(x - column * cell + (uniform(key, 0) - 0.5f) * room) +
+                       square(y - row * cell + (uniform(key, 1) - 0.5f) * room);
+    return vexp2(squared * (-1.5f * s->edge * s->edge) - vsqrt(uniform(key, 2)) * 4.0f);
+}
+
 INLINE void draw(const rn_scene *s, vf x, vf y, vf *rgb) {
     const vf amount = in_disc(&s->drawn, x, y) * s->opacity;
     const vf u = x * s->cosine + y * s->sine, v = y * s->cosine - x * s->sine;
@@ -104,7 +115,9 @@ INLINE void draw(const rn_scene *s, vf x, vf y, vf *rgb) {
     if (s->drawing == RN_LEAVES) {
         draw_leaves(s, u, v, paint);
     } else {
-        const vf ink = s->drawing == RN_TEXT ? text(s, u, v) : grating(s, u, v);
+        const vf ink = s->drawing == RN_TEXT    ? text(s, u, v)
+                       : s->drawing == RN_STARS ? stars(s, u, v)
+                                                : grating(s, u, v);
         UNROLL
         for (int c = 0; c < 3; c++)
             paint[c] = mix(s->key & 1 ? rgb[c] : splat(s->ink[0][c]), splat(s->ink[1][c]), ink);

@@ -4,7 +4,7 @@
 #include "core/kernel.h"
 
 enum { RN_LIGHTS = 3 };
-typedef enum rn_drawing { RN_NO_DRAWING, RN_LEAVES, RN_GRATING, RN_TEXT } rn_drawing;
+typedef enum rn_drawing { RN_NO_DRAWING, RN_LEAVES, RN_GRATING, RN_TEXT, RN_STARS } rn_drawing;
 
 /* Positions are in pixels from the scene's centre. */
 typedef struct rn_disc {

@@ -138,7 +138,10 @@ static int fill_orders(const rn_patches *p, const rn_photos *photos, uint64_t ke
         rn_choose_scene(&r, p->side, photos, &recipe);
         if (rn_chance(&r, p->vivid) && recipe.pattern != RN_MONOCHROME)
             rn_make_vivid(&r, p->side, &recipe.scene);
-        if (rn_chance(&r, p->dim)) rn_make_dim(&r, &recipe);
+        if (rn_chance(&r, p->dim)) {
+            if (rn_chance(&r, 0.15f)) rn_make_starry(&r, p->side, &recipe.scene);
+            rn_make_dim(&r, &recipe);
+        }
         o.scenes[i] = recipe.scene;
         for (int c = 0; c < 3; c++) o.lenses[3 * i + c] = rn_gaussian_filter(recipe.lens[c]);
         o.apertures[i] = rn_aperture_filter(recipe.rig.scale[0]);

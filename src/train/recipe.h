@@ -32,6 +32,9 @@ void rn_make_dim(rn_random *r, rn_recipe *recipe);
 /* scenes.c, once the burst is chosen. */
 void rn_choose_scene(rn_random *r, int side, const rn_photos *photos, rn_recipe *recipe);
 
+/* Redraws a scene as a night sky, or a network takes faint stars for parts of lines. */
+void rn_make_starry(rn_random *r, int side, rn_scene *scene);
+
 /* Redraws a scene like a lit sign: hard edges between pure colours, which photos rarely have. */
 void rn_make_vivid(rn_random *r, int side, rn_scene *scene);
 

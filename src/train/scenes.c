@@ -119,3 +119,16 @@ void rn_make_vivid(rn_random *r, int side, rn_scene *scene) {
         }
     }
 }
+
+void rn_make_starry(rn_random *r, int side, rn_scene *scene) {
+    scene->drawing = RN_STARS;
+    scene->size = rn_log_uniform(r, 5, 16);
+    scene->edge = rn_log_uniform(r, 0.45f, 1);
+    scene->drawn.radius += 0.5f * (float)side;
+    scene->opacity = fminf(rn_uniform(r, 0.75f, 1.2f), 1);
+    scene->key &= ~1;
+    const float sky = rn_uniform(r, 0.1f, 0.4f), brightest = rn_uniform(r, 0.6f, 2);
+    for (int c = 0; c < 3; c++)
+        scene->ink[0][c] = sky * rn_uniform(r, 0.8f, 1.2f),
+        scene->ink[1][c] = brightest * rn_uniform(r, 0.85f, 1);
+}

@@ -20,7 +20,7 @@ rn_train_options rn_train_defaults(rn_quality quality) {
                               .batch = 44,
                               .patch = 96,
                               .vivid = best ? 0 : 0.06,
-                              .dim = best ? 0 : 0.2,
+                              .dim = best ? 0 : 0.14,
                               .validation = 0.05,
                               .checkpoint_seconds = 60};
 }

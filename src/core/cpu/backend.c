@@ -81,10 +81,15 @@ static rn_status launch(rn_context *context, const rn_kernel *kernel, const void
     return RN_OK;
 }
 
+static rn_status swap_streams(rn_context *context, bool wait) {
+    (void)context, (void)wait;
+    return RN_OK;
+}
+
 static rn_status synchronize(rn_context *context) {
     (void)context;
     return RN_OK;
 }
 
-const rn_backend rn_cpu_backend = {start,   stop,      name,  free_memory, allocate,
-                                   release, copy_rows, clear, launch,      synchronize};
+const rn_backend rn_cpu_backend = {start,     stop,  name,   free_memory,  allocate,   release,
+                                   copy_rows, clear, launch, swap_streams, synchronize};

@@ -52,14 +52,14 @@ INLINE unsigned flush_denormals(void) { return 0; }
 INLINE void restore_denormals(unsigned mode) { (void)mode; }
 #endif
 
-#define KERNEL(name, tile_width, tile_height)                                                   \
-    INLINE void name##_tile(const name##_args *restrict a, rn_tile tile);                       \
-    static void name##_run(const void *args, rn_tile tile) {                                    \
-        const unsigned mode = flush_denormals();                                                \
-        name##_tile(args, tile);                                                                \
-        restore_denormals(mode);                                                                \
-    }                                                                                           \
-    const rn_kernel KERNEL_SYMBOL(name) = {name##_run, NULL, tile_width, tile_height, THREADS}; \
+#define KERNEL(name, tile_width, tile_height)                                                      \
+    INLINE void name##_tile(const name##_args *restrict a, rn_tile tile);                          \
+    static void name##_run(const void *args, rn_tile tile) {                                       \
+        const unsigned mode = flush_denormals();                                                   \
+        name##_tile(args, tile);                                                                   \
+        restore_denormals(mode);                                                                   \
+    }                                                                                              \
+    const rn_kernel KERNEL_SYMBOL(name) = {name##_run, NULL, tile_width, tile_height, THREADS, 0}; \
     INLINE void name##_tile(const name##_args *restrict a, rn_tile tile)
 
 typedef float vf __attribute__((vector_size(4 * LANES)));

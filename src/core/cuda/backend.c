@@ -45,6 +45,7 @@ static rn_status start(rn_context *context, const rn_context_options *options) {
     RN_TRY(check_gpu(context, options->gpu));
     context->target = RN_TARGET_CUDA;
     context->gpu = options->gpu;
+    cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, context->gpu);
     context->stream = options->stream;
     context->owns_stream = !options->stream;
     if (!context->owns_stream) return RN_OK;
@@ -57,6 +58,8 @@ static rn_status start(rn_context *context, const rn_context_options *options) {
 
 static void stop(rn_context *context) {
     const int previous = enter(context);
+    if (context->other_stream) cudaStreamDestroy(context->other_stream);
+    if (context->handover) cudaEventDestroy(context->handover);
     leave(context, previous, context->owns_stream ? cudaStreamDestroy(context->stream) : cudaSuccess);
 }
 
@@ -105,13 +108,31 @@ static rn_status clear(rn_context *context, void *memory, size_t bytes) {
 static rn_status launch(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles) {
     const int previous = enter(context);
     cudaError_t error = cudaSuccess;
+    if (kernel->large_scratch)
+        error = cudaFuncSetAttribute(kernel->entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     kernel->large_scratch);
     for (int row = 0; row < tiles.y && error == cudaSuccess; row += MAX_GRID_ROWS) {
         const dim3 grid = {(unsigned)tiles.x, (unsigned)rn_min(tiles.y - row, MAX_GRID_ROWS),
                            (unsigned)tiles.z};
         const dim3 block = {(unsigned)kernel->threads, 1, 1};
         void *parameters[] = {(void *)args, &row};
-        error = cudaLaunchKernel(kernel->entry, grid, block, parameters, 0, context->stream);
+        error = cudaLaunchKernel(kernel->entry, grid, block, parameters, (size_t)kernel->large_scratch,
+                                 context->stream);
     }
+    return leave(context, previous, error);
+}
+
+/* Nothing is swapped if it fails. */
+static rn_status swap_streams(rn_context *context, bool wait) {
+    const int previous = enter(context);
+    cudaStream_t next = context->other_stream;
+    cudaEvent_t event = context->handover;
+    cudaError_t error = next ? cudaSuccess : cudaStreamCreateWithFlags(&next, cudaStreamNonBlocking);
+    if (!event && error == cudaSuccess) error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    if (wait && error == cudaSuccess) error = cudaEventRecord(event, context->stream);
+    if (wait && error == cudaSuccess) error = cudaStreamWaitEvent(next, event, 0);
+    context->handover = event, context->other_stream = next;
+    if (error == cudaSuccess) context->other_stream = context->stream, context->stream = next;
     return leave(context, previous, error);
 }
 
@@ -120,5 +141,5 @@ static rn_status synchronize(rn_context *context) {
     return leave(context, previous, cudaStreamSynchronize(context->stream));
 }
 
-const rn_backend rn_cuda_backend = {start,   stop,      name,  free_memory, allocate,
-                                    release, copy_rows, clear, launch,      synchronize};
+const rn_backend rn_cuda_backend = {start,     stop,  name,   free_memory,  allocate,   release,
+                                    copy_rows, clear, launch, swap_streams, synchronize};

@@ -30,15 +30,24 @@
 #define RESIDENT_TEAMS 0
 #endif
 
-#define KERNEL(name, tile_width, tile_height)                                                              \
+#define KERNEL(name, tile_width, tile_height) SIZED_KERNEL(name, tile_width, tile_height, 0)
+
+/* SCRATCH ends at 48 KB. Such a kernel has one `type` of up to 64 KB in its place. */
+#define KERNEL_WITH_SCRATCH(name, tile_width, tile_height, type) \
+    static_assert(sizeof(type) <= 65536);                        \
+    extern __shared__ __align__(128) uint4 large_scratch[];      \
+    SIZED_KERNEL(name, tile_width, tile_height, sizeof(type))
+#define LARGE_SCRATCH(type) ((type *)large_scratch)
+
+#define SIZED_KERNEL(name, tile_width, tile_height, bytes)                                                 \
     INLINE void name##_tile(const name##_args *a, rn_tile tile);                                           \
     static __global__ void __launch_bounds__(THREADS, RESIDENT_TEAMS)                                      \
         name##_entry(const __grid_constant__ name##_args args, int first_row) {                            \
         name##_tile(&args, {(int)blockIdx.x * (tile_width), (first_row + (int)blockIdx.y) * (tile_height), \
                             (int)blockIdx.z});                                                             \
     }                                                                                                      \
-    extern "C" const rn_kernel rn_##name##_cuda = {NULL, (const void *)name##_entry, tile_width,           \
-                                                   tile_height, THREADS};                                  \
+    extern "C" const rn_kernel rn_##name##_cuda = {                                                        \
+        NULL, (const void *)name##_entry, tile_width, tile_height, THREADS, bytes};                        \
     INLINE void name##_tile(const name##_args *a, rn_tile tile)
 
 typedef float vf;

@@ -23,11 +23,24 @@ template <bool shared = false> INLINE void start_copy(uint4 *to, const void *fro
 #endif
 }
 
-/* Waits for the whole team's copies. */
-INLINE void finish_copies(void) {
+/* Ends a group of copies. */
+INLINE void group_copies(void) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
+    asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
+}
+
+/* Waits for the thread's own groups of copies, but for the newest few. */
+template <int newest> INLINE void await_copies(void) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(newest) : "memory");
+#endif
+}
+
+/* Waits for the whole team's copies, so that team_products can read them too. */
+INLINE void finish_copies(void) {
+    group_copies();
+    await_copies<0>();
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 #endif
@@ -80,9 +93,16 @@ INLINE int operand_index(int row, int column) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 #define EIGHT_SUMS(s) \
     "+f"(s[0]), "+f"(s[1]), "+f"(s[2]), "+f"(s[3]), "+f"(s[4]), "+f"(s[5]), "+f"(s[6]), "+f"(s[7])
-#define GROUP_PRODUCT(columns, operands, ...)                                                             \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 " operands ", 1, 1, 1, 0;" \
-                 : __VA_ARGS__                                                                            \
+#define PLACES_16 "%0, %1, %2, %3, %4, %5, %6, %7"
+#define PLACES_32 PLACES_16 ", %8, %9, %10, %11, %12, %13, %14, %15"
+#define PLACES_48 PLACES_32 ", %16, %17, %18, %19, %20, %21, %22, %23"
+#define PLACES_96                                                                                            \
+    PLACES_48 ", %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, " \
+              "%42, %43, %44, %45, %46, %47"
+#define GROUP_PRODUCT(columns, inputs, ...)                                                        \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 {" PLACES_##columns \
+                 "}, " inputs ", 1, 1, 1, 0;"                                                      \
+                 : __VA_ARGS__                                                                     \
                  : "r"(a[i].x), "r"(a[i].y), "r"(a[i].z), "r"(a[i].w), "l"(descriptor))
 
 template <int count, int blocks>
@@ -91,19 +111,18 @@ INLINE void team_products(float (&sum)[count][blocks][8], const uint4 *a, const 
     const uint64_t descriptor = ((unsigned)__cvta_generic_to_shared(b) >> 4 & 0x3fff) | 8 << 16 | 16ULL << 32;
     UNROLL
     for (int i = 0; i < count; i++) {
+        float(&s)[blocks][8] = sum[i];
+        static_assert(blocks <= 3 || blocks == 6);
         if constexpr (blocks == 1)
-            GROUP_PRODUCT(16, "{%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12",
-                          EIGHT_SUMS(sum[i][0]));
+            GROUP_PRODUCT(16, "{%8, %9, %10, %11}, %12", EIGHT_SUMS(s[0]));
         else if constexpr (blocks == 2)
-            GROUP_PRODUCT(32,
-                          "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15}, {%16, "
-                          "%17, %18, %19}, %20",
-                          EIGHT_SUMS(sum[i][0]), EIGHT_SUMS(sum[i][1]));
+            GROUP_PRODUCT(32, "{%16, %17, %18, %19}, %20", EIGHT_SUMS(s[0]), EIGHT_SUMS(s[1]));
+        else if constexpr (blocks == 3)
+            GROUP_PRODUCT(48, "{%24, %25, %26, %27}, %28", EIGHT_SUMS(s[0]), EIGHT_SUMS(s[1]),
+                          EIGHT_SUMS(s[2]));
         else
-            GROUP_PRODUCT(48,
-                          "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, "
-                          "%18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}, %28",
-                          EIGHT_SUMS(sum[i][0]), EIGHT_SUMS(sum[i][1]), EIGHT_SUMS(sum[i][2]));
+            GROUP_PRODUCT(96, "{%48, %49, %50, %51}, %52", EIGHT_SUMS(s[0]), EIGHT_SUMS(s[1]),
+                          EIGHT_SUMS(s[2]), EIGHT_SUMS(s[3]), EIGHT_SUMS(s[4]), EIGHT_SUMS(s[5]));
     }
 }
 

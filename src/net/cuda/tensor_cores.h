@@ -4,7 +4,7 @@
 #ifndef RN_NET_CUDA_TENSOR_CORES_H
 #define RN_NET_CUDA_TENSOR_CORES_H
 
-#define RESIDENT_TEAMS 3
+#define RESIDENT_TEAMS RN_CONVOLVING_TEAMS
 #include "core/cuda/products.h"
 #include "net/convolve_kernel.h"
 
@@ -31,6 +31,26 @@ INLINE void place_weights(stored *arranged, int, int outputs, int input, int out
     UNROLL
     for (int tap = 0; tap < RN_TAPS; tap++)
         arranged[tap * 256 + operand_index(input % RN_BLOCK, column)] = (stored)pack_halves(taps[tap], 0);
+}
+
+/* Of a block of a cell, a thread has four channels, and their sums are v[0], v[1], v[4] and v[5]. */
+INLINE float4 own_channels(const float *values, int block) {
+    return ((const float4 *)values)[block * 4 + threadIdx.x % 4];
+}
+INLINE float4 four_of(const float *v) { return {v[0], v[1], v[4], v[5]}; }
+INLINE void set_four(float *v, float4 a) { v[0] = a.x, v[1] = a.y, v[4] = a.z, v[5] = a.w; }
+INLINE void add_four(float *v, float4 a) { v[0] += a.x, v[1] += a.y, v[4] += a.z, v[5] += a.w; }
+INLINE uint2 pack_four(const float *v) { return {pack_halves(v[0], v[1]), pack_halves(v[4], v[5])}; }
+
+INLINE float4 unpack_four(uint2 halves) {
+    float v[6];
+    unpack_halves(halves.x, v), unpack_halves(halves.y, v + 4);
+    return four_of(v);
+}
+
+INLINE void bend(float *v, float4 slope, float4 gate) {
+    v[0] *= gate.x > 0 ? 1 : slope.x, v[1] *= gate.y > 0 ? 1 : slope.y;
+    v[4] *= gate.z > 0 ? 1 : slope.z, v[5] *= gate.w > 0 ? 1 : slope.w;
 }
 
 /* Some blocks of outputs of one tile. */
@@ -93,7 +113,7 @@ template <int blocks> INLINE void finish(const convolve_args *a, job j, float (&
     UNROLL
     for (int block = 0; block < blocks; block++) {
         const ptrdiff_t corner = rn_cell_at(&a->grid, j.output + block, j.image, x, y) + channel;
-        const float4 slope = *(const float4 *)(a->slope + (j.output + block) * RN_BLOCK + channel);
+        const float4 slope = own_channels(a->slope, j.output + block);
         const auto each_cell = [&](const void *tensor, auto visit) {
             UNROLL
             for (int i = 0; i < 2 * WARP_ROWS; i++)
@@ -101,29 +121,15 @@ template <int blocks> INLINE void finish(const convolve_args *a, job j, float (&
                       (uint2 *)((stored *)tensor + corner + i / 2 * a->grid.pitch * RN_BLOCK) + i % 2 * 32,
                       i % 2 * 8 < width && i / 2 < height);
         };
-        const auto read = [](const uint2 *p, bool inside, float *four) {
-            const uint2 halves = inside ? *p : uint2{};
-            unpack_halves(halves.x, four), unpack_halves(halves.y, four + 2);
-        };
-        const auto bend = [&](float *v, float g0, float g1, float g2, float g3) {
-            v[0] *= g0 > 0 ? 1 : slope.x, v[1] *= g1 > 0 ? 1 : slope.y;
-            v[4] *= g2 > 0 ? 1 : slope.z, v[5] *= g3 > 0 ? 1 : slope.w;
-        };
-        float r[4];
+        const auto read = [](const uint2 *p, bool inside) { return unpack_four(inside ? *p : uint2{}); };
         if (a->residual)
-            each_cell(a->residual, [&](float *v, uint2 *p, bool inside) {
-                read(p, inside, r);
-                v[0] += r[0], v[1] += r[1], v[4] += r[2], v[5] += r[3];
-            });
+            each_cell(a->residual, [&](float *v, uint2 *p, bool inside) { add_four(v, read(p, inside)); });
         if (a->gate)
-            each_cell(a->gate, [&](float *v, uint2 *p, bool inside) {
-                read(p, inside, r);
-                bend(v, r[0], r[1], r[2], r[3]);
-            });
+            each_cell(a->gate, [&](float *v, uint2 *p, bool inside) { bend(v, slope, read(p, inside)); });
         else
-            each_cell(a->to, [&](float *v, uint2 *, bool) { bend(v, v[0], v[1], v[4], v[5]); });
+            each_cell(a->to, [&](float *v, uint2 *, bool) { bend(v, slope, four_of(v)); });
         each_cell(a->to, [&](float *v, uint2 *p, bool inside) {
-            if (inside) *p = {pack_halves(v[0], v[1]), pack_halves(v[4], v[5])};
+            if (inside) *p = pack_four(v);
         });
     }
 }
@@ -140,13 +146,9 @@ template <int blocks> INLINE void run_jobs(const convolve_args *a, stage *s, job
         float sum[WARP_ROWS][blocks][8];
         UNROLL
         for (int i = 0; i < blocks; i++) {
-            const float4 bias =
-                a->bias ? ((const float4 *)a->bias)[(j.output + i) * 4 + threadIdx.x % 4] : float4{};
+            const float4 bias = a->bias ? own_channels(a->bias, j.output + i) : float4{};
             UNROLL
-            for (int k = 0; k < 2 * WARP_ROWS; k++) {
-                float *v = &sum[k / 2][i][k % 2 * 2];
-                v[0] = bias.x, v[1] = bias.y, v[4] = bias.z, v[5] = bias.w;
-            }
+            for (int k = 0; k < 2 * WARP_ROWS; k++) set_four(&sum[k / 2][i][k % 2 * 2], bias);
         }
         for (int step = 1; step <= steps; step++, turn ^= 1) {
             finish_copies();
