@@ -21,6 +21,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_compile_definitions(_GNU_SOURCE RN_VERSION="${PROJECT_VERSION}")
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-Wstrict-prototypes;-Wmissing-prototypes>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fopenmp-simd>") # only the pragma; it needs no runtime
 if(RENSHA_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-g1;-fsanitize=${RENSHA_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${RENSHA_SANITIZE})

@@ -34,7 +34,7 @@ TEST(a_saturated_edge_has_no_zipper) {
         for (int x = 30; x < 120; x++) {
             double alternation = 0;
             for (int y = 30; y < 90; y++) alternation += get(&merged, x, y, 1) * (y % 2 ? 1 : -1) / 30;
-            NEAR(alternation, 0, b.options.quality == RN_QUALITY_FAST ? 0.001 : 0.005);
+            NEAR(alternation, 0, b.options.quality == RN_QUALITY_FAST ? 0.001 : 0.0035);
         }
     }
 }

@@ -9,7 +9,7 @@ static rn_array merge_at(rn_context *context, burst *b, rn_quality quality, int 
 
 TEST(each_quality_beats_the_one_below) {
     for (int round = 0; round < 3; round++) {
-        burst b = plan_burst(round ? 8 : 1, round == 2 ? 64 : 112, round == 2 ? 48 : 80,
+        burst b = plan_burst(round ? 8 : 1, round == 2 ? 64 : 144, round == 2 ? 48 : 104,
                              round == 2 ? 2e-4f : 2e-3f);
         b.options.scale = round == 2 ? 2 : 1;
         const rn_array scene = drawn_scene(context, rn_merge_side(b.width, b.options.scale),

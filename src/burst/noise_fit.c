@@ -19,13 +19,14 @@ typedef struct points {
  * more quickly above the line than below, where only a clipped floor or smoothing in the camera can put one.
  * `width` starts wide, so that the line sinks to the lower edge from wherever it began. */
 static line refit(const points *p, line was, float width) {
-    double w = 0, ws = 0, wss = 0, wv = 0, wsv = 0, plain = 0, plain_s = 0;
+    float w = 0, ws = 0, wss = 0, wv = 0, wsv = 0, plain = 0, plain_s = 0;
     const float a = (float)was.a, b = (float)(was.b + TINY), above = 1 / (width * width),
                 below = above * 0.5f;
+#pragma omp simd reduction(+ : w, ws, wss, wv, wsv, plain, plain_s)
     for (int i = 0; i < p->count; i++) {
         const float s = p->signal[i], v = p->variance[i], inverse = 1 / (a * s + b), excess = v * inverse - 1;
         const float doubt = 1 + excess * excess * (excess > 0 ? above : below), trust = 1 / (doubt * doubt);
-        const double weight = (double)(trust * inverse) * inverse;
+        const float weight = trust * inverse * inverse;
         w += weight, ws += weight * s, wss += weight * s * s, wv += weight * v, wsv += weight * s * v;
         plain += trust, plain_s += trust * s;
     }

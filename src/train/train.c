@@ -16,7 +16,7 @@ rn_train_options rn_train_defaults(rn_quality quality) {
                               .channels = best ? 96 : 32,
                               .activation = RN_PRELU,
                               .loss = best ? RN_LOSS_RMS : RN_LOSS_L1,
-                              .steps = best ? 160000 : 100000,
+                              .steps = best ? 160000 : 400000,
                               .batch = 44,
                               .patch = 96,
                               .vivid = best ? 0 : 0.06,
