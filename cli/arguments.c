@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "cli.h"
 
@@ -81,4 +82,11 @@ char *cli_split(const char *option, char *text, const char *separators, const ch
     if (!cut) cli_wrong_call("%s takes %s, not '%s'", option, form, text);
     *cut = '\0';
     return cut + 1;
+}
+
+void cli_protect(const char *input, const char *output) {
+    struct stat a, b;
+    if (input && output && stat(input, &a) == 0 && stat(output, &b) == 0 && a.st_dev == b.st_dev &&
+        a.st_ino == b.st_ino)
+        cli_wrong_call("%s: is an input, which is never replaced", input);
 }

@@ -24,6 +24,8 @@ int cli_next_option(const cli_command *command, int count, char **arguments, con
 _Noreturn void cli_wrong_call(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The value of -o, which must not have had one before. */
 const char *cli_only_output(const char *before);
+/* Refuses the call if both name one file. Either may be NULL. */
+void cli_protect(const char *input, const char *output);
 double cli_number(const char *option, const char *text, double least, double most);
 int cli_integer(const char *option, const char *text, int least, int most);
 /* The place of `text` among words separated by '|'. */

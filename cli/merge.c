@@ -98,6 +98,7 @@ static call parse(const cli_command *command, int count, char **arguments) {
     if (command == &cli_develop && (c.count != 1 || !c.output))
         cli_wrong_call("develop needs one RAW file and -o OUT; see 'rensha develop --help'");
     if (!c.count || !c.output) cli_wrong_call("merge needs frames and -o OUT; see 'rensha merge --help'");
+    cli_protect(c.model, c.output);
     c.merge.progress = cli_progress;
     return c;
 }

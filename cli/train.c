@@ -1,5 +1,4 @@
 #include <math.h>
-#include <sys/stat.h>
 
 #include "cli.h"
 #include "rensha/train.h"
@@ -101,12 +100,6 @@ static void take_option(int option, call *c) {
     }
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static call parse(int count, char **arguments) {
     static const struct option options[] = {{"output", 1, NULL, 'o'},
                                             {"quality", 1, NULL, QUALITY},
@@ -150,9 +143,8 @@ static call parse(int count, char **arguments) {
     if (optind == count || !c.output)
         cli_wrong_call("train needs photos and -o MODEL; see 'rensha train --help'");
     if (shaped && c.from) cli_wrong_call("--from gives the layers, channels and activation");
-    for (int i = 0; i < 2 && c.from; i++)
-        if (is_same_file(c.from, i ? c.train.log : c.output))
-            cli_wrong_call("%s: is an input, which is never replaced", c.from);
+    cli_protect(c.from, c.output);
+    cli_protect(c.from, c.train.log);
     return c;
 }
 

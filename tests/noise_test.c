@@ -56,6 +56,43 @@ TEST(a_profile_stands_unless_the_pixels_contradict_it) {
     }
 }
 
+TEST(a_profile_that_is_a_little_low_gives_way_to_plain_noise) {
+    for (int count = 1; count <= 4; count += 3) {
+        burst b = plan_burst(count, 320, 256, 2e-3f);
+        b.options.quality = RN_QUALITY_FAST;
+        const rn_array scene = host_array(RN_F32, b.width, b.height, 3);
+        EACH_ELEMENT(x, y, c, &scene) set(&scene, x, y, c, 0.02 + 0.3 * x / b.width);
+        take_frames(context, &b, &scene);
+        merge_burst(context, &b, count);
+        assert_int_equal(b.summary.noise_origin, RN_NOISE_PROFILE);
+        claim_noise(&b, 0.6f);
+        merge_burst(context, &b, count);
+        assert_int_equal(b.summary.noise_origin, RN_NOISE_OVERRULED);
+        check_noise(&b.summary.noise, &b.camera.sensor.noise, 1.2);
+    }
+}
+
+/* Grain as from sand, softened a little by the lens, and no flat part. */
+TEST(texture_that_fills_a_lone_frame_is_not_taken_for_noise) {
+    const char *const patterns[] = {"RGGB", "GBRG", "GRBG", "BGGR"};
+    const rn_array scene = host_array(RN_F32, 192, 128, 3), grain = host_array(RN_F32, 193, 129, 1);
+    fill_randomly(&grain, 0.02, 0.08);
+    EACH_ELEMENT(x, y, c, &scene)
+        set(&scene, x, y, c,
+            get(&grain, x, y, 0) + get(&grain, x + 1, y, 0) + get(&grain, x, y + 1, 0) +
+                get(&grain, x + 1, y + 1, 0));
+    for (int i = 0; i < 4; i++) {
+        burst b = plan_burst(1, scene.width, scene.height, 1e-4f);
+        const rn_noise noise = b.camera.sensor.noise;
+        b.camera.sensor = rn_sensor_bayer(patterns[i], 512, 16383), b.camera.sensor.noise = noise;
+        take_frames(context, &b, &scene);
+        const rn_array told = merge_burst(context, &b, 1);
+        claim_noise(&b, 0);
+        const rn_array measured = merge_burst(context, &b, 1);
+        AT_LEAST(psnr(&measured, &scene, 4), psnr(&told, &scene, 4) - 1.5);
+    }
+}
+
 TEST(copies_of_one_frame_do_not_pass_for_no_noise) {
     burst b = noisy_burst(context, 1, 3e-3f);
     b.frames[1] = b.frames[2] = b.frames[0];

@@ -125,6 +125,11 @@ TEST_ONCE(the_built_in_networks_fit_in_3_megabytes) {
             1e5, 3e6);
 }
 
+TEST_ONCE(a_gpu_is_favoured_only_for_much_work) {
+    assert_false(rn_merge_favours_gpu(context, 64, 64, 2, NULL));
+    assert_true(rn_merge_favours_gpu(context, 20000, 20000, RN_MAX_FRAMES, NULL));
+}
+
 TEST_ONCE(wrong_choices_of_finishing_are_refused) {
     const rn_array result = host_array(RN_U16, 32, 32, 3);
     const rn_frame frame = {host_array(RN_U16, 32, 32, 1), rn_sensor_bayer("RGGB", 64, 1023), NULL};

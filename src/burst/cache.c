@@ -72,7 +72,7 @@ static rn_status make_guides_aside(rn_merge_state *m, const rn_batch *batch) {
 }
 
 /* Guides are made while later frames cross the bus, once enough have come to be worth the launches. */
-static rn_status take_in(rn_merge_state *m, rn_slot *const *slots, int count, bool *aside) {
+static rn_status take_in(rn_merge_state *m, rn_slot *const *slots, int count) {
     const double enough_pixels = 20e6;
     double crossed = 0;
     rn_batch batch = {0};
@@ -84,7 +84,6 @@ static rn_status take_in(rn_merge_state *m, rn_slot *const *slots, int count, bo
         if (slot->read.pixels.device != m->context->device)
             crossed += (double)m->sensor.width * m->sensor.height;
         if (crossed < enough_pixels || i == count - 1) continue;
-        *aside = true;
         RN_TRY(make_guides_aside(m, &batch));
         crossed = batch.count = 0;
     }
@@ -98,9 +97,8 @@ static rn_status read_frames(rn_merge_state *m, rn_slot **slots, int count) {
         const int frames = rn_min(turn, count - begin);
         reading job = {m->source, slots + begin};
         rn_threads_run(&m->context->threads, acquire, &job, frames);
-        bool aside = false;
-        const rn_status status = take_in(m, slots + begin, frames, &aside);
-        if (aside) RN_TRY(rn_join(m->context));
+        const rn_status status = take_in(m, slots + begin, frames), joined = rn_join(m->context);
+        RN_TRY(joined);
         RN_TRY(status);
         const int first_readings = rn_clamp(m->source->count - m->summary.frames_read, 0, frames);
         m->summary.frames_read += frames;

@@ -49,7 +49,9 @@ typedef struct rn_merge_state {
     /* Known once a frame has been read. */
     bool calibrated;
     float balance[3];
-    rn_noise profile, noise_bound; /* the reference's own, and what its pixels alone allow */
+    rn_noise profile;                   /* the reference's own */
+    rn_noise noise_bound, likely_noise; /* what its pixels alone allow, and suggest */
+    float least_claim;                  /* the part of a measure that a profile must reach, by those pixels */
 
     /* On the host. */
     rn_slot *slots;

@@ -9,10 +9,17 @@
 #define DETAIL_LEFT 12.0f /* the factor by which detail can raise a pair's measure */
 #define STRAY_TWINS 0.05f /* the share of blocks that errors of the flow alone can give a twin */
 
+/* Of the reference alone: */
+#define WHITE 0.93f   /* the whiteness from which its quiet blocks hold only noise, if that is plain to see */
+#define PLAIN 0.04f   /* the deviation, over the signal, from which it is */
+#define ALIKE 1.35f   /* and the factor by which its channels may differ */
+#define TOO_LOW 0.75f /* a profile under this part of such noise would leave specks */
+#define TEXTURED 0.75f /* the whiteness below which even those blocks are mostly detail */
+
 typedef struct measurement {
     bool usable, few_twins;
     rn_noise noise;
-    float typical[3];
+    float typical[3], whiteness;
 } measurement;
 
 static sample_noise_args describe_blocks(const rn_merge_state *m) {
@@ -31,6 +38,7 @@ static rn_status fit_samples(rn_merge_state *m, const sample_noise_args *args, m
     const int count = args->blocks_x * args->blocks_y;
     RN_TRY(rn_download(m->context, samples, m->noise_samples, (size_t)count * sizeof *samples));
     result->usable = rn_fit_noise(samples, count, &result->noise, result->typical);
+    result->whiteness = rn_quiet_whiteness(samples, count, &result->noise);
     int measured = 0, lacking = 0;
     for (int i = 0; i < 4 * count; i++) {
         measured += samples[i / 4].variance[i % 4] >= 0;
@@ -69,6 +77,25 @@ static void adopt(rn_merge_state *m, const rn_noise *noise, bool from_profile) {
                                                         : RN_NOISE_MEASURED;
 }
 
+/* A sensor's channels have much the same noise at one signal. Texture follows the scene's colour. */
+static bool is_pure_noise(const measurement *alone) {
+    const float signal = alone->typical[1];
+    float least = INFINITY, most = 0;
+    for (int c = 0; c < 3; c++) {
+        const float variance = alone->noise.a[c] * signal + alone->noise.b[c];
+        least = fminf(least, variance), most = fmaxf(most, variance);
+    }
+    return alone->whiteness > WHITE && least > PLAIN * PLAIN * signal * signal && most < ALIKE * least;
+}
+
+/* Where texture fills the frame, its bound is many times the noise, and would have the texture smeared. */
+static rn_noise discount_texture(const measurement *alone) {
+    const float kept = powf(rn_fclamp(alone->whiteness / TEXTURED, 0.4f, 1), 3);
+    rn_noise noise = alone->noise;
+    for (int c = 0; c < 3; c++) noise.a[c] *= kept, noise.b[c] *= kept;
+    return noise;
+}
+
 rn_status rn_estimate_noise(rn_merge_state *m) {
     const sample_noise_args args = describe_blocks(m);
     measurement alone = {0};
@@ -76,8 +103,12 @@ rn_status rn_estimate_noise(rn_merge_state *m) {
     RN_TRY(fit_samples(m, &args, &alone));
     m->profile = rn_cache_find(m, m->summary.reference)->read.sensor.noise;
     m->noise_bound = alone.noise;
-    const bool stands = is_profile(&m->profile) && (!alone.usable || ratio(&m->profile, &alone) < TOLERANCE);
-    adopt(m, stands ? &m->profile : &alone.noise, stands);
+    m->likely_noise = discount_texture(&alone);
+    m->least_claim = is_pure_noise(&alone) ? TOO_LOW : 0;
+    const float claimed = ratio(&m->profile, &alone);
+    const bool stands =
+        is_profile(&m->profile) && (!alone.usable || (claimed > m->least_claim && claimed < TOLERANCE));
+    adopt(m, stands ? &m->profile : &m->likely_noise, stands);
     return RN_OK;
 }
 
@@ -105,11 +136,13 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
     const float claimed = is_profile(&m->profile) ? ratio(&m->profile, &paired) : 0;
     /* If subtracting a twin took much away, detail rules even the quietest blocks and some of it is left.
      * Only a profile that is wildly low is then taken to be too low. */
-    const float least = alone > MOSTLY_NOISE ? 1 / (TOLERANCE * DETAIL_LEFT) : 1 / TOLERANCE;
+    const float least =
+        alone > MOSTLY_NOISE ? 1 / (TOLERANCE * DETAIL_LEFT) : fmaxf(1 / TOLERANCE, m->least_claim);
     /* Where no frame is in phase, the few twins are the blocks whose flow is wrong, and show only detail. */
-    const bool stands = claimed > (paired.few_twins ? 0 : least) && claimed < TOLERANCE;
+    const bool stands = claimed > (paired.few_twins ? m->least_claim : least) && claimed < TOLERANCE;
     *far_more = !stands && ratio(&m->summary.noise, &paired) < 1 / (2 * TOLERANCE);
-    adopt(m, stands ? &m->profile : alone < 1 ? &m->noise_bound : &paired.noise, stands);
+    const rn_noise *lower = ratio(&m->likely_noise, &paired) < 1 ? &m->likely_noise : &paired.noise;
+    adopt(m, stands ? &m->profile : lower, stands);
     return RN_OK;
 }
 

@@ -91,3 +91,12 @@ bool rn_fit_noise(const rn_noise_sample *samples, int count, rn_noise *noise, fl
     }
     return true;
 }
+
+float rn_quiet_whiteness(const rn_noise_sample *samples, int count, const rn_noise *noise) {
+    const float most = 2; /* of a block's variance over the fit, and of its whiteness */
+    float sum = 1, blocks = 1;
+    for (const rn_noise_sample *s = samples; s < samples + count; s++)
+        if (s->whiteness >= 0 && s->variance[1] < most * (noise->a[1] * fmaxf(s->signal[1], 0) + noise->b[1]))
+            sum += fminf(s->whiteness, most), blocks++;
+    return sum / blocks;
+}

@@ -10,4 +10,7 @@ enum { RN_MAX_NOISE_BLOCKS = 768 };
  * gets the signal at which the fit is surest. False if too few samples are usable. */
 bool rn_fit_noise(const rn_noise_sample *samples, int count, rn_noise *noise, float typical[3]);
 
+/* The mean whiteness of the blocks that a fit rests on; near 1 if they are few. */
+float rn_quiet_whiteness(const rn_noise_sample *samples, int count, const rn_noise *noise);
+
 #endif

@@ -35,6 +35,13 @@ INLINE twin find_twin(const sample_noise_args *a, int left, int top) {
     return best;
 }
 
+/* One site's samples in some quads. */
+INLINE vf read_sample(const rn_mosaic *mosaic, const rn_sensor_layout *sensor, int site, vi x, int y) {
+    const int odd_x = (site & 1) ^ sensor->red_x, odd_y = (site >> 1) ^ sensor->red_y;
+    const vi pair = gather_pairs(mosaic->data + (ptrdiff_t)(2 * y + odd_y) * mosaic->pitch, x * 2);
+    return (odd_x ? high_half(pair) : low_half(pair)) * mosaic->gain[site] + mosaic->offset[site];
+}
+
 /* Of a site's 2x2 samples at these quads: the first, the greatest, and the diagonal difference, which has
  * the variance of one sample and cancels edges that run across or down. */
 typedef struct reading {
@@ -42,17 +49,64 @@ typedef struct reading {
 } reading;
 
 INLINE reading read_site(const rn_mosaic *mosaic, const rn_sensor_layout *sensor, int site, vi x, int y) {
-    const int odd_x = (site & 1) ^ sensor->red_x, odd_y = (site >> 1) ^ sensor->red_y;
     vf v[4];
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        const vi pair = gather_pairs(mosaic->data + (ptrdiff_t)(2 * y + (i & 2) + odd_y) * mosaic->pitch,
-                                     (x + (i & 1)) * 2);
-        v[i] = (odd_x ? high_half(pair) : low_half(pair)) * mosaic->gain[site] + mosaic->offset[site];
-    }
+    for (int i = 0; i < 4; i++) v[i] = read_sample(mosaic, sensor, site, x + i % 2, y + i / 2);
     const reading r = {v[0], vmax(vmax(v[0], v[1]), vmax(v[2], v[3])),
                        ((v[0] - v[1]) - (v[2] - v[3])) * 0.5f};
     return r;
+}
+
+/* Each thread reads back only what it stored. */
+typedef float block_squares[RN_TILE][RN_TILE];
+
+/* Of n rows of n, with zeros beside them. An edge through the block raises a few squares a lot. Capping them
+ * at three variances leaves 86% of Gaussian noise. */
+INLINE float trimmed_mean(block_squares squares, int n) {
+    float variance = INFINITY;
+    for (int round = 0; round < TRIMMINGS; round++) {
+        vf capped = splat(0.0f);
+        FOR_TILE(x, y, RN_TILE, n) capped += vmin(load(&squares[y][x]), 3 * variance);
+        variance = team_sum(capped) / ((float)(n * n) * (round ? 0.858f : 1));
+    }
+    return variance;
+}
+
+/* A filter round a quad's red, or turned round its blue, that passes half a cycle a pixel one way and a
+ * quarter the other. That is far from luma and from the mosaic's colour, once the sites are evened out by
+ * `gain`. */
+INLINE vf read_finest(const sample_noise_args *a, const float *gain, bool blue, vi x, int y) {
+    const float along[] = {1, -4, 6, -4, 1}, across[] = {1, -2, 1}, norm = 0.048795f;
+    const int centre = blue ? 3 : 0, odd = blue ? !a->sensor.red_y : a->sensor.red_x;
+    vf sum = splat(0.0f);
+    UNROLL
+    for (int i = 0; i < 15; i++) {
+        const int site = i % 5 % 2 ? 1 : centre, quad = (odd + i % 5) / 2 - 1, line = i / 5 - 1;
+        sum += read_sample(&a->frame, &a->sensor, site, x + (blue ? line : quad), y + (blue ? quad : line)) *
+               (along[i % 5] * across[i / 5] *
+                (i % 5 % 2 ? gain[1]
+                 : blue    ? gain[3]
+                           : gain[0]));
+    }
+    return sum * norm;
+}
+
+INLINE float find_whiteness(const sample_noise_args *a, const rn_noise_sample *sample, block_squares squares,
+                            int left, int top) {
+    const float dark = 0.005f;
+    const int n = a->side - 2;
+    float gain[4], expected = 0;
+    UNROLL
+    for (int site = 0; site < 4; site++) {
+        if (!(sample->variance[site] > 0)) return -1;
+        gain[site] = 1 / (rn_fmax(sample->signal[site], 0) + dark);
+        expected += gain[site] * gain[site] * sample->variance[site] / 4;
+    }
+    FOR_TILE(x, y, RN_TILE, n) {
+        const vf finest = read_finest(a, gain, y % 2, imin(lane_index(x), n - 1) + (left + 1), top + 1 + y);
+        store(&squares[y][x], pick(lane_index(x) < n, square(finest), 0.0f));
+    }
+    return trimmed_mean(squares, n) / expected;
 }
 
 KERNEL(sample_noise, 1, 1) {
@@ -62,9 +116,10 @@ KERNEL(sample_noise, 1, 1) {
     const bool paired = other.frame >= 0;
     if (paired && !a->other[other.frame].data) return;
 
-    SCRATCH float squares[RN_TILE][RN_TILE]; /* each thread reads back only what it stored */
+    SCRATCH block_squares squares;
     const int n = a->side - 1;
-    rn_noise_sample *sample = &a->samples[tile.y * a->blocks_x + tile.x];
+    rn_noise_sample sample;
+    UNROLL
     for (int site = 0; site < 4; site++) {
         vf sum = splat(0.0f), own = sum, greatest = sum;
         FOR_TILE(x, y, RN_TILE, n) {
@@ -81,20 +136,12 @@ KERNEL(sample_noise, 1, 1) {
             own += vabs(r.detail);
             greatest = vmax(greatest, r.greatest);
         }
-        /* An edge through the block raises a few squares a lot. Capping them at three variances leaves 86% of
-         * Gaussian noise. */
-        float variance = INFINITY;
-        for (int round = 0; round < TRIMMINGS; round++) {
-            vf capped = splat(0.0f);
-            FOR_TILE(x, y, RN_TILE, n) capped += vmin(load(&squares[y][x]), 3 * variance);
-            variance = team_sum(capped) / ((float)(n * n) * (round ? 0.858f : 1));
-        }
-        const float signal = team_sum(sum) / (float)(n * n);
+        const float variance = trimmed_mean(squares, n);
+        sample.signal[site] = team_sum(sum) / (float)(n * n);
         const bool clipped = team_max(greatest) > 0.98f, plateau = team_sum(own) == 0;
         const bool no_twin = a->others && (!paired || (variance == 0 && !other.x && !other.y));
-        if (LEADER)
-            sample->signal[site] = signal, sample->variance[site] = clipped || plateau ? -1
-                                                                    : no_twin          ? RN_NO_TWIN
-                                                                                       : variance;
+        sample.variance[site] = clipped || plateau ? -1 : no_twin ? RN_NO_TWIN : variance;
     }
+    sample.whiteness = a->others ? -1 : find_whiteness(a, &sample, squares, left, top);
+    if (LEADER) a->samples[tile.y * a->blocks_x + tile.x] = sample;
 }

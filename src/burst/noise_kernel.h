@@ -6,6 +6,9 @@
 /* One block's signal and variance, by site. A variance below zero marks a site that tells nothing. */
 typedef struct rn_noise_sample {
     float signal[4], variance[4];
+    /* What the mosaic holds at frequencies that a scene hardly reaches, over those variances: 1 for noise,
+     * and about 0.4 for the sharpest texture. Below zero if unknown, as it is with `others`. */
+    float whiteness;
 } rn_noise_sample;
 
 #define RN_NO_TWIN (-2.0f) /* the variance of a site that only lacks a twin */

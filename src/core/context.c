@@ -97,10 +97,7 @@ rn_status rn_begin_aside(rn_context *context) { return context->backend->swap_st
 
 rn_status rn_end_aside(rn_context *context) { return context->backend->swap_streams(context, false); }
 
-rn_status rn_join(rn_context *context) {
-    RN_TRY(context->backend->swap_streams(context, false));
-    return context->backend->swap_streams(context, true);
-}
+rn_status rn_join(rn_context *context) { return context->backend->join(context); }
 
 rn_status rn_clear(rn_context *context, void *memory, size_t bytes) {
     return context->backend->clear(context, memory, bytes);

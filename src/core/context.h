@@ -21,6 +21,7 @@ typedef struct rn_backend {
     /* Work goes to the other of two streams from now on. With `wait`, it follows all that is queued so far.
      */
     rn_status (*swap_streams)(rn_context *context, bool wait);
+    rn_status (*join)(rn_context *context); /* work from now on follows that on the other stream */
     rn_status (*synchronize)(rn_context *context);
 } rn_backend;
 

@@ -37,7 +37,7 @@ void rn_net_alternate(const rn_context *context, const rn_shape *shape, void *on
                       void **tensors);
 
 /* Layer l reads tensors[l] and writes tensors[l + 1]; a tensor may be the one two before it. Makes `window`
- * of the last, from the reach of all layers in the first. */
+ * of the last, from the reach of all layers in the first. Only rn_net_alternate may leave a tensor NULL. */
 rn_status rn_net_run(rn_context *context, const rn_net *net, const rn_grid *grid, void *const *tensors,
                      rn_window window, rn_window image);
 

@@ -58,6 +58,7 @@ static void choose_noise(rn_random *r, float shot, rn_recipe *recipe) {
     const float even =
         rn_chance(r, 0.04f) ? shot * 0.1f * recipe->exposure : 0; /* noise that ignores light */
     const float floor = rn_log_uniform(r, 3e-10f, 3e-8f);
+    recipe->rig.warm = rn_chance(r, 0.4f) ? rn_log_uniform(r, 2e-4f, 4e-3f) : 0;
     for (int c = 0; c < 3; c++) {
         const float a = recipe->rig.noise.a[c] = even > 0 ? 0 : shot,
                     b = recipe->rig.noise.b[c] = read + even;

@@ -35,7 +35,10 @@ INLINE vf expose(const shoot_args *a, const rn_rig *rig, const rn_shot *shot, in
     light =
         vmax(light, 0.0f) * pick(colour == 1, row % 2 ? 1 + rig->green_split : 1 - rig->green_split, 1.0f);
     const vf deviation = vsqrt(light * rig->noise.a[0] + rig->noise.b[0]);
-    return light + normal(hash(isplat(shot->key), lane_index(row * a->side + column)), 0) * deviation;
+    const vi key = hash(isplat(shot->key), lane_index(row * a->side + column));
+    const vf draw = uniform(key, 2),
+             excess = (9.0f - vsqrt(draw * (36 / (rig->warm + 1e-9f)))) * sqrtf(rig->noise.b[0]);
+    return light + normal(key, 0) * deviation + pick(draw < rig->warm, excess, 0.0f);
 }
 
 /* Random values every four pixels of a mask, interpolated. */

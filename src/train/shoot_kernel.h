@@ -17,6 +17,7 @@ typedef struct rn_rig {
     float scale[2];    /* scene pixels in a sensor pixel, across and down */
     float green_split; /* green reads this part high in odd rows, and low in even ones */
     rn_noise noise;
+    float warm; /* the part of the samples that read high by 3 to 9 times the noise at black */
 } rn_rig;
 
 /* One plane of one frame, with the weights and the flow that alignment might have given it. */

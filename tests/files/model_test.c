@@ -134,4 +134,6 @@ TEST_ONCE(the_command_takes_a_model) {
            0, "");
     expect("rensha develop b/*.dng -o 3.dng --model b/truth.tif", 1, "b/truth.tif: not a safetensors file");
     expect("rensha develop b/*.dng -o 3.dng --model big --quality fast", 2, "uses no model");
+    expect("cp big big.png && rensha develop b/*.dng -o big.png --model big.png --force", 2,
+           "never replaced");
 }

@@ -34,28 +34,33 @@ static double error_when_moved(const float *result, const float *truth, int side
 /* A wrong pattern, phase, scale or flow would leave the base far from the truth, or nearer to it elsewhere.
  */
 TEST(the_merged_frames_lie_on_the_truth) {
-    enum { BATCH = 200, SIDE = 32, KEY = 4 };
+    enum { BATCH = 200, SIDE = 32, KEYS = 4 };
     const rn_shape shape = rn_plan_shape(2, 16, RN_RELU);
     lesson s;
     start_lesson(context, &s, &shape, BATCH, SIDE, RN_LOSS_L2);
     rn_learner *l = &s.learner;
     OK(rn_clear(context, l->net.parameters, (size_t)l->count * sizeof(float)));
-    OK(rn_make_patches(context, &l->patches, &s.photos, KEY));
-    OK(rn_learner_judge(l, l->validation_tally, false));
     const size_t map = rn_map_size(&l->judge.args);
-    const float *maps = fetch(context, l->judge.args.maps, RN_MAPS * map);
     double error[5][5] = {{0}}; /* [pattern, then enlarged][still, left, right, up, down] */
     int count[5] = {0};
-    for (int i = 0; i < BATCH; i++) {
-        rn_random r = rn_stream(KEY, (uint64_t)i);
-        rn_recipe recipe;
-        rn_choose_burst(&r, SIDE, &recipe);
-        if (recipe.rig.noise.a[0] > 1e-3f * recipe.exposure) continue;
-        const int kind = recipe.enlarging ? 4 : (int)recipe.pattern;
-        const float *result = maps + RN_X * map + i * 3 * SIDE * SIDE, *truth = result + (RN_Y - RN_X) * map;
-        for (int k = 0; k < 5; k++)
-            error[kind][k] += error_when_moved(result, truth, SIDE, (k == 2) - (k == 1), (k == 4) - (k == 3));
-        count[kind]++;
+    for (uint64_t key = 0; key < KEYS; key++) {
+        OK(rn_make_patches(context, &l->patches, &s.photos, key));
+        OK(rn_learner_judge(l, l->validation_tally, false));
+        const float *maps = fetch(context, l->judge.args.maps, RN_MAPS * map);
+        for (int i = 0; i < BATCH; i++) {
+            rn_random r = rn_stream(key, (uint64_t)i);
+            rn_recipe recipe;
+            rn_choose_burst(&r, SIDE, &recipe);
+            const float shadow = 0.02f * recipe.exposure;
+            if (recipe.rig.noise.a[0] + recipe.rig.noise.b[0] / shadow > 1e-3f * recipe.exposure) continue;
+            const int kind = recipe.enlarging ? 4 : (int)recipe.pattern;
+            const float *result = maps + RN_X * map + i * 3 * SIDE * SIDE,
+                        *truth = result + (RN_Y - RN_X) * map;
+            for (int k = 0; k < 5; k++)
+                error[kind][k] +=
+                    error_when_moved(result, truth, SIDE, (k == 2) - (k == 1), (k == 4) - (k == 3));
+            count[kind]++;
+        }
     }
     for (int kind = 0; kind < 5; kind++) {
         AT_LEAST(count[kind], 1);

@@ -86,10 +86,11 @@ static rn_status swap_streams(rn_context *context, bool wait) {
     return RN_OK;
 }
 
-static rn_status synchronize(rn_context *context) {
+static rn_status nothing_to_wait_for(rn_context *context) {
     (void)context;
     return RN_OK;
 }
 
-const rn_backend rn_cpu_backend = {start,     stop,  name,   free_memory,  allocate,   release,
-                                   copy_rows, clear, launch, swap_streams, synchronize};
+const rn_backend rn_cpu_backend = {
+    start, stop,   name,         free_memory,         allocate,           release, copy_rows,
+    clear, launch, swap_streams, nothing_to_wait_for, nothing_to_wait_for};

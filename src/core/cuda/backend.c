@@ -122,18 +122,30 @@ static rn_status launch(rn_context *context, const rn_kernel *kernel, const void
     return leave(context, previous, error);
 }
 
-/* Nothing is swapped if it fails. */
+static cudaError_t hand_over(rn_context *context, cudaStream_t from, cudaStream_t to) {
+    cudaEvent_t event = context->handover;
+    cudaError_t error = event ? cudaSuccess : cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    context->handover = event;
+    if (error == cudaSuccess) error = cudaEventRecord(event, from);
+    return error == cudaSuccess ? cudaStreamWaitEvent(to, event, 0) : error;
+}
+
+/* Nothing is swapped if it fails, and the way back cannot. */
 static rn_status swap_streams(rn_context *context, bool wait) {
     const int previous = enter(context);
     cudaStream_t next = context->other_stream;
-    cudaEvent_t event = context->handover;
     cudaError_t error = next ? cudaSuccess : cudaStreamCreateWithFlags(&next, cudaStreamNonBlocking);
-    if (!event && error == cudaSuccess) error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
-    if (wait && error == cudaSuccess) error = cudaEventRecord(event, context->stream);
-    if (wait && error == cudaSuccess) error = cudaStreamWaitEvent(next, event, 0);
-    context->handover = event, context->other_stream = next;
+    if (wait && error == cudaSuccess) error = hand_over(context, context->stream, next);
+    context->other_stream = next;
     if (error == cudaSuccess) context->other_stream = context->stream, context->stream = next;
     return leave(context, previous, error);
+}
+
+static rn_status join(rn_context *context) {
+    const int previous = enter(context);
+    return leave(context, previous,
+                 context->other_stream ? hand_over(context, context->other_stream, context->stream)
+                                       : cudaSuccess);
 }
 
 static rn_status synchronize(rn_context *context) {
@@ -141,5 +153,5 @@ static rn_status synchronize(rn_context *context) {
     return leave(context, previous, cudaStreamSynchronize(context->stream));
 }
 
-const rn_backend rn_cuda_backend = {start,     stop,  name,   free_memory,  allocate,   release,
-                                    copy_rows, clear, launch, swap_streams, synchronize};
+const rn_backend rn_cuda_backend = {start,     stop,  name,   free_memory,  allocate, release,
+                                    copy_rows, clear, launch, swap_streams, join,     synchronize};
