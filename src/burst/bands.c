@@ -87,6 +87,7 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
     m->masks.top = sums.begin / 4 * 2, m->masks.rows = rn_min((sums.end + 1) / 2, mask_rows) - m->masks.top;
 
     const int count = m->source->count;
+    if (top == 0) RN_TRY(rn_clear(m->context, m->totals, (size_t)count * sizeof(float)));
     rn_batch batch;
     for (int begin = 0; begin < count; begin += batch.count) {
         RN_TRY(rn_cache_fetch_run(m, begin, count, &batch));
@@ -104,7 +105,6 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
 }
 
 rn_status rn_make_bands(rn_merge_state *m) {
-    RN_TRY(rn_clear(m->context, m->totals, (size_t)m->source->count * sizeof(float)));
     for (int top = 0; top < m->summary.height; top += m->band_rows)
         RN_TRY(rn_make_band(m, top, rn_min(top + m->band_rows, m->summary.height)));
     return RN_OK;

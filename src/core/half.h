@@ -8,13 +8,17 @@
 
 #define RN_HALF_MAX 65504.0f
 
+/* Without branches, so that loops of it are vectorised. */
 static inline float rn_from_half(uint16_t half) {
-    const int size = half & 0x7fff;
-    const uint32_t bits = ((uint32_t)size << 13) + ((size >= 0x7c00 ? 224U : 112U) << 23);
+    const int size = half & 0x7fff, small = -(size < 0x400), endless = -(size >= 0x7c00);
+    const float subnormal = (float)size * 0x1p-24f;
+    uint32_t bits;
+    memcpy(&bits, &subnormal, sizeof bits);
+    bits = (bits & small) | (((size << 13) + (112 << 23) + (endless & 112 << 23)) & ~small);
+    bits |= (uint32_t)(half & 0x8000) << 16;
     float value;
     memcpy(&value, &bits, sizeof value);
-    if (size < 0x400) value = (float)size * 0x1p-24f;
-    return half & 0x8000 ? -value : value;
+    return value;
 }
 
 /* Rounds to nearest, ties to even; the value is at most RN_HALF_MAX in size. */

@@ -23,15 +23,21 @@ void *rn_tensor_take(const rn_context *context, rn_arena *arena, const rn_grid *
     return rn_arena_take(arena, values * bytes[context->device].value);
 }
 
+/* Returns the end of `to`. */
+static float *widen(float *to, const uint16_t *from, int count) {
+#pragma omp simd
+    for (int i = 0; i < count; i++) to[i] = rn_from_half(from[i]);
+    return to + count;
+}
+
 float *rn_model_parameters(const rn_model *model) {
     float *parameters = malloc((size_t)rn_max(rn_parameter_count(&model->shape), 1) * sizeof *parameters),
           *next = parameters;
     for (int l = 0; parameters && l < model->shape.count; l++) {
         const rn_layer *layer = &model->shape.layer[l];
         const rn_layer_values *values = &model->values[l];
-        for (int i = 0, count = rn_weight_count(layer); i < count; i++)
-            *next++ = rn_from_half(values->weight[i]);
-        for (int i = 0; i < layer->outputs; i++) *next++ = rn_from_half(values->bias[i]);
+        next = widen(next, values->weight, rn_weight_count(layer));
+        next = widen(next, values->bias, layer->outputs);
         for (int i = 0; i < layer->outputs; i++)
             *next++ = values->slope ? rn_from_half(values->slope[i]) : rn_fixed_slope(layer->activation);
     }
