@@ -54,6 +54,22 @@ int cli_integer(const char *option, const char *text, int least, int most) {
     return (int)value;
 }
 
+int cli_numbers(const char *text, double *numbers, int most) {
+    for (int count = 0; count < most; text++) {
+        char *end;
+        numbers[count] = strtod(text, &end);
+        if (end == text || !isfinite(numbers[count++])) return 0;
+        text = end + strspn(end, " ");
+        if (*text != ',') return *text ? 0 : count;
+    }
+    return 0;
+}
+
+const char *cli_pattern(const char *option, const char *text) {
+    if (rn_sensor_mosaic(text, 0, 1).period) return text;
+    cli_wrong_call("%s takes RGGB or any other square of R, G and B, or xtrans, quad, mono or rgb, not '%s'", option, text);
+}
+
 int cli_choice(const char *option, const char *text, const char *words) {
     int index = 0;
     for (const char *word = words; *word; index++) {

@@ -15,7 +15,7 @@ typedef struct cli_command {
     int (*run)(int count, char **arguments);
 } cli_command;
 
-extern const cli_command cli_merge, cli_develop, cli_train, cli_simulate, cli_info, cli_devices;
+extern const cli_command cli_merge, cli_develop, cli_batch, cli_train, cli_simulate, cli_info, cli_devices;
 
 /* arguments.c. A wrong call ends the program with one line and EXIT_WRONG_CALL. */
 
@@ -28,6 +28,9 @@ const char *cli_only_output(const char *before);
 void cli_protect(const char *input, const char *output);
 double cli_number(const char *option, const char *text, double least, double most);
 int cli_integer(const char *option, const char *text, int least, int most);
+/* Reads up to `most` numbers with commas between them. Returns how many, or 0 if the text is anything else. */
+int cli_numbers(const char *text, double *numbers, int most);
+const char *cli_pattern(const char *option, const char *text);
 /* The place of `text` among words separated by '|'. */
 int cli_choice(const char *option, const char *text, const char *words);
 size_t cli_bytes(const char *option, const char *text);
@@ -50,12 +53,13 @@ void cli_print_time(double seconds, const rn_device_info *device);
 /* Prints with control characters as '?', so that a file's name can neither break a line nor steer a terminal.
  */
 void cli_print_text(FILE *stream, const char *text);
+void cli_print_line(const char *label, const char *text); /* an empty label takes no room */
 void cli_print_error(const char *message);
 void cli_print_noise(const rn_noise *noise);
 
 /* From here on an interrupt cancels the call in progress through cli_progress. */
 void cli_catch_interrupts(void);
-rn_progress cli_progress;
+rn_progress cli_progress, cli_goes_on; /* the second draws no bar */
 void cli_erase_bar(void);
 
 /* Reports a failure, destroys the context and gives the exit status. */

@@ -1,7 +1,7 @@
 #include "cli.h"
 
 static const char help[] = "Usage: rensha info FILE...\n"
-                           "Decodes RAW files and prints what a merge would know of them.\n\n"
+                           "Decodes RAW files and pictures, and prints what a merge would know of them.\n\n"
                            "Example: rensha info burst/frame_00.dng\n";
 
 static void print_exposure(const rn_camera *camera) {
@@ -11,20 +11,21 @@ static void print_exposure(const rn_camera *camera) {
     if (camera->aperture > 0) printf("%-12sf/%.1f\n", "Aperture", camera->aperture);
     if (camera->iso > 0) printf("%-12s%.0f\n", "ISO", camera->iso);
     if (camera->focal_length > 0) printf("%-12s%.4g mm\n", "Lens", camera->focal_length);
+    if (*camera->lens) cli_print_line(camera->focal_length > 0 ? " " : "Lens", camera->lens);
 }
 
 static void print_info(const char *path, const rn_raw_info *info) {
     const rn_sensor *sensor = &info->sensor;
-    printf("%-12s", "File");
-    cli_print_text(stdout, path);
-    printf("\n%-12s", "Camera");
-    cli_print_text(stdout, info->camera.unique_model);
-    printf("\n%-12s%dx%d\n%-12s%d\n", "Size", info->width, info->height, "Orientation",
-           info->camera.orientation);
-    printf("%-12s%s%s\n", "Layout", info->layout, sensor->period ? "" : " (cannot be merged)");
-    if (sensor->period)
-        printf("%-12s%g %g %g %g\n", "Black", sensor->black[0][0], sensor->black[0][1], sensor->black[1][0],
-               sensor->black[1][1]);
+    const rn_box *crop = &info->crop;
+    cli_print_line("File", path);
+    cli_print_line("Camera", info->camera.unique_model);
+    printf("%-12s%dx%d\n", "Size", info->width, info->height);
+    if (crop->x1 - crop->x0 < info->width || crop->y1 - crop->y0 < info->height)
+        printf("%-12s%dx%d\n", "Shown", crop->x1 - crop->x0, crop->y1 - crop->y0);
+    printf("%-12s%d\n%-12s%s\n%-11s", "Orientation", info->camera.orientation, "Layout", info->layout, "Black");
+    for (int i = 0; i < (sensor->period > 1 ? 4 : info->channels); i++)
+        printf(" %g", sensor->period > 1 ? sensor->black[i / 2][i % 2] : sensor->black[0][i]);
+    putchar('\n');
     printf("%-12s%g\n", "White", sensor->white);
     printf("%-12s%.4f %.4f %.4f\n", "Neutral", sensor->neutral[0], sensor->neutral[1], sensor->neutral[2]);
     print_exposure(&info->camera);
@@ -53,4 +54,4 @@ static int run(int count, char **arguments) {
     return exit_status || described == count - optind ? exit_status : EXIT_FAILED;
 }
 
-const cli_command cli_info = {"info", "describe a RAW file", help, run};
+const cli_command cli_info = {"info", "describe a frame", help, run};

@@ -5,7 +5,7 @@
 
 #include "cli.h"
 
-static const cli_command *const commands[] = {&cli_merge,    &cli_develop,
+static const cli_command *const commands[] = {&cli_merge,    &cli_develop, &cli_batch,
 #ifdef RN_HAVE_TRAIN
                                               &cli_train,
 #endif

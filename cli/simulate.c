@@ -1,5 +1,6 @@
 #include <limits.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli.h"
 
@@ -14,10 +15,21 @@ static const char help[] =
     "  --shift PIXELS   standard deviation of the camera's shift (3)\n"
     "  --roll DEGREES   standard deviation of its roll (0.2)\n"
     "  --noise A,B      variance = A x signal + B, with white at 1 (0.002,0.00002)\n"
-    "  --pattern P      RGGB, BGGR, GRBG or GBRG (RGGB)\n"
+    "  --pattern P      RGGB or another square of letters, xtrans, quad, mono or rgb (RGGB)\n"
     "  --seed N         (0)\n"
     "  --no-profile     leave the NoiseProfile tag out\n"
-    "  --force          replace files that exist\n\n"
+    "  --force          replace files that exist\n"
+    "What real files bring:\n"
+    "  --float          floating-point samples\n"
+    "  --bracket A,B... exposures in stops, taken in turn\n"
+    "  --flicker STOPS  the most by which the light changes between frames\n"
+    "  --defects PART   of the pixels are hot or dead, up to 0.1\n"
+    "  --vignette PART  of the light is lost in the corners; a GainMap records it\n"
+    "  --clip PART      of the stated white level is where the sensor clips (1)\n"
+    "  --blur PIXELS    the length of a streak in every frame\n"
+    "  --orientation N  as in EXIF (1)\n"
+    "  --margin PIXELS  on each side lie outside the default crop\n"
+    "  --time SECONDS   of the first frame, from 1970; the others follow ten a second\n\n"
     "Example: rensha simulate photo.jpg --frames 8 -o burst\n";
 
 static void parse_noise(char *text, rn_noise *noise) {
@@ -28,15 +40,37 @@ static void parse_noise(char *text, rn_noise *noise) {
     }
 }
 
-static void parse_pattern(const char *text, rn_sensor *sensor) {
-    static const char *const patterns[] = {"RGGB", "BGGR", "GRBG", "GBRG"};
-    const rn_sensor chosen =
-        rn_sensor_bayer(patterns[cli_choice("--pattern", text, "RGGB|BGGR|GRBG|GBRG")], 0, 0);
+static void parse_pattern(const char *text, rn_burst_options *burst) {
+    const rn_sensor chosen = rn_sensor_mosaic(cli_pattern("--pattern", text), 0, 0);
+    rn_sensor *sensor = &burst->simulate.sensor;
+    sensor->period = chosen.period;
     memcpy(sensor->colour, chosen.colour, sizeof chosen.colour);
+    burst->full_colour = strcasecmp(text, "rgb") == 0;
+}
+
+enum { FRAMES = CLI_LONG_OPTION, SIZE, SCALE, SHIFT, ROLL, NOISE, PATTERN, SEED, NO_PROFILE, FORCE, FLOAT, BRACKET, FLICKER,
+       DEFECTS, VIGNETTE, CLIP, BLUR, ORIENTATION, MARGIN, TIME };
+
+static void parse_fault(int option, rn_burst_options *burst) {
+    rn_simulate_options *camera = &burst->simulate;
+    switch (option) {
+    case FLOAT: burst->floating = true; break;
+    case BRACKET:
+        if (!(burst->stop_count = cli_numbers(optarg, burst->stops, RN_MAX_STOPS)))
+            cli_wrong_call("--bracket takes up to %d numbers with commas between them, not '%s'", RN_MAX_STOPS, optarg);
+        break;
+    case FLICKER: burst->flicker = cli_number("--flicker", optarg, 0, 4); break;
+    case DEFECTS: camera->defects = cli_number("--defects", optarg, 0, 0.1); break;
+    case VIGNETTE: camera->vignette = cli_number("--vignette", optarg, 0, 0.9); break;
+    case CLIP: camera->early_clip = 1 - cli_number("--clip", optarg, 0.02, 1); break;
+    case BLUR: camera->blur = cli_number("--blur", optarg, 0, 100); break;
+    case ORIENTATION: burst->orientation = cli_integer("--orientation", optarg, 1, 8); break;
+    case MARGIN: burst->margin = cli_integer("--margin", optarg, 0, RN_MAX_FRAME_SIDE); break;
+    default: burst->time = cli_number("--time", optarg, 0, 1e10); break;
+    }
 }
 
 static int run(int count, char **arguments) {
-    enum { FRAMES = CLI_LONG_OPTION, SIZE, SCALE, SHIFT, ROLL, NOISE, PATTERN, SEED, NO_PROFILE, FORCE };
     static const struct option options[] = {{"output", 1, NULL, 'o'},
                                             {"frames", 1, NULL, FRAMES},
                                             {"size", 1, NULL, SIZE},
@@ -48,7 +82,8 @@ static int run(int count, char **arguments) {
                                             {"seed", 1, NULL, SEED},
                                             {"no-profile", 0, NULL, NO_PROFILE},
                                             {"force", 0, NULL, FORCE},
-                                            {"help", 0, NULL, 'h'},
+                                            {"float", 0, NULL, FLOAT}, {"bracket", 1, NULL, BRACKET}, {"flicker", 1, NULL, FLICKER}, {"defects", 1, NULL, DEFECTS}, {"vignette", 1, NULL, VIGNETTE}, {"clip", 1, NULL, CLIP}, {"blur", 1, NULL, BLUR}, {"orientation", 1, NULL, ORIENTATION}, {"margin", 1, NULL, MARGIN}, {"time", 1, NULL, TIME},
+{"help", 0, NULL, 'h'},
                                             {0}};
     rn_burst_options burst = rn_burst_defaults();
     const char *folder = NULL;
@@ -65,10 +100,11 @@ static int run(int count, char **arguments) {
         case SHIFT: burst.simulate.shift = cli_number("--shift", optarg, 0, 10000); break;
         case ROLL: burst.simulate.roll = cli_number("--roll", optarg, 0, 45); break;
         case NOISE: parse_noise(optarg, &burst.simulate.sensor.noise); break;
-        case PATTERN: parse_pattern(optarg, &burst.simulate.sensor); break;
+        case PATTERN: parse_pattern(optarg, &burst); break;
         case SEED: burst.simulate.seed = (uint32_t)cli_integer("--seed", optarg, 0, INT_MAX); break;
         case NO_PROFILE: burst.profile = false; break;
-        default: burst.force = true; break;
+        case FORCE: burst.force = true; break;
+        default: parse_fault(option, &burst); break;
         }
     }
     if (!folder || count - optind > 1)

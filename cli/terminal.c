@@ -12,6 +12,12 @@ void cli_print_text(FILE *stream, const char *text) {
     for (; *text; text++) putc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
 }
 
+void cli_print_line(const char *label, const char *text) {
+    if (*label) printf("%-12s", label);
+    cli_print_text(stdout, text);
+    putchar('\n');
+}
+
 void cli_print_error(const char *message) {
     fputs("rensha: ", stderr);
     cli_print_text(stderr, message);
@@ -39,8 +45,12 @@ void cli_erase_bar(void) {
     shown_percent = -1;
 }
 
+bool cli_goes_on(void *user, double done) {
+    (void)user, (void)done;
+    return !interrupted;
+}
+
 bool cli_progress(void *user, double done) {
-    (void)user;
     const int percent = (int)(100 * done);
     if (percent >= 100) {
         cli_erase_bar();
@@ -50,7 +60,7 @@ bool cli_progress(void *user, double done) {
         fprintf(stderr, "\r[%s] %3d%%", bar, percent);
         shown_percent = percent;
     }
-    return !interrupted;
+    return cli_goes_on(user, done);
 }
 
 int cli_finish(rn_context *context, rn_status status) {

@@ -22,7 +22,7 @@ TEST(rendering_balances_exposes_and_encodes) {
         const rn_array camera = host_array(i % 2 ? RN_U16 : RN_F32, random_int(1, 300), random_int(1, 12), 3);
         const double full = i % 2 ? 65535 : 1, top = i % 3 ? 65535 : 255;
         fill_randomly(&camera, 0, full * (i % 4 < 2 ? 0.5 : 0.005));
-        const rn_render_options options = {random_real(-1, 1), RN_CURVE_NONE};
+        const rn_render_options options = {.exposure = random_real(-1, 1), .curve = RN_CURVE_NONE};
         const rn_array from = to_awkward(&camera),
                        to = awkward_array(i % 3 ? RN_U16 : RN_U8, camera.width, camera.height, 3);
         OK(rn_render(context, &from, &profile, &options, &to));
@@ -38,7 +38,7 @@ TEST(rendering_balances_exposes_and_encodes) {
 TEST(clipped_highlights_stay_neutral) {
     const rn_colour_profile profile = rn_colour_profile_srgb(neutral);
     for (int stops = -2; stops <= 2; stops++) {
-        const rn_render_options options = {stops, RN_CURVE_CAMERA};
+        const rn_render_options options = {.exposure = stops, .curve = RN_CURVE_CAMERA};
         const rn_vector all = render_one(context, (rn_vector){{1, 1, 1}}, &profile, &options);
         const rn_vector green = render_one(context, (rn_vector){{0.7, 1, 0.9}}, &profile, &options);
         for (int c = 0; c < 3; c++) NEAR(all.v[c], green.v[1], 1e-4), NEAR(green.v[c], all.v[1], 1e-4);

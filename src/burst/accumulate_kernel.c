@@ -19,16 +19,16 @@ enum {
 };
 
 /* A position on one axis, and its offset to the sample on red's line, in sensor pixels. Blue's line is one
- * further on, or one back if it comes first. */
+ * further on, or one back if it comes first. In other patterns "red" is just the first of the two. */
 typedef struct axis {
     vi index;
     vm swapped;
     vf to_red, to_blue;
 } axis;
 
-INLINE axis place_on_axis(vf position, int side, int red) {
+INLINE axis place_on_axis(vf position, int side, int red, bool bayer) {
     const between at = locate(position, side);
-    const vm swapped = (at.index & 1) == 1 - red;
+    const vm swapped = (at.index & 1) == (bayer ? 1 - red : 2);
     const vf red_at = pick(swapped, 1.0f, 0.0f);
     const axis placed = {at.index, swapped, red_at - at.fraction, (1.0f - red_at) - at.fraction};
     return placed;
@@ -62,37 +62,55 @@ INLINE void add_sample(vf *sums, int planes, const samples *s, int site, int col
     offset[0] += weight * x, offset[1] += weight * y;
 }
 
-INLINE void add_bayer(vf *sums, int planes, const samples *s, const rn_mosaic *mosaic, vf robustness,
-                      float falloff) {
+/* The inverse of a frame's variance, from the mean and the greatest of its signals round a pixel. What has
+ * clipped keeps a trace of weight, for places that no shorter exposure covers. */
+INLINE vf worth_of(const accumulate_args *a, int frame, vf mean, vf greatest) {
+    const rn_envelope *usual = &a->envelope;
+    const rn_worth *own = &a->worth[frame];
+    const vf level = vmax(mean, 0.0f);
+    const vf precision = vmax(level * usual->a + usual->b, square(level) * usual->c) / (level * own->a + own->b);
+    return vmin(precision, 2.0f) * vclamp((own->clip - greatest) * own->fade, 1e-5f, 1.0f);
+}
+
+INLINE void add_bayer(vf *sums, int planes, const samples *s, const accumulate_args *a, int frame,
+                      vf robustness, float falloff) {
+    const rn_mosaic *mosaic = &a->mosaic[frame];
+    vf v[4];
+    UNROLL
+    for (int site = 0; site < 4; site++) v[site] = s->code[site] * mosaic->gain[site] + mosaic->offset[site];
+    if (a->uneven)
+        robustness *= worth_of(a, frame, (v[0] + v[1] + v[2] + v[3]) * 0.25f,
+                               vmax(vmax(v[0], v[1]), vmax(v[2], v[3])));
     UNROLL
     for (int site = 0; site < 4; site++)
-        add_sample(sums, planes, s, site, (site + 1) / 2,
-                   s->code[site] * mosaic->gain[site] + mosaic->offset[site], robustness, falloff);
+        add_sample(sums, planes, s, site, (site + 1) / 2, v[site], robustness, falloff);
 }
 
-/* The place in the pattern of the even or the odd one of two neighbours. */
-INLINE vi phase(axis on, int odd, int period) {
-    return remainder_of(on.index + ((on.index & 1) ^ odd), period);
-}
-
-INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_args *a, const rn_mosaic *mosaic,
+INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_args *a, int frame,
                           vf robustness, float falloff) {
+    const rn_mosaic *mosaic = &a->mosaic[frame];
     const int period = a->sensor.period;
-    vi channels[4];
-    UNROLL
-    for (int site = 0; site < 4; site++)
-        channels[site] =
-            gather_pairs(&a->sensor.channels[0][0], phase(s->down, site / 2, period) * RN_MAX_PERIOD +
-                                                        phase(s->across, site % 2, period));
+    const vi channels =
+        period == 1 ? isplat(0xfff)
+                    : gather_pairs(&a->sensor.channels[0][0], remainder_of(s->down.index, period) * RN_MAX_PERIOD +
+                                                                  remainder_of(s->across.index, period));
+    vf v[3][4], sum = splat(0.0f), greatest = sum;
     UNROLL
     for (int c = 0; c < 3; c++) {
         if (c && mosaic->plane) fetch(s, a, mosaic, c);
         UNROLL
         for (int site = 0; site < 4; site++)
-            add_sample(sums, planes, s, site, c,
-                       s->code[site] * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2],
-                       pick((channels[site] & 1 << c) != 0, robustness, 0.0f), falloff);
+            v[c][site] = s->code[site] * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2];
     }
+    if (a->uneven) {
+        UNROLL
+        for (int i = 0; i < 12; i++) sum += v[i / 4][i % 4], greatest = vmax(greatest, v[i / 4][i % 4]);
+        robustness *= worth_of(a, frame, sum * (1.0f / 12), greatest);
+    }
+    UNROLL
+    for (int i = 0; i < 12; i++)
+        add_sample(sums, planes, s, i / 3, i % 3, v[i % 3][i / 3],
+                   pick((channels & 1 << i) != 0, robustness, 0.0f), falloff);
 }
 
 /* Where a pixel is in a frame with two flows. Few take the second, so it is not staged. */
@@ -145,16 +163,16 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
                 if (layered >> (begin + i) & 1)
                     there = choose_layer(a->second_flow[begin + i], &a->layout, s[i].mask,
                                          make_point(sensor_x, sensor_y), there);
-                s[i].across = place_on_axis(there.x, a->sensor.width, a->sensor.red_x);
-                s[i].down = place_on_axis(there.y, a->sensor.height, a->sensor.red_y);
+                s[i].across = place_on_axis(there.x, a->sensor.width, a->sensor.red_x, bayer);
+                s[i].down = place_on_axis(there.y, a->sensor.height, a->sensor.red_y, bayer);
             }
             for (int i = 0; i < GROUP && i < count; i++) fetch(&s[i], a, &a->mosaic[begin + i], 0);
             for (int i = 0; i < GROUP && i < count; i++) {
                 const vf robustness = s[i].mask * (1.0f / 255);
                 if (bayer)
-                    add_bayer(sums, planes, &s[i], &a->mosaic[begin + i], robustness, falloff);
+                    add_bayer(sums, planes, &s[i], a, begin + i, robustness, falloff);
                 else
-                    add_patterned(sums, planes, &s[i], a, &a->mosaic[begin + i], robustness, falloff);
+                    add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff);
             }
         }
         UNROLL

@@ -2,7 +2,6 @@
  * finished. A band carries the margin that finishing reads, so its rows do not depend on where it is cut. */
 #include <math.h>
 
-#include "burst/accumulate_kernel.h"
 #include "burst/merge.h"
 #include "core/totals_kernel.h"
 
@@ -31,26 +30,39 @@ int rn_mask_parts(const rn_merge_state *m, int rows) {
     return tiles.x * tiles.y;
 }
 
-static rn_guides guides_of(const rn_slot *slot) { return (rn_guides){slot->luma[0], slot->colour}; }
+/* A shorter exposure is noisier. A finished picture's tones are known only roughly, and worse with each stop. */
+static rn_guides guides_of(const rn_merge_state *m, const rn_slot *slot) {
+    const rn_variance own = rn_guide_variance(m, slot->frame, 0),
+                      usual = rn_guide_variance(m, m->summary.reference, 0);
+    const float stops = fabsf(log2f(m->members[slot->frame].brightness));
+    const float slack = m->rendered ? fminf(0.2f * stops, 0.5f) : 0;
+    return (rn_guides){slot->luma[0],
+                       slot->colour,
+                       stops > 0.1f,
+                       {fmaxf(own.least - usual.least, 0), fmaxf(own.a - usual.a, 0), slack * slack}};
+}
 
 /* `own` are the rows of level 0 that this band counts towards each frame's share. */
 static rn_status weigh(rn_merge_state *m, const rn_batch *batch, span own) {
     weigh_args args = {.fine = m->level[0],
                        .coarse = m->level[1],
                        .layout = m->flow_layout,
-                       .luma_noise = rn_guide_variance(m, 0),
+                       .luma_noise = rn_guide_variance(m, m->summary.reference, 0),
                        .masks = m->masks,
                        .count_from = own.begin,
                        .count_to = own.end,
                        .parts = m->parts,
                        .frames = batch->count,
-                       .reference = guides_of(rn_cache_find(m, m->summary.reference))};
+                       .reference = guides_of(m, rn_reference_slot(m))};
     for (int i = 0; i < batch->count; i++) {
-        args.frame[i] = guides_of(batch->slot[i]);
+        args.frame[i] = guides_of(m, batch->slot[i]);
         args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);
         args.second_flow[i] = rn_second_flow_of(m, batch->slot[i]->frame);
     }
     RN_TRY(RN_LAUNCH(m->context, weigh, &args, args.fine.width, args.masks.rows, 1));
+    const rn_window map = rn_map_size(m);
+    const tally_args tally = {args.fine, m->masks, own.begin, own.end, batch->count, map.width, map.height, m->agreement};
+    if (m->agreement) RN_TRY(RN_LAUNCH(m->context, tally, &tally, map.width, map.height, 1));
     const add_totals_args totals = {m->parts, m->totals + batch->slot[0]->frame,
                                     rn_mask_parts(m, args.masks.rows)};
     return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, batch->count);
@@ -65,9 +77,12 @@ static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine)
                             .moments = rn_has_moments(m) && fine == m->enlarging,
                             .fine = fine,
                             .first = batch->slot[0]->frame == 0,
-                            .frames = batch->count};
+                            .uneven = rn_is_uneven(m),
+.envelope = m->envelope,
+ .frames = batch->count};
     for (int i = 0; i < batch->count; i++) {
-        args.mosaic[i] = batch->slot[i]->mosaic;
+        args.mosaic[i] = rn_result_mosaic(m, batch->slot[i]);
+        args.worth[i] = rn_frame_worth(m, batch->slot[i]->frame);
         args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);
         args.second_flow[i] = rn_second_flow_of(m, batch->slot[i]->frame);
     }
@@ -86,7 +101,7 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
     m->fine_sums.top = fine.begin, m->fine_sums.rows = fine.end - fine.begin;
     m->masks.top = sums.begin / 4 * 2, m->masks.rows = rn_min((sums.end + 1) / 2, mask_rows) - m->masks.top;
 
-    const int count = m->source->count;
+    const int count = m->count;
     if (top == 0) RN_TRY(rn_clear(m->context, m->totals, (size_t)count * sizeof(float)));
     rn_batch batch;
     for (int begin = 0; begin < count; begin += batch.count) {
@@ -101,10 +116,15 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
     const rn_array result =
         rn_array_region(whole, 0, m->result ? rows.begin : 0, whole->width, rows.end - rows.begin);
     RN_TRY(rn_finish(m, picture.begin, picture.end - picture.begin, &result, rows.begin));
-    return m->result ? RN_OK : m->sink->write(m->sink->user, m->context, &result, rows.begin, &m->summary);
+    rn_merge_summary told = m->summary;
+    told.reference = m->members[told.reference].index;
+    return m->result ? RN_OK : m->sink->write(m->sink->user, m->context, &result, rows.begin, &told);
 }
 
 rn_status rn_make_bands(rn_merge_state *m) {
+    if (!m->result && m->summary.range <= m->sink->u16_range)
+        m->band = rn_array_wrap(m->band.data, m->sink->type, m->band.device, m->band.width, m->band.height, 3);
+    if (m->agreement) RN_TRY(rn_clear(m->context, m->agreement, sizeof m->options.details->rejected));
     for (int top = 0; top < m->summary.height; top += m->band_rows)
         RN_TRY(rn_make_band(m, top, rn_min(top + m->band_rows, m->summary.height)));
     return RN_OK;

@@ -21,16 +21,16 @@ enum {
 INLINE void emit_pixels(const emit_args *a, int x, int y, const vf *picture) {
     vf z[3];
     to_channels(&a->tone, picture, z);
-    emit_channels(&a->tone, &a->result, x, y, a->result.width - x, z);
+    emit_channels(&a->tone, &a->out, x, a->out.top + y, a->out.result.width - x, z);
 }
 
 KERNEL(emit, TILE_W, TILE_H) {
     FOR_TILE(x, y, TILE_W, TILE_H) {
-        if (tile.x + x >= a->result.width || tile.y + y >= a->result.height) continue;
+        if (tile.x + x >= a->out.result.width || tile.y + y >= a->out.result.height) continue;
         vf picture[RN_PICTURE_PLANES];
         UNROLL
         for (int i = 0; i < RN_PICTURE_PLANES; i++)
-            picture[i] = load(rn_band_row(&a->picture, i, a->top + tile.y + y) + tile.x + x);
+            picture[i] = load(rn_band_row(&a->picture, i, a->out.top + tile.y + y) + tile.x + x);
         emit_pixels(a, tile.x + x, tile.y + y, picture);
     }
 }
@@ -101,14 +101,14 @@ INLINE vf without_zipper(const float *excess, const float *base) {
 
 KERNEL(enlarge, TILE_W, TILE_H) {
     SCRATCH stage s;
-    const int width = PADDED(a->result.width - tile.x), height = a->result.height - tile.y;
+    const int width = PADDED(a->out.result.width - tile.x), height = a->out.result.height - tile.y;
     const float scale = (float)a->sums.width / (float)a->picture.width;
     /* A finer grid has more gaps between samples to fill, and more of the pixels' own blur to undo. */
     const float spread = 0.015f * scale * scale * scale * scale, sharpening = 1.3f * (scale - 1);
 
     FOR_TILE(x, y, TILE_W + 2 * HALO, ROWS) {
         if (x < width + 2 * HALO && y < height + 2 * HALO)
-            measure_excess(a, &s, x, y, tile.x + x - HALO, a->top + tile.y + y - HALO);
+            measure_excess(a, &s, x, y, tile.x + x - HALO, a->out.top + tile.y + y - HALO);
     }
     SYNC();
     FOR_TILE(x, y, TILE_W + 4, TILE_H + 4) {
@@ -132,7 +132,7 @@ KERNEL(enlarge, TILE_W, TILE_H) {
     }
     SYNC();
     FOR_TILE(x, y, TILE_W, TILE_H) {
-        if (tile.x + x >= a->result.width || y >= height) continue;
+        if (tile.x + x >= a->out.result.width || y >= height) continue;
         const vf luma = load(&s.weighted[y + 1][x + 1]);
         const vf picture[] = {luma + (luma - blur_3x3(&s.weighted[y + 1][x + 1], 1, PITCH)) * sharpening,
                               load(&s.base[RN_RED][y + HALO][x + HALO]),

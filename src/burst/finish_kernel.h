@@ -12,11 +12,21 @@ typedef struct rn_tone {
     float balance[3];
     float knee, root; /* and its square root */
     float faint;      /* light that is about as weak as the noise left at black */
-    float a[3], b[3]; /* a sample's variance in z is a + b / z^2 */
+    float a[3], b[3]; /* a sample's variance in z is a + b / z^2, */
+    float steep;      /* or in a bracket steep * z^2, if that is more */
     float luma[3];    /* each channel's part of luma: the mix with the least noise */
 } rn_tone;
 
-RN_EXTERN rn_tone rn_choose_tone(const rn_noise *noise, const float *balance);
+/* `range` is that of a bracket, or 1. */
+RN_EXTERN rn_tone rn_choose_tone(const rn_noise *noise, const float *balance, float range);
+
+/* Where finished pixels go. */
+typedef struct rn_outlet {
+    rn_array result;
+    int top, height; /* the result's first row in the whole image, and the rows of that */
+    rn_band sums;    /* on the sensor's grid: they tell what has clipped */
+    bool grey;
+} rn_outlet;
 
 /* A finer grid takes a narrower kernel, but not in proportion: there are no more samples to fill it. */
 RN_INLINE float rn_fine_radius(float scale) { return powf(scale, -0.6f); }
@@ -50,13 +60,12 @@ typedef struct denoise_args {
 } denoise_args;
 RN_DECLARE_KERNEL(denoise);
 
-/* From a picture to camera RGB in `result`, whose first row is `top`. Launched over the result. */
+/* From a picture to camera RGB. Launched over the result. */
 typedef struct emit_args {
     rn_tone tone;
     rn_band picture;
     rn_band sums; /* only for enlarge: those of the finer grid */
-    rn_array result;
-    int top;
+    rn_outlet out;
 } emit_args;
 RN_DECLARE_KERNEL(emit);
 

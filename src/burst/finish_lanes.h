@@ -19,7 +19,8 @@ INLINE vf expand(const rn_tone *tone, vf z) {
 }
 
 INLINE vf sample_variance(const rn_tone *tone, int colour, vf z) {
-    return tone->a[colour] + tone->b[colour] / square(vmax(z, tone->root));
+    const vf light = square(vmax(z, tone->root));
+    return vmax(tone->a[colour] + tone->b[colour] / light, light * tone->steep);
 }
 
 /* Mirrors about the first and last pixel, which keeps the Bayer phase. */
@@ -60,16 +61,38 @@ INLINE void fade_to_black(const rn_tone *tone, vf *light) {
     for (int c = 0; c < 3; c++) light[c] = mix(light[c], luma, fade);
 }
 
-/* Writes the first `count` lanes. */
-INLINE void emit_channels(const rn_tone *tone, const rn_array *result, int x, int y, int count, const vf *z) {
-    char *pixel = (char *)result->data + y * result->row_stride + x * result->pixel_stride;
+/* Whether a channel's samples within two pixels are all at white. Finishing lends such a channel the others'
+ * detail, and an editor would then no longer see that it has clipped. */
+INLINE vm is_clipped(const rn_outlet *out, int colour, int x, int y) {
+    const rn_band *sums = &out->sums;
+    const vi column = iclamp(to_int((lane_position(x) + 0.5f) * ((float)sums->width / (float)out->result.width)),
+                             2, sums->width - 3);
+    const int row = rn_clamp((int)(((float)y + 0.5f) * ((float)sums->height / (float)out->height)), 2,
+                             sums->height - 3);
+    vf sum = splat(0.0f), weight = sum;
+    for (int j = -2; j <= 2; j++) {
+        const int reach = j < 0 ? 2 + j : 2 - j;
+        for (int i = -reach; i <= reach; i++) {
+            sum += look_up(rn_band_row(sums, RN_SUM + colour, row + j) + i, column);
+            weight += look_up(rn_band_row(sums, RN_WEIGHT + colour, row + j) + i, column);
+        }
+    }
+    return sum > weight * 0.998f;
+}
+
+/* Writes the first `count` lanes; `y` is a row of the whole image. */
+INLINE void emit_channels(const rn_tone *tone, const rn_outlet *out, int x, int y, int count, const vf *z) {
+    const rn_array *result = &out->result;
+    char *pixel = (char *)result->data + (y - out->top) * result->row_stride + x * result->pixel_stride;
     vf light[3];
     UNROLL
-    for (int c = 0; c < 3; c++) light[c] = expand(tone, z[c]);
+    for (int c = 0; c < 3; c++) light[c] = expand(tone, out->grey ? (z[0] + z[1] + z[2]) * (1.0f / 3) : z[c]);
     if (result->type == RN_U16) fade_to_black(tone, light);
     UNROLL
     for (int c = 0; c < 3; c++) {
-        const vf signal = light[c] * (1 / tone->balance[c]);
+        vf signal = light[c] * (1 / tone->balance[c]);
+        const vm near_white = (signal > 0.75f) & (signal < 1.0f);
+        if (any_lane(near_white)) signal = pick(near_white & is_clipped(out, c, x, y), 1.0f, signal);
         if (result->type == RN_U16)
             store_some_u16((uint16_t *)pixel + c, 3, count, signal * 65535.0f);
         else

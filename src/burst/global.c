@@ -12,6 +12,7 @@ static rn_status take_out_motion(rn_merge_state *m, const rn_slot *reference, rn
         args.luma[i] = slots[i]->luma[level];
         args.aligned[i] = slots[i]->aligned[level];
         args.motion[i] = &m->motions[slots[i]->frame];
+        args.ceiling[i] = rn_luma_ceiling(m, slots[i]->frame);
     }
     return RN_LAUNCH(m->context, align_luma, &args, rn_aligned_side(args.level.width),
                      rn_aligned_side(args.level.height), count);
@@ -42,30 +43,53 @@ static rn_status refine(rn_merge_state *m, const rn_slot_pairs *pairs, int level
     return RN_LAUNCH(m->context, fit_motion, &fit, 1, 1, pairs->count);
 }
 
-static rn_status place(rn_merge_state *m, rn_slot *reference, rn_slot *const *slots, int count) {
-    rn_slot_pairs unplaced = {0}, unaligned = {0};
+static rn_status align_reference(rn_merge_state *m) {
+    rn_slot *reference = rn_reference_slot(m);
+    for (int level = 0; !reference->is_aligned && level <= m->top_level; level++)
+        RN_TRY(take_out_motion(m, NULL, &reference, 1, level));
+    reference->is_aligned = m->members[reference->frame].placed = true;
+    return RN_OK;
+}
+
+static rn_status find_motion(rn_merge_state *m, rn_slot *const *slots, int count) {
+    rn_slot_pairs unplaced = {0};
     for (int i = 0; i < count; i++) {
-        if (!slots[i]->is_aligned) unaligned.to[unaligned.count++] = slots[i];
-        if (!m->placed[slots[i]->frame])
-            unplaced.from[unplaced.count] = reference, unplaced.to[unplaced.count++] = slots[i];
-        slots[i]->is_aligned = m->placed[slots[i]->frame] = true;
+        if (m->members[slots[i]->frame].placed) continue;
+        unplaced.from[unplaced.count] = rn_reference_slot(m), unplaced.to[unplaced.count++] = slots[i];
+        m->members[slots[i]->frame].placed = true;
     }
-    if (unplaced.count) {
-        RN_TRY(correlate(m, &unplaced));
-        RN_TRY(refine(m, &unplaced, m->top_level, 3));
-        RN_TRY(refine(m, &unplaced, rn_max(m->top_level - 2, 1), 2));
+    if (!unplaced.count) return RN_OK;
+    RN_TRY(correlate(m, &unplaced));
+    RN_TRY(refine(m, &unplaced, m->top_level, 3));
+    return refine(m, &unplaced, rn_max(m->top_level - 2, 1), 2);
+}
+
+rn_status rn_find_motion(rn_merge_state *m, const rn_batch *batch) {
+    RN_TRY(align_reference(m));
+    return find_motion(m, batch->slot, batch->count);
+}
+
+static rn_status place(rn_merge_state *m, rn_slot *const *slots, int count) {
+    RN_TRY(find_motion(m, slots, count));
+    rn_batch unaligned = {0};
+    for (int i = 0; i < count; i++) {
+        if (!slots[i]->is_aligned) unaligned.slot[unaligned.count++] = slots[i];
+        slots[i]->is_aligned = true;
     }
     for (int level = 0; level <= rn_first_local_level(m); level++)
-        RN_TRY(take_out_motion(m, reference, unaligned.to, unaligned.count, level));
+        RN_TRY(take_out_motion(m, rn_reference_slot(m), unaligned.slot, unaligned.count, level));
     return RN_OK;
 }
 
 rn_status rn_place_frames(rn_merge_state *m, const rn_batch *batch) {
-    rn_slot *reference = batch->slot[0];
-    for (int level = 0; !reference->is_aligned && level <= m->top_level; level++)
-        RN_TRY(take_out_motion(m, NULL, &reference, 1, level));
-    reference->is_aligned = true;
+    RN_TRY(align_reference(m));
     for (int begin = 1; begin < batch->count; begin += RN_BATCH)
-        RN_TRY(place(m, reference, batch->slot + begin, rn_min(RN_BATCH, batch->count - begin)));
+        RN_TRY(place(m, batch->slot + begin, rn_min(RN_BATCH, batch->count - begin)));
     return RN_OK;
+}
+
+rn_status rn_forget_motion(rn_merge_state *m) {
+    for (int i = 0; i < m->count; i++) m->members[i].placed = false;
+    for (int i = 0; i < m->slot_count; i++) m->slots[i].is_aligned = false;
+    return rn_clear(m->context, m->motions, (size_t)m->count * sizeof(rn_motion));
 }

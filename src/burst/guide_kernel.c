@@ -17,6 +17,12 @@ KERNEL(guide, TILE_W, TILE_H) {
     const rn_mosaic *mosaic = &a->mosaic[tile.z];
     const int quads = a->fine.width,
               width = PER_DEVICE(rn_min(TILE_W, rn_round_up(quads - tile.x, 2 * LANES)), TILE_W);
+    float ceiling[4]; /* in codes, by place in the quad */
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        const int site = i ^ (2 * a->sensor.red_y + a->sensor.red_x);
+        ceiling[i] = (a->ceiling - mosaic->offset[site]) / mosaic->gain[site];
+    }
 
     FOR_TILE(x, y, width, 2 * TILE_H + 4) {
         const int row = 2 * rn_clamp(tile.y + y / 2 - 1, 0, a->fine.height - 1) + y % 2;
@@ -24,8 +30,11 @@ KERNEL(guide, TILE_W, TILE_H) {
         const vi left = load_pairs_clamped(raw, tile.x + x - 1, quads);
         const vi here = load_pairs_clamped(raw, tile.x + x, quads);
         const vi right = load_pairs_clamped(raw, tile.x + x + 1, quads);
-        store(&rows[0][y][x], half_binomial(low_half(right), low_half(here), low_half(left)));
-        store(&rows[1][y][x], half_binomial(high_half(left), high_half(here), high_half(right)));
+        const float top[] = {y % 2 ? ceiling[2] : ceiling[0], y % 2 ? ceiling[3] : ceiling[1]};
+        store(&rows[0][y][x], half_binomial(vmin(low_half(right), top[0]), vmin(low_half(here), top[0]),
+                                            vmin(low_half(left), top[0])));
+        store(&rows[1][y][x], half_binomial(vmin(high_half(left), top[1]), vmin(high_half(here), top[1]),
+                                            vmin(high_half(right), top[1])));
     }
     SYNC();
     FOR_TILE(x, pair, width, TILE_H / 2) {

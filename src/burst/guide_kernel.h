@@ -8,10 +8,15 @@ typedef struct guide_args {
     rn_sensor_layout sensor;
     rn_level fine, coarse;
     float balance[4]; /* white balance by site, with a mean of 1 */
+    float ceiling;    /* of a signal: a shorter exposure then clips just where the reference does */
     rn_mosaic mosaic[RN_BATCH];
     uint16_t *luma[RN_BATCH], *colour[RN_BATCH];
 } guide_args;
 RN_DECLARE_KERNEL(guide);
+
+/* The same for a sensor that is not Bayer's. */
+typedef guide_args guide_any_args;
+RN_DECLARE_KERNEL(guide_any);
 
 /* Halves a level. Launched over the smaller one. */
 typedef struct halve_args {

@@ -10,7 +10,7 @@
 enum { BLOCK = 5, NEIGHBOURHOOD = 3 };
 
 static bool is_measured(const rn_merge_state *m, int reference, int earlier, int later) {
-    const int block = rn_clamp(reference - BLOCK / 2, 0, rn_max(m->source->count - BLOCK, 0));
+    const int block = rn_clamp(reference - BLOCK / 2, 0, rn_max(m->count - BLOCK, 0));
     switch (m->options.pairs) {
     case RN_PAIRS_REFERENCE: return earlier == reference || later == reference;
     case RN_PAIRS_BLOCK:
@@ -24,7 +24,7 @@ static bool is_measured(const rn_merge_state *m, int reference, int earlier, int
  */
 int rn_list_pairs(const rn_merge_state *m, int reference, rn_pair *pairs) {
     int count = 0;
-    for (int later = 1; later < m->source->count; later++) {
+    for (int later = 1; later < m->count; later++) {
         for (int earlier = 0; earlier < later; earlier++) {
             if (!is_measured(m, reference, earlier, later)) continue;
             const bool backwards = abs(later - reference) < abs(earlier - reference);
@@ -79,7 +79,7 @@ static rn_status solve_pairs(rn_merge_state *m) {
     const rn_level *level = &m->level[0];
     const solve_pairs_args args = {.pitch = rn_field_pitch(level),
                                    .tiles = level->tiles_x * level->tiles_y,
-                                   .frames = m->source->count,
+                                   .frames = m->count,
                                    .pairs = m->pair_count,
                                    .reference = m->summary.reference,
                                    .pair = m->device_pairs,
@@ -109,12 +109,9 @@ static rn_status make_flows(rn_merge_state *m, int begin, int end) {
 }
 
 rn_status rn_align(rn_merge_state *m) {
-    const int count = m->source->count;
-    memset(m->placed, 0, sizeof m->placed);
-    for (int i = 0; i < m->slot_count; i++) m->slots[i].is_aligned = false;
-    RN_TRY(rn_clear(m->context, m->motions, (size_t)count * sizeof(rn_motion)));
+    const int count = m->count;
     RN_TRY(rn_clear(m->context, m->flows, (size_t)count * rn_flow_size(&m->flow_layout) * sizeof(float)));
-    rn_list_pairs(m, m->summary.reference, m->pairs);
+    m->pair_count = rn_list_pairs(m, m->summary.reference, m->pairs);
 
     rn_slot_pairs pairs;
     for (int begin = 0; begin < m->pair_count; begin += pairs.count) {
@@ -122,7 +119,7 @@ rn_status rn_align(rn_merge_state *m) {
         RN_TRY(measure_pairs(m, begin, &pairs));
         RN_TRY(rn_merge_advance(m, 0.5 * count * pairs.count / m->pair_count));
     }
-    if (m->measured) RN_TRY(solve_pairs(m));
+    if (m->measured && m->pair_count) RN_TRY(solve_pairs(m));
     if (m->second_flows) RN_TRY(rn_track(m));
     for (int begin = 0; begin < count; begin += RN_BATCH)
         RN_TRY(make_flows(m, begin, rn_min(begin + RN_BATCH, count)));

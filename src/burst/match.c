@@ -6,16 +6,24 @@ void rn_coarse_fields(const rn_merge_state *m, int level, float **fields) {
     for (int i = 0; i < RN_BATCH; i++) fields[i] = m->coarse_fields[level % 2] + (size_t)i * size;
 }
 
+rn_match_pair rn_pair_of(const rn_merge_state *m, const rn_slot *from, const rn_slot *to, int level) {
+    const rn_variance one = rn_guide_variance(m, from->frame, level),
+                      other = rn_guide_variance(m, to->frame, level);
+    return (rn_match_pair){.from = from->aligned[level],
+                           .to = to->aligned[level],
+                           .from_motion = &m->motions[from->frame],
+                           .to_motion = &m->motions[to->frame],
+                           .noise = {(one.a + other.a) / 2, (one.b + other.b) / 2, (one.least + other.least) / 2},
+                           .ceiling = rn_luma_ceiling(m, to->frame)};
+}
+
 rn_status rn_match_level(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius, bool refine,
                          float *const *parents, float *const *fields) {
-    match_args args = {
-        .level = m->level[level], .noise = rn_guide_variance(m, level), .radius = radius, .refine = refine};
+    match_args args = {.level = m->level[level], .radius = radius, .refine = refine};
     if (parents) args.parent_level = m->level[level + 1];
     for (int i = 0; i < pairs->count; i++) {
-        const rn_slot *from = pairs->from[i], *to = pairs->to[i];
-        args.pair[i] =
-            (rn_match_pair){from->aligned[level],   to->aligned[level],          &m->motions[from->frame],
-                            &m->motions[to->frame], parents ? parents[i] : NULL, fields[i]};
+        args.pair[i] = rn_pair_of(m, pairs->from[i], pairs->to[i], level);
+        args.pair[i].parent = parents ? parents[i] : NULL, args.pair[i].field = fields[i];
     }
     return RN_LAUNCH(m->context, match, &args, args.level.tiles_x, args.level.tiles_y, pairs->count);
 }

@@ -48,9 +48,9 @@ INLINE valley search_tile(const search *s, const match_args *a, rn_tile tile, fl
 KERNEL(match, 1, 1) {
     SCRATCH patch pattern;
     const rn_match_pair *pair = &a->pair[tile.z];
-    const search s = begin_search(pair, &a->level, a->noise, tile, pattern);
+    const search s = begin_search(pair, &a->level, tile, pattern);
     const valley best = search_tile(&s, a, tile, s.noise_cost);
     estimate found = bottom_of(&best, s.noise_cost);
-    if (a->refine && both_show(pair, &a->level, tile)) found = refine(&s, a->noise, best.bottom, found);
+    if (a->refine && both_show(pair, &a->level, tile)) found = refine(&s, pair, best.bottom, found);
     store_estimate(pair->field, &a->level, tile, found);
 }

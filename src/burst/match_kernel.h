@@ -8,12 +8,13 @@ typedef struct rn_match_pair {
     const rn_motion *from_motion, *to_motion;
     const float *parent; /* the field of the next level up, or NULL */
     float *field;
+    rn_variance noise; /* the mean of both */
+    float ceiling;     /* where `to` is cut off, and so `from` is too */
 } rn_match_pair;
 
 /* Finds where each tile of `from` is in `to`. Launched over the tiles, a layer a pair. */
 typedef struct match_args {
     rn_level level, parent_level;
-    rn_variance noise;
     int radius;  /* of the full search round the best guess; at 0 it only goes downhill */
     bool refine; /* by Lucas-Kanade, which also gives the information, otherwise zero */
     rn_match_pair pair[RN_BATCH];

@@ -45,14 +45,16 @@ INLINE void try_shift(const search *s, guess *best, int x, int y) {
     if (tried.cost < best->cost) *best = tried;
 }
 
-INLINE search begin_search(const rn_match_pair *pair, const rn_level *level, rn_variance noise, rn_tile tile,
+INLINE search begin_search(const rn_match_pair *pair, const rn_level *level, rn_tile tile,
                            patch pattern) {
     const int left = first(tile_start(isplat(tile.x), level->width)),
               top = first(tile_start(isplat(tile.y), level->height));
     const ptrdiff_t place = (ptrdiff_t)(top + RN_APRON) * level->aligned_pitch + left + RN_APRON;
+    const rn_variance noise = pair->noise;
+    const float ceiling = pair->ceiling;
     vf variance = splat(0.0f);
     FOR_TILE(x, y, T, T) {
-        const vf value = load_u16(pair->from + place + y * level->aligned_pitch + x);
+        const vf value = vmin(load_u16(pair->from + place + y * level->aligned_pitch + x), ceiling);
         store(&pattern[y][x], value);
         variance += variance_at(noise, value);
     }
@@ -106,14 +108,16 @@ INLINE estimate bottom_of(const valley *v, float noise_cost) {
 }
 
 /* Inverse-compositional steps, each pixel weighted by its noise. Moves at most a pixel from `whole`. */
-INLINE estimate refine(const search *s, rn_variance noise, guess whole, estimate found) {
+INLINE estimate refine(const search *s, const rn_match_pair *pair, guess whole, estimate found) {
     SCRATCH patch weight, slope_x, slope_y;
+    const rn_variance noise = pair->noise;
+    const float ceiling = pair->ceiling;
     vf xx = splat(0.0f), xy = xx, yy = xx;
     FOR_TILE(x, y, T, T) {
         const uint16_t *p = s->from + y * s->pitch + x;
         const vf gx = (load_u16(p + 1) - load_u16(p - 1)) * 0.5f,
                  gy = (load_u16(p + s->pitch) - load_u16(p - s->pitch)) * 0.5f;
-        const vf w = 0.5f / variance_at(noise, load(&s->pattern[y][x]));
+        const vf own = load(&s->pattern[y][x]), w = pick(own < ceiling, 0.5f / variance_at(noise, own), 1e-20f);
         store(&weight[y][x], w);
         store(&slope_x[y][x], gx * w);
         store(&slope_y[y][x], gy * w);

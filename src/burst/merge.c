@@ -66,48 +66,20 @@ static rn_status check(rn_context *context, const rn_source *source, const rn_me
     return RN_OK;
 }
 
-/* From unit coordinates to sensor pixels. */
-static void to_pixels(const rn_merge_state *m, const rn_motion *motion, double out[3][3]) {
-    const double half = rn_max(m->sensor.width, m->sensor.height) / 2.0;
-    const double centre[] = {(m->sensor.width - 1) / 2.0, (m->sensor.height - 1) / 2.0};
-    for (int row = 2; row >= 0; row--) {
-        double h[3];
-        for (int k = 0; k < 3; k++)
-            h[k] = (row == k) + (3 * row + k < 8 ? (double)motion->h[3 * row + k] : 0);
-        const double shifted[] = {h[0] / half, h[1] / half,
-                                  h[2] - (h[0] * centre[0] + h[1] * centre[1]) / half};
-        for (int k = 0; k < 3; k++)
-            out[row][k] = row == 2 ? shifted[k] : shifted[k] * half + centre[row] * out[2][k];
-    }
-    for (int i = 0; i < 9; i++) out[i / 3][i % 3] /= out[2][2];
-}
-
-static rn_status summarise_frames(rn_merge_state *m) {
-    const size_t count = (size_t)m->source->count;
-    float totals[RN_MAX_FRAMES];
-    rn_motion motions[RN_MAX_FRAMES];
-    RN_TRY(rn_download(m->context, totals, m->totals, count * sizeof *totals));
-    RN_TRY(rn_download(m->context, motions, m->motions, count * sizeof *motions));
-    for (size_t i = 0; i < count; i++) {
-        m->summary.frames[i].share = totals[i] / totals[m->summary.reference];
-        to_pixels(m, &motions[i], m->summary.frames[i].homography);
-    }
-    return RN_OK;
-}
-
 static rn_status run_stages(rn_merge_state *m) {
     RN_TRY(rn_merge_plan(m));
-    RN_TRY(rn_choose_reference(m));
-    RN_TRY(rn_estimate_noise(m));
+    RN_TRY(rn_inspect(m));
     RN_TRY(rn_align(m));
-    if (m->source->count > 1) {
+    if (m->count > 1) {
         bool far_more;
         RN_TRY(rn_confirm_noise(m, &far_more));
-        if (far_more) RN_TRY(rn_align(m)); /* it took noise for detail */
+        if (far_more) RN_TRY(rn_forget_motion(m)); /* it took noise for detail */
+        if (far_more) RN_TRY(rn_align(m));
     }
+    rn_settle_range(m);
     if (rn_realigns(m)) RN_TRY(rn_realign(m));
     RN_TRY(rn_make_bands(m));
-    if (m->summary.frames) RN_TRY(summarise_frames(m));
+    RN_TRY(rn_summarise(m));
     RN_TRY(rn_synchronize(m->context));
     return rn_merge_advance(m, m->work);
 }
@@ -116,12 +88,14 @@ static rn_status merge(rn_context *context, const rn_source *source, const rn_me
                        const rn_sink *sink, const rn_array *result, rn_merge_summary *summary) {
     rn_merge_state m = {
         .context = context, .source = source, .sink = sink, .result = result, .options = *options};
+    m.count = source->count;
     m.model = model_for(options);
     m.sensor = (rn_sensor_layout){.width = source->width, .height = source->height};
     m.summary = (rn_merge_summary){.width = rn_merge_side(source->width, options->scale),
                                    .height = rn_merge_side(source->height, options->scale),
                                    .reference = options->reference,
-                                   .frames = summary ? summary->frames : NULL};
+                                   .frames = summary ? summary->frames : NULL,
+ .saturation = 1};
     m.enlarging = m.summary.width != source->width || m.summary.height != source->height;
     m.work = source->count * (1.5 + rn_band_work(&m) + (rn_realigns(&m) ? 2 * RN_DRAFTS : 0));
 
@@ -131,6 +105,8 @@ static rn_status merge(rn_context *context, const rn_source *source, const rn_me
     rn_cache_empty(&m);
     free(m.slots);
     free(m.pairs);
+    free(m.members);
+    free(m.host_blocks);
     if (summary && status == RN_OK) *summary = m.summary;
     return rn_scratch_rewind(context, mark, status);
 }
@@ -171,7 +147,8 @@ rn_status rn_merge(rn_context *context, const rn_frame *frames, int count, const
                               .width = frames->pixels.width,
                               .height = frames->pixels.height,
                               .user = (void *)frames,
-                              .acquire = acquire_from_array};
+                              .acquire = acquire_from_array,
+.full_colour = frames->pixels.channels == 3};
     RN_TRY(check(context, &source, &chosen));
     RN_TRY(rn_array_check_size(context, result, "result", rn_merge_side(source.width, chosen.scale),
                                rn_merge_side(source.height, chosen.scale), 3));

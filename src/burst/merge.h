@@ -2,8 +2,10 @@
 #ifndef RN_BURST_MERGE_H
 #define RN_BURST_MERGE_H
 
+#include "burst/accumulate_kernel.h"
 #include "burst/correlate_kernel.h"
 #include "burst/finish_kernel.h"
+#include "burst/match_kernel.h"
 #include "burst/noise_fit.h"
 #include "burst/pairs_kernel.h"
 #include "burst/reference_kernel.h"
@@ -18,15 +20,29 @@ enum { RN_MAX_LEVELS = 10 };
 /* A place in the cache: one frame and everything of its size that is made from it. */
 typedef struct rn_slot {
     int frame; /* -1 when empty */
+    int index; /* of that frame in the source */
     int last_used;
     bool acquired; /* the source has yet to be given it back */
+    bool is_stale; /* its brightness or the defects have changed since its guides were made */
     bool is_aligned;
     rn_frame read;
     rn_status status;
     char message[RN_MESSAGE_SIZE];
-    rn_mosaic mosaic; /* the source's pixels, or `copy` */
+    rn_mosaic mosaic; /* the source's pixels, or `copy`; its signal is at the reference's brightness */
     uint16_t *copy, *colour, *luma[RN_MAX_LEVELS], *aligned[RN_MAX_LEVELS];
 } rn_slot;
+
+/* A frame that takes part. Frames are numbered among these, and signals are in the reference's units, from its
+ * black to the white that it states, until accumulation turns them to the result's. */
+typedef struct rn_member {
+    int index; /* in the source */
+    rn_frame_use use;
+    bool placed;         /* its global motion is known */
+    float brightness;    /* over the reference's */
+    float exposure, iso; /* as it states them */
+    float light;         /* its mean signal, at its own brightness */
+    float slopes, detail; /* its RN_SLOPES for each unit of light, and the part of that which is not noise */
+} rn_member;
 
 typedef struct rn_merge_state {
     rn_context *context;
@@ -34,7 +50,8 @@ typedef struct rn_merge_state {
     const rn_sink *sink;
     rn_merge_options options;
     const rn_model *model; /* NULL for classical finishing */
-    rn_merge_summary summary;
+    rn_merge_summary summary; /* its reference is numbered among the members until the end */
+    int count;                /* of the members */
     double work_done, work; /* for progress, in units of one frame through one stage */
 
     /* Sizes. */
@@ -47,17 +64,23 @@ typedef struct rn_merge_state {
     int slot_count, pair_count;
 
     /* Known once a frame has been read. */
-    bool calibrated;
+    bool calibrated, rendered;
     float balance[3];
     rn_noise profile;                   /* the reference's own */
     rn_noise noise_bound, likely_noise; /* what its pixels alone allow, and suggest */
     float least_claim;                  /* the part of a measure that a profile must reach, by those pixels */
 
+    /* Known once all have been inspected. */
+    float result_gain; /* from the reference's signal to the result's */
+    int longest;       /* the frame whose noise has weight 1 in the dark */
+    rn_envelope envelope;
+
     /* On the host. */
+    rn_member *members;
+    rn_swatch *host_blocks; /* RN_BLOCKS for each frame */
     rn_slot *slots;
     int clock;
     rn_pair *pairs;
-    bool placed[RN_MAX_FRAMES]; /* whether the frame's global motion is known */
 
     /* On the device; small ones for every frame, large ones for a batch or a band. */
     rn_motion *motions;
@@ -66,7 +89,9 @@ typedef struct rn_merge_state {
     rn_pair *device_pairs;
     float *measured, *pair_weights, *solver_vectors;
     float *coarse_fields[2], *spectrum, *parts;
-    rn_sketch *sketches;
+    rn_swatch *blocks;
+    uint8_t *defects; /* NULL if they are kept */
+    float *defect_counts, *plateaus, *agreement;
     rn_peak *peaks;
     rn_noise_sample *noise_samples;
     char *band_memory; /* where what follows begins */
@@ -94,25 +119,67 @@ rn_status rn_cache_fetch(rn_merge_state *m, const int *frames, int count, rn_bat
 rn_status rn_cache_fetch_run(rn_merge_state *m, int begin, int end, rn_batch *batch);
 rn_slot *rn_cache_find(const rn_merge_state *m, int frame);
 void rn_cache_empty(rn_merge_state *m);
+/* The frame is prepared again when it is next fetched. */
+void rn_cache_outdate(rn_merge_state *m, int frame);
+/* Takes a frame from the members; those after it move up. */
+void rn_cache_leave_out(rn_merge_state *m, int frame);
 
-/* calibrate.c: checks a frame that has been read, and sets its slot's gains. */
-rn_status rn_calibrate(rn_merge_state *m, rn_slot *slot);
+/* calibrate.c */
+rn_status rn_calibrate(rn_merge_state *m, rn_slot *slot); /* checks a frame that has been read */
+void rn_set_gains(const rn_merge_state *m, rn_slot *slot);
 
 /* guide.c */
 rn_status rn_make_guides(rn_merge_state *m, const rn_batch *batch);
 
+/* inspect.c: all that comes before local motion. It chooses the reference and the members, and finds their
+ * global motion and brightness, the sensor's white and its defects. */
+rn_status rn_inspect(rn_merge_state *m);
+/* Measures the members' blocks where the reference's lie: by their motion if `placed`. */
+rn_status rn_sample_blocks(rn_merge_state *m, const rn_batch *batch, bool placed);
+rn_status rn_download_blocks(rn_merge_state *m);
+int rn_block_side(const rn_merge_state *m);
+rn_status rn_is_still(rn_merge_state *m, bool *still);
+
 /* reference.c */
 rn_status rn_choose_reference(rn_merge_state *m);
 int rn_sharpness_parts(const rn_merge_state *m);
+void rn_mark_blurred(rn_merge_state *m);
+
+/* compare.c: sets each member's brightness, from its blocks and what it states. Once they are `placed`, it also
+ * marks those of another scene. Returns the greatest change, as a factor from 1 up. */
+float rn_compare_frames(rn_merge_state *m, bool placed);
+
+/* exposure.c */
+void rn_settle_range(rn_merge_state *m);
+rn_noise rn_frame_noise(const rn_merge_state *m, int frame);
+rn_noise rn_scale_noise(rn_noise noise, float gain);
+rn_mosaic rn_result_mosaic(const rn_merge_state *m, const rn_slot *slot); /* in the result's units */
+rn_worth rn_frame_worth(const rn_merge_state *m, int frame);
+bool rn_is_uneven(const rn_merge_state *m);
+float rn_luma_ceiling(const rn_merge_state *m, int frame); /* above which its guide has begun to clip */
+
+/* white.c */
+rn_status rn_find_white(rn_merge_state *m);
+int rn_plateau_parts(const rn_merge_state *m);
+
+/* defects.c */
+/* Takes a run of placed frames, in order; the last one completes the search. */
+rn_status rn_seek_defects(rn_merge_state *m, const rn_batch *batch);
+rn_status rn_count_defects(rn_merge_state *m);
+rn_status rn_repair(rn_merge_state *m, const rn_batch *batch);
+int rn_defect_tiles(const rn_merge_state *m);
 
 /* noise.c */
 rn_status rn_estimate_noise(rn_merge_state *m);                /* from the reference alone */
 rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more); /* from aligned frames */
-rn_variance rn_guide_variance(const rn_merge_state *m, int level);
+rn_variance rn_guide_variance(const rn_merge_state *m, int frame, int level);
 
 /* global.c: finds the global motion of those that lack it, and makes their aligned planes. The batch must
  * start with the reference. */
 rn_status rn_place_frames(rn_merge_state *m, const rn_batch *batch);
+/* The same without the planes, for any run of frames. */
+rn_status rn_find_motion(rn_merge_state *m, const rn_batch *batch);
+rn_status rn_forget_motion(rn_merge_state *m);
 
 /* match.c: matches the tiles of some pairs at one level; `parents` may be NULL. */
 typedef struct rn_slot_pairs {
@@ -121,6 +188,7 @@ typedef struct rn_slot_pairs {
 } rn_slot_pairs;
 rn_status rn_match_level(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius, bool refine,
                          float *const *parents, float *const *fields);
+rn_match_pair rn_pair_of(const rn_merge_state *m, const rn_slot *from, const rn_slot *to, int level);
 /* The fields of a batch at levels above 0, of which two exist at a time. */
 void rn_coarse_fields(const rn_merge_state *m, int level, float **fields);
 
@@ -159,9 +227,21 @@ rn_status rn_finish(rn_merge_state *m, int picture_top, int picture_rows, const 
 int rn_picture_margin(const rn_merge_state *m);
 int rn_fine_margin(const rn_merge_state *m);
 
+/* summary.c: completes the summary and the details once the result is made. */
+rn_status rn_summarise(rn_merge_state *m);
+rn_window rn_map_size(const rn_merge_state *m);
+
+static inline bool rn_is_monochrome(const rn_merge_state *m) {
+    return m->sensor.period == 1 && !m->source->full_colour;
+}
+
+static inline rn_slot *rn_reference_slot(const rn_merge_state *m) {
+    return rn_cache_find(m, m->summary.reference);
+}
+
 /* Whether the sums on the result's grid are RN_MOMENT_SUMS. */
 static inline bool rn_has_moments(const rn_merge_state *m) {
-    return m->model && (m->enlarging || m->source->count > 1);
+    return m->model && (m->enlarging || m->count > 1);
 }
 
 /* Reports `work` more as done, and fails if the caller cancels. */
@@ -173,7 +253,7 @@ static inline double rn_band_work(const rn_merge_state *m) {
 }
 
 static inline bool rn_realigns(const rn_merge_state *m) {
-    return m->options.quality == RN_QUALITY_BEST && m->source->count > 1;
+    return m->options.quality == RN_QUALITY_BEST && m->count > 1;
 }
 
 /* The white balance of the guides, whose mean over the four sites is 1. */

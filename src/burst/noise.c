@@ -8,6 +8,7 @@
 #define MOSTLY_NOISE 1.2f /* the reference's measure over a pair's, at most, where both show only noise */
 #define DETAIL_LEFT 12.0f /* the factor by which detail can raise a pair's measure */
 #define STRAY_TWINS 0.05f /* the share of blocks that errors of the flow alone can give a twin */
+#define ALIKE_STOPS 0.25f /* by which a twin's exposure may differ */
 
 /* Of the reference alone: */
 #define WHITE 0.93f   /* the whiteness from which its quiet blocks hold only noise, if that is plain to see */
@@ -22,15 +23,57 @@ typedef struct measurement {
     float typical[3], whiteness;
 } measurement;
 
+/* The smallest square of one colour, of side 1 or 2, that repeats after `cell` pixels. */
+static bool find_square(const rn_sensor_layout *sensor, int cell, int source, rn_noise_site *site) {
+    const int bit = 1 << (source + 1) / 2, cells = sensor->period / cell;
+    for (int at = 0; at < 2 * cell * cell; at++) {
+        const rn_noise_site tried = {at % cell, at / cell % cell, 1 + at / (cell * cell), source};
+        bool fits = true;
+        for (int i = 0; i < 4 * cells * cells; i++)
+            fits &= rn_channels_at(sensor, tried.x + i % 2 * tried.spacing + i / 4 % cells * cell,
+                                   tried.y + i / 2 % 2 * tried.spacing + i / 4 / cells * cell) == bit;
+        if (fits) return *site = tried, true;
+    }
+    return false;
+}
+
+/* A colour without such a square, as red in X-Trans, has green's noise. In a demosaiced or compressed frame
+ * neighbours share their noise, so its squares are as wide as Bayer's. */
+static void choose_sites(const rn_merge_state *m, sample_noise_args *args) {
+    const rn_sensor_layout *sensor = &m->sensor;
+    const int spacing = rn_is_monochrome(m) && !m->rendered ? 1 : 2;
+    args->cell = 2;
+    for (int i = 0; i < 4; i++)
+        args->site[i] = (rn_noise_site){i % 2 ^ sensor->red_x, i / 2 ^ sensor->red_y, spacing, i};
+    if (sensor->period < 2) return;
+    rn_noise_site green = {0, 0, sensor->period, rn_channels_at(sensor, 0, 0) - 1};
+    while (args->cell < sensor->period &&
+           (sensor->period % args->cell || !find_square(sensor, args->cell, 1, &green)))
+        args->cell++;
+    find_square(sensor, args->cell, 1, &green);
+    for (int i = 0; i < 4; i++)
+        if (!find_square(sensor, args->cell, i, &args->site[i])) args->site[i] = green;
+}
+
 static sample_noise_args describe_blocks(const rn_merge_state *m) {
-    const int width = m->level[0].width, height = m->level[0].height;
     sample_noise_args args = {.sensor = m->sensor, .layout = m->flow_layout, .samples = m->noise_samples};
+    choose_sites(m, &args);
+    const int width = m->sensor.width / args.cell, height = m->sensor.height / args.cell;
     args.side = rn_min(RN_TILE, rn_min(width, height));
-    args.frame = rn_cache_find(m, m->summary.reference)->mosaic;
+    args.frame = rn_reference_slot(m)->mosaic;
     const double spacing = fmax(args.side, sqrt((double)width * height / RN_MAX_NOISE_BLOCKS));
     args.blocks_y = rn_clamp((int)(height / spacing), 1, RN_MAX_NOISE_BLOCKS);
     args.blocks_x = rn_clamp((int)(width / spacing), 1, RN_MAX_NOISE_BLOCKS / args.blocks_y);
     return args;
+}
+
+static void keep_points(const rn_noise_sample *samples, int count, rn_merge_details *details) {
+    details->noise_points = 0;
+    for (int i = 0; i < count; i++) {
+        if (samples[i].variance[1] < 0) continue;
+        details->signal[details->noise_points] = samples[i].signal[1];
+        details->variance[details->noise_points++] = samples[i].variance[1];
+    }
 }
 
 static rn_status fit_samples(rn_merge_state *m, const sample_noise_args *args, measurement *result) {
@@ -45,6 +88,8 @@ static rn_status fit_samples(rn_merge_state *m, const sample_noise_args *args, m
         lacking += samples[i / 4].variance[i % 4] == RN_NO_TWIN;
     }
     result->few_twins = (float)measured < STRAY_TWINS * (float)(measured + lacking);
+    if (m->options.details && (!args->others || (result->usable && !result->few_twins)))
+        keep_points(samples, count, m->options.details);
     return RN_OK;
 }
 
@@ -69,7 +114,7 @@ static bool is_profile(const rn_noise *noise) {
 
 /* Rounding to whole codes is always there. */
 static void adopt(rn_merge_state *m, const rn_noise *noise, bool from_profile) {
-    const float code = rn_cache_find(m, m->summary.reference)->mosaic.gain[1];
+    const float code = rn_reference_slot(m)->mosaic.gain[1];
     m->summary.noise = *noise;
     for (int c = 0; c < 3; c++) m->summary.noise.b[c] = fmaxf(noise->b[c], code * code / 12);
     m->summary.noise_origin = from_profile              ? RN_NOISE_PROFILE
@@ -101,7 +146,7 @@ rn_status rn_estimate_noise(rn_merge_state *m) {
     measurement alone = {0};
     RN_TRY(RN_LAUNCH(m->context, sample_noise, &args, args.blocks_x, args.blocks_y, 1));
     RN_TRY(fit_samples(m, &args, &alone));
-    m->profile = rn_cache_find(m, m->summary.reference)->read.sensor.noise;
+    m->profile = rn_reference_slot(m)->read.sensor.noise;
     m->noise_bound = alone.noise;
     m->likely_noise = discount_texture(&alone);
     m->least_claim = is_pure_noise(&alone) ? TOO_LOW : 0;
@@ -113,23 +158,24 @@ rn_status rn_estimate_noise(rn_merge_state *m) {
 }
 
 rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
-    const int end = rn_min(m->source->count, RN_BATCH), reference = m->summary.reference;
+    const int end = rn_min(m->count, RN_BATCH), reference = m->summary.reference;
     sample_noise_args args = {0};
+    *far_more = false;
     rn_batch batch;
     for (int begin = 0; begin < end; begin += batch.count) {
         RN_TRY(rn_cache_fetch_run(m, begin, end, &batch));
         args = describe_blocks(m);
         for (int frame = 0; frame < end; frame++) {
-            if (frame == reference) continue;
+            if (frame == reference || fabsf(log2f(m->members[frame].brightness)) > ALIKE_STOPS) continue;
             if (frame >= begin && frame < begin + batch.count)
                 args.other[args.others] = batch.slot[frame - begin]->mosaic;
             args.flow[args.others++] = rn_flow_of(m, frame);
         }
+        if (!args.others) return RN_OK;
         RN_TRY(RN_LAUNCH(m->context, sample_noise, &args, args.blocks_x, args.blocks_y, 1));
     }
     measurement paired = {0};
     RN_TRY(fit_samples(m, &args, &paired));
-    *far_more = false;
     const float alone = ratio(&m->noise_bound, &paired);
     /* Frames that do not match show more than the reference alone does, and prove nothing. */
     if (!paired.usable || alone < 1 / TOLERANCE) return RN_OK;
@@ -146,16 +192,16 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
     return RN_OK;
 }
 
-rn_variance rn_guide_variance(const rn_merge_state *m, int level) {
+rn_variance rn_guide_variance(const rn_merge_state *m, int frame, int level) {
     /* The filters so far amount to a Gaussian with this variance, in sensor pixels. */
     const float blur = 0.25f + (float)(1 << 2 * level), passed = 1 / (4 * 3.14159265f * blur);
-    const rn_noise *noise = &m->summary.noise;
+    const rn_noise noise = rn_frame_noise(m, frame);
     float a = 0, b = 0;
     for (int site = 0; site < 4; site++) {
         const int c = (site + 1) / 2;
         const float gain = rn_site_balance(m, site);
-        a += noise->a[c] * gain * passed / 4 * RN_LUMA_RANGE;
-        b += noise->b[c] * gain * gain * passed / 4 * RN_LUMA_RANGE * RN_LUMA_RANGE;
+        a += noise.a[c] * gain * passed / 4 * RN_LUMA_RANGE;
+        b += noise.b[c] * gain * gain * passed / 4 * RN_LUMA_RANGE * RN_LUMA_RANGE;
     }
     b += 0.25f; /* the guide's own rounding */
     return (rn_variance){a, b - a * RN_LUMA_ZERO, b};

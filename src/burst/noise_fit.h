@@ -4,7 +4,7 @@
 #include "burst/noise_kernel.h"
 #include "rensha/burst.h"
 
-enum { RN_MAX_NOISE_BLOCKS = 768 };
+enum { RN_MAX_NOISE_BLOCKS = RN_NOISE_POINTS };
 
 /* Fits each channel's line to the lower edge of the samples, where blocks hold noise and no detail. `typical`
  * gets the signal at which the fit is surest. False if too few samples are usable. */

@@ -62,11 +62,10 @@ static void take_aligned(const rn_merge_state *m, rn_arena *arena, rn_slot *slot
 }
 
 static void take_motion(rn_merge_state *m, rn_arena *arena) {
-    const size_t frames = (size_t)m->source->count, pairs = (size_t)m->pair_count;
+    const size_t frames = (size_t)m->count, pairs = (size_t)m->pair_count;
     const size_t field = rn_field_size(&m->level[0]), plane = (size_t)rn_field_pitch(&m->level[0]);
     m->motions = rn_arena_take_padded(arena, frames, sizeof(rn_motion));
-    m->totals = rn_arena_take_padded(arena, frames, sizeof(float));
-    m->sketches = rn_arena_take_padded(arena, frames, sizeof(rn_sketch));
+    m->totals = rn_arena_take_padded(arena, frames * RN_CONTRASTS, sizeof(float));
     m->fields = rn_arena_take_padded(arena, frames * field, sizeof(float));
     m->flows = rn_arena_take_padded(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
     for (int i = 0; i < 2; i++)
@@ -80,7 +79,7 @@ static void take_motion(rn_merge_state *m, rn_arena *arena) {
         m->surveys =
             rn_arena_take_padded(arena, frames * RN_LAYERS * rn_survey_size(&m->level[0]), sizeof(float));
     }
-    if (m->pair_count < m->source->count) return; /* pairs with the reference alone leave nothing to solve */
+    if (m->pair_count < m->count) return; /* pairs with the reference alone leave nothing to solve */
     m->device_pairs = rn_arena_take_padded(arena, pairs, sizeof(rn_pair));
     m->measured = rn_arena_take_padded(arena, pairs * field, sizeof(float));
     m->pair_weights = rn_arena_take_padded(arena, pairs * plane, sizeof(float));
@@ -88,10 +87,20 @@ static void take_motion(rn_merge_state *m, rn_arena *arena) {
         rn_arena_take_padded(arena, (size_t)RN_SOLVER_VECTORS * 2 * frames * plane, sizeof(float));
 }
 
+static void take_findings(rn_merge_state *m, rn_arena *arena) {
+    m->blocks = rn_arena_take_padded(arena, (size_t)m->count * RN_BLOCKS, sizeof(rn_swatch));
+    m->plateaus = rn_arena_take_padded(arena, (size_t)rn_plateau_parts(m), sizeof(float));
+    if (m->options.details)
+        m->agreement = rn_arena_take_padded(arena, (size_t)RN_MAP_SIDE * RN_MAP_SIDE, sizeof(float));
+    if (m->options.keep_defects || m->source->full_colour) return;
+    m->defects = rn_arena_take_padded(arena, (size_t)m->level[0].pitch * 2 * m->sensor.height, 1);
+    m->defect_counts = rn_arena_take_padded(arena, (size_t)rn_defect_tiles(m) + 1, sizeof(float));
+}
+
 static void take_bands(rn_merge_state *m, rn_arena *arena) {
     const rn_band_rows rows = rn_band_capacity(m, m->band_rows);
     const int width = m->sensor.width, height = m->sensor.height, margin = rn_picture_margin(m);
-    const size_t batch = (size_t)rn_min(rn_cache_batch_size(m), m->source->count);
+    const size_t batch = (size_t)rn_min(rn_cache_batch_size(m), m->count);
     m->masks = (rn_masks){.pitch = m->level[0].pitch, .plane = (size_t)m->level[0].pitch * rows.masks};
     m->masks.data = rn_arena_take_padded(arena, batch * m->masks.plane, 1);
     m->parts = rn_arena_take_padded(
@@ -111,7 +120,8 @@ static void take_bands(rn_merge_state *m, rn_arena *arena) {
         m->quality = take_band(arena, RN_QUALITY_PLANES, width, height, rows.picture, margin);
     }
     if (m->result) return;
-    m->band = rn_array_wrap(NULL, m->sink->type, m->context->device, m->summary.width, m->band_rows, 3);
+    const rn_type widest = m->sink->u16_range ? RN_F32 : m->sink->type;
+    m->band = rn_array_wrap(NULL, widest, m->context->device, m->summary.width, m->band_rows, 3);
     m->band.data = rn_arena_take_padded(arena, (size_t)m->band_rows, (size_t)m->band.row_stride);
 }
 
@@ -121,6 +131,7 @@ static size_t lay_out(rn_merge_state *m, char *base) {
     rn_arena arena = {base, 0};
     rn_slot unused;
     take_motion(m, &arena);
+    take_findings(m, &arena);
     for (int i = 0; i < m->slot_count; i++) take_slot(m, &arena, base ? &m->slots[i] : &unused);
     rn_arena shared =
         arena; /* the reference is chosen before alignment, which is over before the first band */
@@ -136,7 +147,7 @@ static size_t lay_out(rn_merge_state *m, char *base) {
     if (shared.bytes > arena.bytes) arena = shared;
     for (int i = 0; i < m->slot_count; i++)
         (base ? &m->slots[i] : &unused)->copy =
-            rn_arena_take_padded(&arena, (size_t)m->sensor.width * m->sensor.height, 2);
+            rn_arena_take_padded(&arena, (size_t)m->sensor.width * m->sensor.height, m->source->full_colour ? 6 : 2);
     return arena.bytes;
 }
 
@@ -167,7 +178,7 @@ static int tallest_band(rn_merge_state *m, int slots, int most, size_t budget) {
 /* Keeps every frame if that fits. Otherwise each band reads the burst again, so bands are made as tall as
  * they can be, and what is left holds frames. */
 static rn_status divide_budget(rn_merge_state *m, size_t budget) {
-    const int count = m->source->count, least_slots = rn_min(count, LEAST_SLOTS);
+    const int count = m->count, least_slots = rn_min(count, LEAST_SLOTS);
     const bool on_host = m->context->device == RN_CPU || m->sink->bytes_per_pixel;
     const int ample = (int)((on_host ? host_band : gpu_band) / m->sensor.width * m->options.scale);
     if (tallest_band(m, count, rn_max(ample, 8 * LEAST_BAND), budget)) return RN_OK;
@@ -191,7 +202,11 @@ rn_status rn_merge_plan(rn_merge_state *m) {
 
     m->slots = calloc((size_t)m->slot_count, sizeof *m->slots);
     m->pairs = calloc((size_t)m->pair_count + 1, sizeof *m->pairs);
-    if (!m->slots || !m->pairs) return rn_fail(m->context, RN_ERROR_MEMORY, "out of memory");
+    m->members = calloc((size_t)m->count, sizeof *m->members);
+    m->host_blocks = malloc((size_t)m->count * RN_BLOCKS * sizeof *m->host_blocks);
+    if (!m->slots || !m->pairs || !m->members || !m->host_blocks)
+        return rn_fail(m->context, RN_ERROR_MEMORY, "out of memory");
+    for (int i = 0; i < m->count; i++) m->members[i] = (rn_member){.index = i, .brightness = 1};
     void *block;
     RN_TRY(rn_scratch_take(m->context, lay_out(m, NULL), &block));
     lay_out(m, block);

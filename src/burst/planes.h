@@ -32,10 +32,29 @@ typedef struct rn_sensor_layout {
     int width, height;
     int red_x, red_y; /* 0 or 1 for Bayer's pattern; otherwise 0 */
     /* Any other repeats after `period` pixels, which is 0 for Bayer's. A pixel measures the channels whose
-     * bits are set, red lowest: all three if it is monochrome or full-colour. The last row is padding. */
+     * bits are set, red lowest: all three if it is monochrome or full-colour. Above its own three bits are
+     * those of the pixels to its right, below it, and below that. The last row is padding. */
     int period;
     uint16_t channels[RN_MAX_PERIOD + 1][RN_MAX_PERIOD];
 } rn_sensor_layout;
+
+/* Adds the neighbours' bits to `channels`. */
+RN_INLINE void rn_link_channels(rn_sensor_layout *sensor) {
+    const int n = sensor->period;
+    for (int y = 0; y < n; y++)
+        for (int x = 0; x < n; x++)
+            for (int i = 1; i < 4; i++)
+                sensor->channels[y][x] |= (sensor->channels[(y + i / 2) % n][(x + i % 2) % n] & 7) << 3 * i;
+}
+
+/* The bits of the channels that a pixel measures, in any pattern. */
+RN_INLINE int rn_channels_at(const rn_sensor_layout *sensor, int x, int y) {
+    if (sensor->period) return sensor->channels[y % sensor->period][x % sensor->period] & 7;
+    return 1 << (((x ^ sensor->red_x) & 1) + ((y ^ sensor->red_y) & 1));
+}
+
+/* A step that always leads to the same colour, and past a pixel's own spread of light. */
+RN_INLINE int rn_repeat(const rn_sensor_layout *sensor) { return rn_max(sensor->period, 2); }
 
 /* variance = a * value + b, in the units of the plane that it describes. */
 typedef struct rn_variance {

@@ -11,22 +11,22 @@ static rn_status survey_band(void *user, rn_context *context, const rn_array *ba
     rn_merge_state *m = user;
     const int first = rn_ceil_div(top, RN_CELL);
     const int end = rn_min(first + m->band_rows / RN_CELL, m->level[0].tiles_y);
-    const rn_noise *noise = &summary->noise;
+    const rn_noise noise = rn_scale_noise(summary->noise, m->result_gain);
     rn_batch batch;
-    for (int begin = 0; begin < m->source->count; begin += batch.count) {
-        RN_TRY(rn_cache_fetch_run(m, begin, m->source->count, &batch));
+    for (int begin = 0; begin < m->count; begin += batch.count) {
+        RN_TRY(rn_cache_fetch_run(m, begin, m->count, &batch));
         survey_draft_args args = {.sensor = m->sensor,
                                   .level = m->level[0],
                                   .layout = m->flow_layout,
-                                  .noise = {noise->a[1], noise->b[1], noise->b[1]},
+                                  .noise = {noise.a[1], noise.b[1], noise.b[1]},
                                   .draft = band->data,
                                   .top = top,
                                   .first_tile = first,
-                                  .still = rn_flow_of(m, summary->reference),
-                                  .reference = rn_cache_find(m, summary->reference)->mosaic};
+                                  .still = rn_flow_of(m, m->summary.reference),
+                                  .reference = rn_result_mosaic(m, rn_reference_slot(m))};
         for (int i = 0; i < batch.count; i++) {
-            if (begin + i == summary->reference) continue;
-            args.mosaic[args.frames] = batch.slot[i]->mosaic;
+            if (begin + i == m->summary.reference) continue;
+            args.mosaic[args.frames] = rn_result_mosaic(m, batch.slot[i]);
             args.frame[args.frames++] = rn_surveyed_of(m, begin + i);
         }
         RN_TRY(RN_LAUNCH(context, survey_draft, &args, args.level.tiles_x, end - first, 1));
@@ -40,6 +40,7 @@ rn_merge_state rn_draft_of(const rn_merge_state *m) {
     rn_merge_state draft = *m;
     draft.options.quality = RN_QUALITY_FAST;
     draft.model = NULL;
+    draft.agreement = NULL;
     draft.options.scale = draft.options.denoise = 1;
     draft.enlarging = false;
     draft.summary.width = m->sensor.width, draft.summary.height = m->sensor.height;
@@ -58,7 +59,7 @@ static rn_status survey_bands(rn_merge_state *draft) {
 }
 
 rn_status rn_realign(rn_merge_state *m) {
-    const int count = m->source->count;
+    const int count = m->count;
     for (int round = 0; round < RN_DRAFTS; round++) {
         rn_merge_state draft = rn_draft_of(m);
         const rn_sink sink = {.type = RN_F32, .user = &draft, .write = survey_band};

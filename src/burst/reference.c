@@ -1,80 +1,108 @@
-/* The automatic reference is the sharpest of the frames that look like the burst. A stray or a brighter frame
- * often has the most contrast, and would have all the others rejected. */
+/* The automatic reference is the sharpest of the frames that look like the burst and have its middle exposure.
+ * A stray or a brighter frame often has the most contrast, and would have all the others rejected. */
 #include <math.h>
-#include <stdlib.h>
 
+#include "burst/median.h"
 #include "burst/merge.h"
 #include "core/totals_kernel.h"
 
-#define DARK 0.002f /* keeps ratios steady where there is hardly any light */
+enum { SKETCH_SIDE = 4, SKETCH_CELLS = SKETCH_SIDE * SKETCH_SIDE };
+
+#define DARK 0.002f        /* keeps ratios steady where there is hardly any light */
+#define ONE_EXPOSURE 1.2f  /* the factor in light within which frames' contrasts can be compared */
+#define NOISE_TWISTS 1.91f /* in a guide of white noise, the slopes over the twists */
+#define BLURRED 0.7f       /* a frame's detail over the usual */
 
 static rn_tile sharpness_tiles(const rn_merge_state *m) {
     return rn_tiles(RN_KERNEL_FOR(m->context, sharpness), m->level[0].width, m->level[0].height, 1);
 }
 
-int rn_sharpness_parts(const rn_merge_state *m) { return sharpness_tiles(m).x * sharpness_tiles(m).y; }
+int rn_sharpness_parts(const rn_merge_state *m) {
+    return RN_CONTRASTS * sharpness_tiles(m).x * sharpness_tiles(m).y;
+}
 
-static rn_status survey(rn_merge_state *m, const rn_batch *batch) {
+static rn_status measure_contrast(rn_merge_state *m, const rn_batch *batch) {
     const rn_tile tiles = sharpness_tiles(m);
-    const int first = batch->slot[0]->frame;
-    sharpness_args sharpness = {
-        .level = m->level[0], .parts = m->parts, .tiles_x = tiles.x, .tiles_y = tiles.y};
-    sketch_args sketch = {.level = m->level[m->top_level], .sketches = m->sketches + first};
-    for (int i = 0; i < batch->count; i++) {
-        sharpness.luma[i] = batch->slot[i]->luma[0];
-        sketch.luma[i] = batch->slot[i]->luma[m->top_level];
+    sharpness_args args = {.level = m->level[0], .parts = m->parts, .tiles_x = tiles.x, .tiles_y = tiles.y};
+    for (int i = 0; i < batch->count; i++) args.luma[i] = batch->slot[i]->luma[0];
+    RN_TRY(RN_LAUNCH(m->context, sharpness, &args, m->level[0].width, m->level[0].height, batch->count));
+    const add_totals_args totals = {m->parts, m->totals + (ptrdiff_t)batch->slot[0]->frame * RN_CONTRASTS, tiles.x * tiles.y};
+    return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, RN_CONTRASTS * batch->count);
+}
+
+/* A frame's light in one of a few large cells. */
+static float sketch(const rn_merge_state *m, int frame, int cell) {
+    enum { N = RN_BLOCKS_ACROSS / SKETCH_SIDE };
+    const rn_swatch *corner = m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS +
+                             (ptrdiff_t)(cell / SKETCH_SIDE * RN_BLOCKS_ACROSS + cell % SKETCH_SIDE) * N;
+    float sum = 0;
+    for (int i = 0; i < N * N; i++) sum += corner[i / N * RN_BLOCKS_ACROSS + i % N].mean;
+    return fmaxf(sum / (N * N), 0) + DARK;
+}
+
+static bool is_near(float one, float other) { return one < other * ONE_EXPOSURE && other < one * ONE_EXPOSURE; }
+
+static int choose(const rn_merge_state *m) {
+    const rn_member *members = m->members;
+    float values[RN_MAX_FRAMES], shares[RN_MAX_FRAMES], unlike[RN_MAX_FRAMES] = {0};
+    for (int cell = 0; cell < SKETCH_CELLS; cell++) {
+        for (int i = 0; i < m->count; i++) values[i] = shares[i] = sketch(m, i, cell) / members[i].light;
+        const float usual = rn_median(values, m->count);
+        for (int i = 0; i < m->count; i++) unlike[i] += fabsf(shares[i] - usual) / usual / SKETCH_CELLS;
     }
-    RN_TRY(RN_LAUNCH(m->context, sketch, &sketch, RN_SKETCH_SIDE, RN_SKETCH_SIDE, batch->count));
-    RN_TRY(RN_LAUNCH(m->context, sharpness, &sharpness, m->level[0].width, m->level[0].height, batch->count));
-    const add_totals_args totals = {m->parts, m->totals + first, tiles.x * tiles.y};
-    return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, batch->count);
-}
-
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-/* Sorts the values. */
-static float median(float *values, int count) {
-    qsort(values, (size_t)count, sizeof *values, compare_floats);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
-static int choose(const rn_sketch *sketches, const float *contrast, int count) {
-    float values[RN_MAX_FRAMES], unlike[RN_MAX_FRAMES] = {0}, light[RN_MAX_FRAMES] = {0};
-    for (int cell = 0; cell < RN_SKETCH_CELLS; cell++) {
-        for (int i = 0; i < count; i++) values[i] = sketches[i].cell[cell];
-        const float usual = median(values, count);
-        for (int i = 0; i < count; i++) {
-            const float own = sketches[i].cell[cell];
-            unlike[i] += fabsf(own - usual) / (fabsf(usual) + DARK) / RN_SKETCH_CELLS;
-            light[i] += fmaxf(own, 0) + DARK;
-        }
-    }
-    for (int i = 0; i < count; i++) values[i] = unlike[i];
-    const float flicker = 0.05f, most_unlike = 3 * median(values, count) + flicker;
-    int best = -1;
-    for (int i = 0; i < count; i++)
-        if (unlike[i] <= most_unlike && (best < 0 || contrast[i] / light[i] > contrast[best] / light[best]))
+    for (int i = 0; i < m->count; i++) values[i] = unlike[i];
+    const float most_unlike = 3 * rn_median(values, m->count) + 0.05f;
+    int alike = 0, best = -1;
+    for (int i = 0; i < m->count; i++)
+        if (unlike[i] <= most_unlike) values[alike++] = members[i].light;
+    const float usual_light = rn_median(values, alike);
+    for (int i = 0; i < m->count; i++)
+        if (unlike[i] <= most_unlike && is_near(members[i].light, usual_light) &&
+            (best < 0 || members[i].detail > members[best].detail))
             best = i;
     return best;
 }
 
 rn_status rn_choose_reference(rn_merge_state *m) {
-    const int count = m->source->count;
+    float contrasts[RN_MAX_FRAMES][RN_CONTRASTS];
+    const size_t bytes = (size_t)m->count * sizeof *contrasts;
     rn_batch batch;
-    /* Frame 0 is read first either way, as the burst takes its pattern and white balance from that. */
-    if (m->summary.reference != RN_AUTO_REFERENCE) return rn_cache_fetch_run(m, 0, count, &batch);
-
-    RN_TRY(rn_clear(m->context, m->totals, (size_t)count * sizeof(float)));
-    for (int begin = 0; begin < count; begin += batch.count) {
-        RN_TRY(rn_cache_fetch_run(m, begin, count, &batch));
-        RN_TRY(survey(m, &batch));
+    if (m->count == 1) {
+        m->summary.reference = 0;
+        return rn_cache_fetch_run(m, 0, 1, &batch);
     }
-    float contrast[RN_MAX_FRAMES];
-    rn_sketch sketches[RN_MAX_FRAMES];
-    RN_TRY(rn_download(m->context, contrast, m->totals, (size_t)count * sizeof *contrast));
-    RN_TRY(rn_download(m->context, sketches, m->sketches, (size_t)count * sizeof *sketches));
-    m->summary.reference = choose(sketches, contrast, count);
+    RN_TRY(rn_clear(m->context, m->totals, bytes));
+    for (int begin = 0; begin < m->count; begin += batch.count) {
+        RN_TRY(rn_cache_fetch_run(m, begin, m->count, &batch));
+        RN_TRY(measure_contrast(m, &batch));
+        RN_TRY(rn_sample_blocks(m, &batch, false));
+    }
+    RN_TRY(rn_download(m->context, contrasts, m->totals, bytes));
+    RN_TRY(rn_download_blocks(m));
+    for (int i = 0; i < m->count; i++) {
+        rn_member *member = &m->members[i];
+        for (int cell = 0; cell < SKETCH_CELLS; cell++) member->light += sketch(m, i, cell) / SKETCH_CELLS;
+        member->slopes = contrasts[i][RN_SLOPES] / member->light;
+        member->detail = member->slopes - NOISE_TWISTS * contrasts[i][RN_TWISTS] / member->light;
+    }
+    if (m->summary.reference == RN_AUTO_REFERENCE) m->summary.reference = choose(m);
     return rn_cache_fetch(m, &m->summary.reference, 1, &batch);
+}
+
+void rn_mark_blurred(rn_merge_state *m) {
+    const float seen = 0.1f; /* of the slopes: with less detail than this, all is noise */
+    bool blurred[RN_MAX_FRAMES];
+    for (int i = 0; i < m->count; i++) {
+        const rn_member *own = &m->members[i];
+        float details[RN_MAX_FRAMES];
+        int peers = 0;
+        for (const rn_member *peer = m->members; peer < m->members + m->count; peer++)
+            if (peer == own || (peer->use == RN_FRAME_USED && is_near(peer->brightness, own->brightness)))
+                details[peers++] = peer->detail;
+        const float usual = rn_median(details, peers);
+        blurred[i] = own->use == RN_FRAME_USED && i != m->summary.reference && usual > seen * own->slopes &&
+                     own->detail < BLURRED * usual;
+    }
+    for (int i = 0; i < m->count; i++)
+        if (blurred[i]) m->members[i].use = RN_FRAME_BLURRED;
 }

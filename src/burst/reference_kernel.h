@@ -3,7 +3,10 @@
 
 #include "burst/planes.h"
 
-/* Sums the contrast of each tile of level 0 into parts[layer][tile]. */
+/* Squared differences of luma, over its brightness: across and down, and diagonally, which is mostly noise. */
+enum { RN_SLOPES, RN_TWISTS, RN_CONTRASTS };
+
+/* Sums the contrasts of each tile of level 0 into parts[layer][contrast][tile]. */
 typedef struct sharpness_args {
     rn_level level;
     const uint16_t *luma[RN_BATCH];
@@ -12,19 +15,24 @@ typedef struct sharpness_args {
 } sharpness_args;
 RN_DECLARE_KERNEL(sharpness);
 
-enum { RN_SKETCH_SIDE = 4, RN_SKETCH_CELLS = RN_SKETCH_SIDE * RN_SKETCH_SIDE };
+enum { RN_BLOCKS_ACROSS = 20, RN_BLOCKS = RN_BLOCKS_ACROSS * RN_BLOCKS_ACROSS };
 
-/* A frame's mean luma in a few large cells: alike for frames of one scene and exposure. */
-typedef struct rn_sketch {
-    float cell[RN_SKETCH_CELLS];
-} rn_sketch;
+/* Signals in the frame's own units, of all colours together. The peak is RN_UNSEEN outside the frame. */
+typedef struct rn_swatch {
+    float mean, peak;
+} rn_swatch;
+#define RN_UNSEEN 1e9f
 
-/* Launched over the cells, a layer a frame. */
-typedef struct sketch_args {
+/* Launched over the blocks, a layer a frame. */
+typedef struct sample_blocks_args {
+    rn_sensor_layout sensor;
     rn_level level;
-    const uint16_t *luma[RN_BATCH];
-    rn_sketch *sketches;
-} sketch_args;
-RN_DECLARE_KERNEL(sketch);
+    int side; /* whole repeats of the pattern */
+    rn_mosaic mosaic[RN_BATCH];
+    float brightness[RN_BATCH];
+    const rn_motion *motions; /* NULL for none */
+    rn_swatch *blocks;
+} sample_blocks_args;
+RN_DECLARE_KERNEL(sample_blocks);
 
 #endif

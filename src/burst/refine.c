@@ -50,12 +50,12 @@ rn_status rn_correct_flows(rn_merge_state *m, int begin, int end, float own_erro
 
 rn_status rn_refine(rn_merge_state *m) {
     rn_batch batch;
-    for (int begin = 0; begin < m->source->count; begin += batch.count) {
-        RN_TRY(rn_cache_fetch_run(m, begin, m->source->count, &batch));
+    for (int begin = 0; begin < m->count; begin += batch.count) {
+        RN_TRY(rn_cache_fetch_run(m, begin, m->count, &batch));
         survey_args args = {.level = m->level[0],
                             .layout = m->flow_layout,
-                            .noise = rn_guide_variance(m, 0),
-                            .reference = rn_cache_find(m, m->summary.reference)->luma[0]};
+                            .noise = rn_guide_variance(m, m->summary.reference, 0),
+                            .reference = rn_reference_slot(m)->luma[0]};
         for (int i = 0; i < batch.count; i++) {
             if (begin + i == m->summary.reference) continue;
             args.luma[args.frames] = batch.slot[i]->luma[0];

@@ -10,7 +10,17 @@ INLINE vf camera_curve(vf light) {
     return raised / (raised + 0.45f);
 }
 
-INLINE vf encode_srgb(vf light) {
+/* All channels alike, which keeps the colour. */
+INLINE void squeeze_light(float k, vf *light) {
+    const vf level = (vmax(vmax(light[0], light[1]), light[2]) + light[1]) * (0.5f * k) + 1e-3f;
+    const vf gain = vlog2(1.0f + level) * 0.693147181f / level;
+    UNROLL
+    for (int c = 0; c < 3; c++) light[c] *= gain;
+}
+
+INLINE vf encode(vf light, float gamma) {
+    if (gamma == 1) return light;
+    if (gamma > 0) return vpow(light, 1 / gamma);
     return pick(light <= 0.0031308f, light * 12.92f, vpow(light, 1 / 2.4f) * 1.055f - 0.055f);
 }
 
@@ -29,13 +39,14 @@ KERNEL(render, TILE_W, TILE_H) {
                                                     : load_some((const float *)from + c, 3, count);
             camera[c] = vclamp(value, -a->ceiling[c], a->ceiling[c]);
         }
+        vf light[3];
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            light[c] = vmax(camera[0] * a->matrix[c][0] + camera[1] * a->matrix[c][1] + camera[2] * a->matrix[c][2], 0.0f);
+        if (a->squeeze > 0) squeeze_light(a->squeeze, light);
         UNROLL
         for (int c = 0; c < 3; c++) {
-            vf light =
-                vmax(camera[0] * a->matrix[c][0] + camera[1] * a->matrix[c][1] + camera[2] * a->matrix[c][2],
-                     0.0f);
-            if (a->white > 0) light = camera_curve(light) * to_white;
-            const vf code = encode_srgb(light);
+            const vf code = encode(a->white > 0 ? camera_curve(light[c]) * to_white : light[c], a->gamma);
             if (a->to.type == RN_U16)
                 store_some_u16((uint16_t *)to + c, 3, count, code * 65535.0f);
             else

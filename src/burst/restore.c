@@ -35,14 +35,14 @@ static rn_status restore_tile(rn_context *context, const rn_restorer *r, restore
 }
 
 rn_status rn_restore(rn_context *context, const rn_restorer *r, const rn_cells *cells, float grain,
-                     const rn_array *result, int top) {
-    restore_args args = {.cells = *cells, .grain = grain, .result = *result, .top = top};
+                     const rn_outlet *out) {
+    restore_args args = {.cells = *cells, .grain = grain, .out = *out};
     args.cells.grid = r->grid, args.cells.units = r->units;
     args.cells.features = r->tensors[0], args.cells.corrections = r->tensors[r->net.shape->count];
     const rn_window image = {0, 0, rn_ceil_div(cells->sums.width - cells->left, 2),
                              rn_ceil_div(cells->sums.height - cells->top, 2)};
-    const int end = rn_ceil_div(top + result->height - cells->top, 2);
-    for (int y = (top - cells->top) / 2; y < end; y += r->tile_height) {
+    const int end = rn_ceil_div(out->top + out->result.height - cells->top, 2);
+    for (int y = (out->top - cells->top) / 2; y < end; y += r->tile_height) {
         for (int x = 0; x < image.width; x += r->tile_width) {
             const rn_window tile = {x, y, rn_min(r->tile_width, image.width - x),
                                     rn_min(r->tile_height, end - y)};

@@ -21,9 +21,9 @@ static inline int rn_restore_reach(const rn_shape *shape) { return 2 * shape->co
 rn_restorer rn_restorer_take(const rn_context *context, rn_arena *arena, const rn_shape *shape, int width,
                              int rows);
 
-/* Makes rows top to top + result->height. Of `cells`, the caller gives what describes the image, with the
+/* Makes the outlet's rows. Of `cells`, the caller gives what describes the image, with the
  * image's first cell as cell (0, 0). */
 rn_status rn_restore(rn_context *context, const rn_restorer *r, const rn_cells *cells, float grain,
-                     const rn_array *result, int top);
+                     const rn_outlet *out);
 
 #endif

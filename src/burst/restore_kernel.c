@@ -24,16 +24,16 @@ KERNEL(restore, CELLS_W, CELLS_H) {
     shuffle_cells(cells, own, &shuffled);
 
     const int left = cells->left + 2 * own.left, top = cells->top + 2 * own.top, skipped = left < 0;
-    const int right = rn_min(left + 2 * rn_min(own.width, CELLS_W), a->result.width);
+    const int right = rn_min(left + 2 * rn_min(own.width, CELLS_W), a->out.result.width);
     FOR_TILE(x, y, 2 * CELLS_W, 2 * CELLS_H) {
         const int column = left + skipped + x, row = top + y;
-        if (column >= right || y >= 2 * own.height || row < a->top || row >= a->top + a->result.height)
+        if (column >= right || y >= 2 * own.height || row < a->out.top || row >= a->out.top + a->out.result.height)
             continue;
         vf z[3];
         read_corrected(cells, &shuffled.channel[0][y][skipped + x], column, row, z);
         const vf grain = a->grain > 0 ? find_grain(cells, column, row, z) * a->grain : splat(0.0f);
         UNROLL
         for (int c = 0; c < 3; c++) z[c] += grain;
-        emit_channels(&cells->tone, &a->result, column, row - a->top, right - column, z);
+        emit_channels(&cells->tone, &a->out, column, row, right - column, z);
     }
 }

@@ -37,14 +37,12 @@ typedef struct describe_args {
 RN_DECLARE_KERNEL(describe);
 RN_DECLARE_MANY(describe);
 
-/* From the corrections of a window of cells to camera RGB in `result`, whose first row is `top`. Launched
- * over the window. */
+/* From the corrections of a window of cells to camera RGB. Launched over the window. */
 typedef struct restore_args {
     rn_cells cells;
     rn_window window;
     float grain; /* the part of the noise to put back */
-    rn_array result;
-    int top;
+    rn_outlet out;
 } restore_args;
 RN_DECLARE_KERNEL(restore);
 

@@ -187,6 +187,13 @@ INLINE void follow(const weigh_args *a, const stage *s, place at, int level, int
     *down = locate((float)rn_clamp(at.top / (1 << level) + y, 0, size->height - 1) + shift[1], size->height);
 }
 
+/* 1 / the tolerated square, for a frame of any exposure. */
+INLINE vf tolerance(const rn_guides *guides, vf scale, vf luma) {
+    if (!guides->uneven) return scale;
+    const vf light = vmax(luma - RN_LUMA_ZERO, 0.0f);
+    return scale / (1.0f + scale * ((light * guides->excuse[2] + guides->excuse[1]) * light + guides->excuse[0]));
+}
+
 /* Leaves in s->one the local mean of the ratio along a flow, two pixels in from the span's corner. */
 INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *guides, const float *flow,
                     float ceiling) {
@@ -208,14 +215,16 @@ INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *gu
                 interpolate_u16(colour_plane(a, guides, c), a->coarse.pitch, a->coarse.height, across, down) -
                 load(&s->colour[c][y][x]));
         store(&s->colour_ratio[y][x],
-              (difference[0] + vmin(difference[1], difference[2])) * load(&s->colour_scale[y][x]));
+              (difference[0] + vmin(difference[1], difference[2])) *
+ tolerance(guides, load(&s->colour_scale[y][x]), load_evens(&s->luma[2 * y][2 * x])));
     }
     SYNC();
     FOR_TILE(x, y, SPAN_W, SPAN_H) {
         between across, down;
         follow(a, s, at, 0, x, y, &across, &down);
         const vf there = interpolate_u16(guides->luma, a->fine.pitch, a->fine.height, across, down);
-        const vf ratio = vmax(square(there - load(&s->luma[y][x])) * load(&s->luma_scale[y][x]),
+        const vf here = load(&s->luma[y][x]);
+        const vf ratio = vmax(square(there - here) * tolerance(guides, load(&s->luma_scale[y][x]), here),
                               look_up(s->colour_ratio[y / 2], lane_index(x) >> 1));
         const vm outside = beyond(across, down) > 1.0f;
         store(&s->one[y][x], pick(outside, DIFFERS, vmin(ratio, ceiling)));

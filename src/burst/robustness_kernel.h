@@ -13,6 +13,9 @@ typedef struct rn_masks {
 
 typedef struct rn_guides {
     const uint16_t *luma, *colour;
+    /* What another exposure adds to a squared difference, as a polynomial in luma above black. */
+    bool uneven;
+    float excuse[3];
 } rn_guides;
 
 /* Weighs each frame by how well it agrees with the reference. Launched over the masks. */
@@ -28,5 +31,15 @@ typedef struct weigh_args {
     const float *flow[RN_BATCH], *second_flow[RN_BATCH]; /* the second may be NULL */
 } weigh_args;
 RN_DECLARE_KERNEL(weigh);
+
+/* Adds the masks' rows `from` to `to` of level 0 to a small map of the whole. Launched over the map. */
+typedef struct tally_args {
+    rn_level level;
+    rn_masks masks;
+    int from, to, frames;
+    int width, height;
+    float *map;
+} tally_args;
+RN_DECLARE_KERNEL(tally);
 
 #endif

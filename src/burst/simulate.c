@@ -63,14 +63,19 @@ rn_status rn_draw_scene(rn_context *context, const rn_array *scene) {
 
 static rn_status check_options(rn_context *context, const rn_simulate_options *options) {
     const rn_sensor *sensor = &options->sensor;
-    bool sound = sensor->period == 2 && sensor->white <= 65535;
-    for (int i = 0; i < 4; i++)
-        sound &= sensor->colour[i / 2][i % 2] < 3 && sensor->black[i / 2][i % 2] < sensor->white;
+    const int n = sensor->period;
+    bool sound = n >= 1 && n <= RN_MAX_PERIOD && sensor->white <= 65535;
+    for (int i = 0; sound && i < n * n; i++)
+        sound &= sensor->colour[i / n][i % n] < 3 + (n == 1) && sensor->black[i / n][i % n] < sensor->white;
     for (int c = 0; c < 3; c++)
         sound &= sensor->noise.a[c] >= 0 && sensor->noise.b[c] >= 0 && sensor->neutral[c] > 0;
     if (!sound)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "the sensor's pattern, levels or noise cannot be simulated");
+    if (!(fabs(options->exposure) <= 30 && options->vignette >= 0 && options->vignette <= 0.9 && options->defects >= 0 &&
+          options->defects <= 0.1 && options->early_clip >= 0 && options->early_clip <= 0.99 && options->blur >= 0 &&
+          options->blur <= 100))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "exposure, vignette, defects, early_clip or blur is out of range");
     if (options->shift >= 0 && options->shift <= 10000 && options->roll >= 0 && options->roll <= 45)
         return RN_OK;
     return rn_fail(context, RN_ERROR_ARGUMENT, "shift must be 0 to 10000, and roll 0 to 45");
@@ -81,7 +86,7 @@ static rn_status expose(rn_context *context, const rn_array *scene, const rn_arr
     const bool too_far_apart = scene->row_stride / 4 * scene->height > INT32_MAX;
     RN_TRY(rn_stage_input(context, scene, too_far_apart || rn_array_overlap(scene, pixels), &args->scene));
     RN_TRY(rn_stage_output(context, pixels, false, &args->pixels));
-    RN_TRY(RN_LAUNCH(context, expose, args, pixels->width, pixels->height, 1));
+    RN_TRY(RN_LAUNCH(context, expose, args, pixels->width, pixels->height, pixels->channels));
     return rn_unstage_output(context, &args->pixels, pixels);
 }
 
@@ -92,9 +97,9 @@ rn_status rn_simulate_frame(rn_context *context, const rn_array *scene, const rn
     RN_TRY(check_options(context, &chosen));
     RN_TRY(rn_array_check(context, pixels, "frame"));
     const double across = (double)scene->width / pixels->width, down = (double)scene->height / pixels->height;
-    if (pixels->type != RN_U16 || pixels->channels != 1 || fmax(across, down) > RN_MAX_SCENE_SCALE)
+    if (pixels->type != RN_U16 || (pixels->channels != 1 && (pixels->channels != 3 || chosen.sensor.period != 1)) || fmax(across, down) > RN_MAX_SCENE_SCALE)
         return rn_fail(context, RN_ERROR_ARGUMENT,
-                       "a frame is one channel of u16, at least a quarter of the scene each way");
+                       "a frame is u16 that suits the sensor, at least a quarter of the scene each way");
     rn_matrix motion;
     if (homography)
         motion = rn_matrix_from(homography);
@@ -105,8 +110,18 @@ rn_status rn_simulate_frame(rn_context *context, const rn_array *scene, const rn
 
     expose_args args = {.sensor = chosen.sensor,
                         .samples = (int)ceil(fmax(across, down)),
+                        .across = (int)ceil(fmax(across, down) + chosen.blur),
+                        .gain = (float)exp2(chosen.exposure),
+                        .vignette = (float)chosen.vignette,
+                        .defects = (float)chosen.defects,
+                        .clip = (float)(1 - chosen.early_clip),
+                        .blur = (float)chosen.blur,
                         .seed = (int)chosen.seed,
                         .index = index % INT32_MAX};
+    for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
+        const int y = i / RN_MAX_PERIOD, x = i % RN_MAX_PERIOD;
+        args.colour[y][x] = chosen.sensor.colour[y][x];
+    }
     for (int i = 0; i < 9; i++) {
         args.to_scene[i / 3][i % 3] = (float)to_scene.m[i / 3][i % 3];
         if (!isfinite(args.to_scene[i / 3][i % 3]))

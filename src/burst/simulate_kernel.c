@@ -41,31 +41,44 @@ INLINE vf sample_scene(const expose_args *a, vf x, float y, vi colour) {
     return sum;
 }
 
+/* A monochrome sensor sees green. */
+INLINE vf gather_light(const expose_args *a, int column, int row, vi colour) {
+    const float step = 1 / (float)a->samples, start = (step - 1) / 2;
+    const float stride = (1 + a->blur) / (float)a->across, left = (stride - 1 - a->blur) / 2;
+    vf light = splat(0.0f);
+    for (int j = 0; j < a->samples; j++)
+        for (int i = 0; i < a->across; i++)
+            light += sample_scene(a, lane_position(column) + (left + stride * (float)i),
+                                  (float)row + start + step * (float)j, colour);
+    const vf x = (lane_position(column) + 0.5f) / (float)a->pixels.width - 0.5f;
+    const float y = ((float)row + 0.5f) / (float)a->pixels.height - 0.5f;
+    return vmax(light * (step / (float)a->across) * gather(a->sensor.neutral, colour), 0.0f) * a->gain *
+           (1.0f - (x * x + y * y) * (2 * a->vignette));
+}
+
+/* A quarter of the defects are dead. The others gain from a tenth of white to more than all of it. */
+INLINE vf add_defects(const expose_args *a, vf light, int column, int row) {
+    if (a->defects == 0) return light;
+    const vi site = hash(hash(isplat(~a->seed), isplat(row)), lane_index(column));
+    const vf kind = uniform(site, 1);
+    return pick(uniform(site, 0) < a->defects, pick(kind < 0.25f, 0.0f, light + square(kind) * 1.6f), light);
+}
+
 KERNEL(expose, TILE_W, TILE_H) {
     const rn_sensor *sensor = &a->sensor;
+    const int channels = a->pixels.channels;
     FOR_TILE(x, y, TILE_W, TILE_H) {
         const int column = tile.x + x, row = tile.y + y;
         if (column >= a->pixels.width || row >= a->pixels.height) continue;
-        const vm odd = (lane_index(column) & 1) != 0;
-        const int even_colour = sensor->colour[row % 2][0], odd_colour = sensor->colour[row % 2][1];
-        const float step = 1 / (float)a->samples, start = (step - 1) / 2;
-        vf light = splat(0.0f);
-        for (int j = 0; j < a->samples; j++)
-            for (int i = 0; i < a->samples; i++)
-                light +=
-                    sample_scene(a, lane_position(column) + (start + step * (float)i),
-                                 (float)row + start + step * (float)j, ipick(odd, odd_colour, even_colour));
-        light =
-            vmax(light * (step * step) * pick(odd, sensor->neutral[odd_colour], sensor->neutral[even_colour]),
-                 0.0f);
-
-        const vf variance = light * pick(odd, sensor->noise.a[odd_colour], sensor->noise.a[even_colour]) +
-                            pick(odd, sensor->noise.b[odd_colour], sensor->noise.b[even_colour]);
-        const vi key =
-            hash(hash(hash(isplat(a->seed), isplat(a->index + 1)), isplat(row)), lane_index(column));
-        const vf black = pick(odd, sensor->black[row % 2][1], sensor->black[row % 2][0]);
-        const vf code = black + (light + normal(key, 0) * vsqrt(variance)) * (sensor->white - black);
+        const vi phase = remainder_of(lane_index(column), sensor->period) + row % sensor->period * RN_MAX_PERIOD;
+        const vi colour = sensor->period > 1 ? to_int(gather(a->colour[0], phase)) : isplat(channels > 1 ? tile.z : 1);
+        const vf light = add_defects(a, gather_light(a, column, row, colour), column, row);
+        const vf variance = light * gather(sensor->noise.a, colour) + gather(sensor->noise.b, colour);
+        const vi key = hash(hash(hash(isplat(a->seed), isplat(a->index + 1)), isplat(row)), lane_index(column));
+        const vf signal = vmin(light + normal(key, 2 * tile.z) * vsqrt(variance), a->clip);
+        const vf black = gather(sensor->black[0], phase + tile.z);
         uint16_t *pixels = (uint16_t *)((char *)a->pixels.data + row * a->pixels.row_stride);
-        store_some_u16(pixels + column, 1, a->pixels.width - column, vmin(code, sensor->white));
+        store_some_u16(pixels + column * channels + tile.z, channels, a->pixels.width - column,
+                       black + signal * (sensor->white - black));
     }
 }

@@ -4,12 +4,14 @@
 #include "core/kernel.h"
 #include "rensha/burst.h"
 
-/* Launched over the frame. */
+/* Launched over the frame, a layer a channel. */
 typedef struct expose_args {
     rn_array scene, pixels;
     rn_sensor sensor;
     float to_scene[3][3]; /* from the frame's pixels to the scene's */
-    int samples;          /* across each pixel, and down */
+    float colour[RN_MAX_PERIOD][RN_MAX_PERIOD];
+    int samples, across;  /* down each pixel, and across it */
+    float gain, vignette, defects, clip, blur;
     int seed, index;
 } expose_args;
 RN_DECLARE_KERNEL(expose);

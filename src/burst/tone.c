@@ -2,8 +2,8 @@
 
 #include "burst/finish_kernel.h"
 
-rn_tone rn_choose_tone(const rn_noise *noise, const float *balance) {
-    rn_tone tone = {.knee = 0.004f};
+rn_tone rn_choose_tone(const rn_noise *noise, const float *balance, float range) {
+    rn_tone tone = {.knee = 0.004f / range};
     float precision = 0;
     for (int c = 0; c < 3; c++) {
         /* The curve must be nearly straight across the noise at black, or it would shift and tint the mean.

@@ -6,11 +6,8 @@
 static rn_status track_frame(rn_merge_state *m, const rn_slot *reference, const rn_slot *slot, int distance) {
     const int back = distance > 0 ? -1 : 1;
     float *field = rn_field_of(m, m->fields, slot->frame), *spare = rn_survey_of(m, slot->frame, 0);
-    track_args args = {.level = m->level[0],
-                       .noise = rn_guide_variance(m, 0),
-                       .pair = {reference->aligned[0], slot->aligned[0], &m->motions[reference->frame],
-                                &m->motions[slot->frame], NULL, spare},
-                       .field = field};
+    track_args args = {.level = m->level[0], .pair = rn_pair_of(m, reference, slot, 0), .field = field};
+    args.pair.field = spare;
     if (distance + back) {
         args.earlier = rn_field_of(m, m->fields, slot->frame + back);
         args.pace = (float)distance / (float)(distance + back);
@@ -21,10 +18,10 @@ static rn_status track_frame(rn_merge_state *m, const rn_slot *reference, const 
 }
 
 rn_status rn_track(rn_merge_state *m) {
-    const int reference = m->summary.reference, later = m->source->count - 1 - reference;
-    for (int done = 0; done < m->source->count - 1;) {
+    const int reference = m->summary.reference, later = m->count - 1 - reference;
+    for (int done = 0; done < m->count - 1;) {
         int frames[RN_BATCH + 1] = {reference}, count = 1;
-        for (; count <= rn_cache_batch_size(m) && done < m->source->count - 1; done++)
+        for (; count <= rn_cache_batch_size(m) && done < m->count - 1; done++)
             frames[count++] = done < later ? reference + 1 + done : reference - 1 - (done - later);
         rn_batch batch;
         RN_TRY(rn_cache_fetch(m, frames, count, &batch));

@@ -39,7 +39,7 @@ INLINE float tolerated_cost(const search *s) {
 KERNEL(track, 1, 1) {
     SCRATCH patch pattern;
     estimate found = load_estimate(a->field, &a->level, tile.x, tile.y);
-    const search s = begin_search(&a->pair, &a->level, a->noise, tile, pattern);
+    const search s = begin_search(&a->pair, &a->level, tile, pattern);
     guess own = {rn_clamp((int)rintf(found.x), s.min_x, s.max_x),
                  rn_clamp((int)rintf(found.y), s.min_y, s.max_y), 0};
     own.cost = cost_at(&s, own.x, own.y);
@@ -52,7 +52,7 @@ KERNEL(track, 1, 1) {
         const valley reached = descend(&s, best, 4);
         if (reached.bottom.cost < to_beat) {
             own = reached.bottom;
-            found = refine(&s, a->noise, own, bottom_of(&reached, s.noise_cost));
+            found = refine(&s, &a->pair, own, bottom_of(&reached, s.noise_cost));
         }
     }
     if (a->judge && own.cost > FITS * s.noise_cost) {

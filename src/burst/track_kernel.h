@@ -7,7 +7,6 @@
  * over the tiles of level 0. */
 typedef struct track_args {
     rn_level level;
-    rn_variance noise;
     rn_match_pair pair;   /* its field is written */
     const float *field;   /* what is known so far */
     const float *earlier; /* the field of the next frame towards the reference, or NULL */

@@ -20,6 +20,7 @@ KERNEL(align_luma, TILE_W, TILE_H) {
     }
     const uint16_t *luma = a->luma[tile.z], *reference = a->reference;
     uint16_t *aligned = a->aligned[tile.z];
+    const float ceiling = a->ceiling[tile.z];
     FOR_TILE(x, y, TILE_W, TILE_H) {
         if (x >= width || y >= height) continue;
         const between across = locate(load(&source_x[y][x]), level.width),
@@ -29,6 +30,6 @@ KERNEL(align_luma, TILE_W, TILE_H) {
         /* Where nothing is known, matching then agrees with the global motion. */
         const vm outside = beyond(across, down) > 0.5f;
         if (reference && any_lane(outside)) value = pick(outside, load_u16(reference + index), value);
-        store_u16(aligned + index, value);
+        store_u16(aligned + index, vmin(value, ceiling));
     }
 }

@@ -12,6 +12,7 @@ typedef struct align_luma_args {
     const uint16_t *luma[RN_BATCH];
     uint16_t *aligned[RN_BATCH];
     const rn_motion *motion[RN_BATCH];
+    float ceiling[RN_BATCH];
 } align_luma_args;
 RN_DECLARE_KERNEL(align_luma);
 

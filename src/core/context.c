@@ -75,6 +75,10 @@ rn_status rn_context_info(rn_context *context, rn_device_info *info) {
 
 rn_status rn_synchronize(rn_context *context) { return context->backend->synchronize(context); }
 
+void rn_run_parallel(rn_context *context, rn_job *job, void *user, int64_t count) {
+    rn_threads_run(&context->threads, job, user, count);
+}
+
 const char *rn_message(const rn_context *context) { return context ? context->message : "out of memory"; }
 
 rn_status rn_fail(rn_context *context, rn_status status, const char *format, ...) {

@@ -1,24 +1,26 @@
 /* What each file format provides. An encoder's calls return false on failure, with errno set if the system
- * refused; a decoder's cause goes to the context. */
+ * refused. Decoders run on any thread. */
 #ifndef RN_IO_CODEC_H
 #define RN_IO_CODEC_H
 
 #include <stdio.h>
 
+#include "io/icc.h"
+#include "io/tags.h"
 #include "rensha/io.h"
 
+/* It must last until the encoder ends. */
 typedef struct rn_header {
-    int width, height;
-    const rn_camera *camera;
-    const rn_sensor *sensor; /* for a mosaic; otherwise NULL, and there are three channels */
-    bool noise_profile;      /* whether to record the sensor's */
-    const void *icc;
-    uint32_t icc_bytes;
+    int width, height, channels;
+    bool floating; /* only for a DNG: rows are f32 */
+    rn_tags *tags; /* may be NULL for a JPEG. Those of a TIFF or DNG may be added until the end */
+    const rn_icc *icc;
+    const rn_array *preview; /* for a DNG, by the end: sRGB in u8, or NULL */
 } rn_header;
 
 typedef struct rn_encoder {
     rn_type type;
-    bool rendered; /* upright sRGB, not camera RGB */
+    bool rendered; /* an upright picture, not camera RGB */
     int max_side;
     int64_t max_pixels;
     bool (*begin)(void **state, FILE *file, const rn_header *header);
@@ -28,11 +30,36 @@ typedef struct rn_encoder {
 
 extern const rn_encoder rn_dng_encoder, rn_tiff_encoder, rn_png_encoder, rn_jpeg_encoder;
 
-/* Each makes *pixels, three channels of u8, by rn_create_photo; the caller destroys it even on failure. */
-rn_status rn_decode_png(rn_context *context, FILE *file, rn_array *pixels);
-rn_status rn_decode_jpeg(rn_context *context, FILE *file, rn_array *pixels);
-rn_status rn_decode_tiff(rn_context *context, FILE *file, rn_array *pixels);
-rn_status rn_create_photo(rn_context *context, uint32_t width, uint32_t height, int channels,
-                          rn_array *pixels);
+/* Each makes a new block, to be freed even on failure. */
+bool rn_encode_jpeg(const rn_array *srgb, char **bytes, size_t *size);
+bool rn_encode_exif(rn_tags *tags, char **bytes, size_t *size);
+
+typedef enum rn_depth {
+    RN_HEADER_ONLY,
+    RN_GLIMPSE, /* at any size that is quick */
+    RN_WHOLE
+} rn_depth;
+
+/* An ordinary picture as it is stored. End with rn_picture_destroy, whatever the status. */
+typedef struct rn_picture {
+    rn_depth depth;  /* set by the caller */
+    rn_array pixels; /* packed, one or three channels of u8 or u16 */
+    void *icc;
+    size_t icc_bytes;
+    double gamma;    /* that the file states in place of a profile, or 0 */
+    char cause[256]; /* of a failure */
+} rn_picture;
+
+rn_status rn_decode_picture(FILE *file, rn_picture *picture); /* any of the three, told by its first byte */
+rn_status rn_decode_png(FILE *file, rn_picture *picture);
+rn_status rn_decode_jpeg(FILE *file, rn_picture *picture);
+rn_status rn_decode_tiff(FILE *file, rn_picture *picture);
+void rn_picture_destroy(rn_picture *picture);
+
+/* For decoders: describes the pixels and allocates them, unless only the header is wanted; keeps a profile; and
+ * notes a failure. */
+rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uint32_t height, int channels);
+void rn_keep_icc(rn_picture *picture, const void *bytes, size_t size);
+rn_status rn_picture_fails(rn_picture *picture, rn_status status, const char *cause);
 
 #endif

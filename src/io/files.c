@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "core/try.h"
 
@@ -36,6 +37,11 @@ bool rn_exists(const char *path) {
     return lstat(path, &about) == 0;
 }
 
+bool rn_is_folder(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
 /* Returns the last part of a path, or NULL if its folder cannot be found. */
 static const char *find_folder(const char *path, struct stat *about) {
     const char *slash = strrchr(path, '/');
@@ -49,6 +55,29 @@ bool rn_same_place(const char *one, const char *other) {
     struct stat a, b;
     one = find_folder(one, &a), other = find_folder(other, &b);
     return one && other && a.st_dev == b.st_dev && a.st_ino == b.st_ino && strcmp(one, other) == 0;
+}
+
+uint64_t rn_fingerprint(const char *path) {
+    unsigned char bytes[4096];
+    FILE *file = fopen(path, "rbe");
+    if (!file) return 0;
+    const long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
+    const size_t read = fseek(file, size / 2, SEEK_SET) == 0 ? fread(bytes, 1, sizeof bytes, file) : 0;
+    fclose(file);
+    return (uint64_t)size << 32 | crc32(0, bytes, (unsigned)read);
+}
+
+bool rn_same_bytes(const char *one, const char *other) {
+    char a[1 << 14], b[sizeof a];
+    FILE *files[] = {fopen(one, "rbe"), fopen(other, "rbe")};
+    bool same = files[0] && files[1];
+    for (size_t size = sizeof a; same && size == sizeof a;) {
+        size = fread(a, 1, sizeof a, files[0]);
+        same = fread(b, 1, sizeof b, files[1]) == size && memcmp(a, b, size) == 0;
+    }
+    for (int i = 0; i < 2; i++)
+        if (files[i]) fclose(files[i]);
+    return same;
 }
 
 rn_status rn_make_folder(rn_context *context, const char *path, bool *made) {
@@ -70,7 +99,7 @@ static rn_status check_replaceable(rn_context *context, const rn_output *output)
     return rn_fail(context, RN_ERROR_OUTPUT, "%s: exists already; --force replaces it", output->path);
 }
 
-static rn_status check_not_input(rn_context *context, const char *path, const char *const *inputs,
+rn_status rn_check_not_input(rn_context *context, const char *path, const char *const *inputs,
                                  int count) {
     struct stat target, input;
     if (stat(path, &target) != 0)
@@ -87,7 +116,7 @@ rn_status rn_output_open(rn_context *context, rn_output *output, const char *pat
                          const char *const *inputs, int input_count) {
     *output = (rn_output){.path = strdup(path), .force = force};
     if (!output->path) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
-    RN_TRY(check_not_input(context, path, inputs, input_count));
+    RN_TRY(rn_check_not_input(context, path, inputs, input_count));
     RN_TRY(check_replaceable(context, output));
     /* In the same folder, so that renaming is one step; hidden, and short however long the name is. */
     const char *slash = strrchr(path, '/');

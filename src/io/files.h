@@ -14,12 +14,19 @@ rn_status rn_describe(char *message, rn_status status, const char *path, const c
 rn_status rn_open_input(const char *path, FILE **file, char *message);
 
 bool rn_exists(const char *path);
+bool rn_is_folder(const char *path);
 
 /* Whether two paths name one entry of one folder; it need not exist. */
 bool rn_same_place(const char *one, const char *other);
 
+/* Of a file's size and some of its bytes; 0 if it cannot be read. */
+uint64_t rn_fingerprint(const char *path);
+bool rn_same_bytes(const char *one, const char *other);
+
 /* Makes a folder if it is not there; *made tells whether it had to. */
 rn_status rn_make_folder(rn_context *context, const char *path, bool *made);
+
+rn_status rn_check_not_input(rn_context *context, const char *path, const char *const *inputs, int count);
 
 /* A file that gets its name only when it is whole. */
 typedef struct rn_output {

@@ -33,11 +33,20 @@ static struct jpeg_error_mgr *start_guard(guard *g) {
 typedef struct encoding {
     guard guard;
     struct jpeg_compress_struct jpeg;
+    char *exif;
 } encoding;
+
+static void write_exif(j_compress_ptr jpeg, const char *exif, size_t size) {
+    const char name[] = "Exif\0";
+    jpeg_write_m_header(jpeg, JPEG_APP0 + 1, (unsigned)(sizeof name + size));
+    for (size_t i = 0; i < sizeof name + size; i++) jpeg_write_m_byte(jpeg, i < sizeof name ? name[i] : exif[i - sizeof name]);
+}
 
 static bool begin(void **state, FILE *file, const rn_header *header) {
     encoding *e = *state = calloc(1, sizeof *e);
     if (!e) return false;
+    size_t exif_bytes = 0;
+    if (header->tags && !rn_encode_exif(header->tags, &e->exif, &exif_bytes)) return false;
     e->jpeg.err = start_guard(&e->guard);
     if (setjmp(e->guard.escape)) return false;
     jpeg_create_compress(&e->jpeg);
@@ -50,8 +59,10 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     jpeg_set_quality(&e->jpeg, QUALITY, TRUE);
     e->jpeg.comp_info[0].h_samp_factor = e->jpeg.comp_info[0].v_samp_factor =
         1; /* colour at full resolution */
+    e->jpeg.write_JFIF_header = !header->tags; /* EXIF takes its place */
     jpeg_start_compress(&e->jpeg, TRUE);
-    jpeg_write_icc_profile(&e->jpeg, header->icc, header->icc_bytes);
+    if (header->tags) write_exif(&e->jpeg, e->exif, exif_bytes);
+    if (header->icc) jpeg_write_icc_profile(&e->jpeg, header->icc->bytes, header->icc->size);
     return true;
 }
 
@@ -73,35 +84,56 @@ static bool end(void *state, bool whole) {
     if (!e) return false;
     const bool written = whole && write_end(e);
     jpeg_destroy_compress(&e->jpeg);
+    free(e->exif);
     free(e);
     return written;
 }
 
 const rn_encoder rn_jpeg_encoder = {RN_U8, true, JPEG_MAX_DIMENSION, INT64_MAX, begin, write_row, end};
 
-static rn_status decode(rn_context *context, struct jpeg_decompress_struct *jpeg, FILE *file,
-                        rn_array *pixels) {
+bool rn_encode_jpeg(const rn_array *srgb, char **bytes, size_t *size) {
+    *bytes = NULL, *size = 0;
+    FILE *stream = open_memstream(bytes, size);
+    if (!stream) return false;
+    void *state = NULL;
+    bool written = begin(&state, stream, &(rn_header){.width = srgb->width, .height = srgb->height});
+    for (int y = 0; y < srgb->height && written; y++) written = write_row(state, (char *)srgb->data + y * srgb->row_stride, y);
+    written = end(state, written);
+    return fclose(stream) == 0 && written;
+}
+
+static void read_icc(j_decompress_ptr jpeg, rn_picture *picture) {
+    JOCTET *icc;
+    unsigned size;
+    if (jpeg_read_icc_profile(jpeg, &icc, &size)) picture->icc = icc, picture->icc_bytes = size;
+}
+
+static rn_status decode(j_decompress_ptr jpeg, FILE *file, rn_picture *picture) {
     if (setjmp(((guard *)jpeg->err)->escape)) {
-        char text[JMSG_LENGTH_MAX];
-        jpeg->err->format_message((j_common_ptr)jpeg, text);
-        return rn_fail(context, RN_ERROR_INPUT, "%s", text);
+        jpeg->err->format_message((j_common_ptr)jpeg, picture->cause);
+        return RN_ERROR_INPUT;
     }
     jpeg_create_decompress(jpeg);
     jpeg_stdio_src(jpeg, file);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 2, 0xffff);
     jpeg_read_header(jpeg, TRUE);
-    jpeg->out_color_space = JCS_RGB;
-    RN_TRY(rn_create_photo(context, jpeg->image_width, jpeg->image_height, 3, pixels));
-    jpeg_start_decompress(jpeg);
-    while (jpeg->output_scanline < jpeg->output_height)
-        jpeg_read_scanlines(
-            jpeg, (JSAMPROW[]){(JSAMPROW)pixels->data + jpeg->output_scanline * pixels->row_stride}, 1);
+    read_icc(jpeg, picture);
+    if (jpeg->num_components > 3) return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED, "a CMYK JPEG");
+    while (picture->depth == RN_GLIMPSE && jpeg->scale_denom < 8 && jpeg->image_width / jpeg->scale_denom > 256)
+        jpeg->scale_denom *= 2;
+    jpeg_calc_output_dimensions(jpeg);
+    RN_TRY(rn_size_picture(picture, RN_U8, jpeg->output_width, jpeg->output_height, jpeg->output_components));
+    const rn_array *pixels = &picture->pixels;
+    if (pixels->data) jpeg_start_decompress(jpeg);
+    while (pixels->data && jpeg->output_scanline < jpeg->output_height)
+        jpeg_read_scanlines(jpeg, (JSAMPROW[]){(JSAMPROW)pixels->data + jpeg->output_scanline * pixels->row_stride}, 1);
     return RN_OK;
 }
 
-rn_status rn_decode_jpeg(rn_context *context, FILE *file, rn_array *pixels) {
+rn_status rn_decode_jpeg(FILE *file, rn_picture *picture) {
     guard g;
     struct jpeg_decompress_struct jpeg = {.err = start_guard(&g)};
-    const rn_status status = decode(context, &jpeg, file, pixels);
+    const rn_status status = decode(&jpeg, file, picture);
     jpeg_destroy_decompress(&jpeg);
     return status;
 }

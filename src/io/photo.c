@@ -1,25 +1,59 @@
-/* Ordinary pictures, told apart by their first byte. */
+/* Ordinary pictures as they are stored. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/try.h"
 #include "io/codec.h"
 #include "io/files.h"
 
-rn_status rn_create_photo(rn_context *context, uint32_t width, uint32_t height, int channels,
-                          rn_array *pixels) {
-    if ((uint64_t)width * height > RN_MAX_FRAME_PIXELS)
-        return rn_fail(context, RN_ERROR_UNSUPPORTED, "%ux%u is over %d megapixels", width, height,
-                       RN_MAX_FRAME_PIXELS / 1000000);
-    return rn_array_create(context, RN_U8, RN_CPU, (int)width, (int)height, channels, pixels);
+rn_status rn_picture_fails(rn_picture *picture, rn_status status, const char *cause) {
+    snprintf(picture->cause, sizeof picture->cause, "%s", cause);
+    return status;
 }
 
-static rn_status decode(rn_context *context, FILE *file, rn_array *pixels) {
+rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uint32_t height, int channels) {
+    if ((uint64_t)width * height > RN_MAX_FRAME_PIXELS || width > RN_MAX_SIDE || height > RN_MAX_SIDE || !width || !height) {
+        snprintf(picture->cause, sizeof picture->cause, "%ux%u; %d megapixels is the most", width, height,
+                 RN_MAX_FRAME_PIXELS / 1000000);
+        return RN_ERROR_UNSUPPORTED;
+    }
+    picture->pixels = rn_array_wrap(NULL, type, RN_CPU, (int)width, (int)height, channels);
+    if (picture->depth == RN_HEADER_ONLY) return RN_OK;
+    picture->pixels.data = malloc((size_t)picture->pixels.row_stride * height);
+    return picture->pixels.data ? RN_OK : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
+}
+
+void rn_keep_icc(rn_picture *picture, const void *bytes, size_t size) {
+    picture->icc = malloc(size + 1);
+    if (picture->icc) memcpy(picture->icc, bytes, picture->icc_bytes = size);
+}
+
+void rn_picture_destroy(rn_picture *picture) {
+    free(picture->pixels.data);
+    free(picture->icc);
+    picture->pixels.data = picture->icc = NULL;
+}
+
+rn_status rn_decode_picture(FILE *file, rn_picture *picture) {
     const int first = getc(file);
     rewind(file);
     switch (first) {
-    case 0x89: return rn_decode_png(context, file, pixels);
-    case 0xff: return rn_decode_jpeg(context, file, pixels);
+    case 0x89: return rn_decode_png(file, picture);
+    case 0xff: return rn_decode_jpeg(file, picture);
     case 'I':
-    case 'M': return rn_decode_tiff(context, file, pixels);
-    default: return rn_fail(context, RN_ERROR_INPUT, "not a PNG, JPEG or TIFF");
+    case 'M': return rn_decode_tiff(file, picture);
+    default: return rn_picture_fails(picture, RN_ERROR_INPUT, "not a PNG, JPEG or TIFF");
     }
+}
+
+static rn_status to_8_bit_colour(rn_context *context, const rn_array *from, rn_array *to) {
+    RN_TRY(rn_array_create(context, RN_U8, RN_CPU, from->width, from->height, 3, to));
+    for (size_t i = 0; i < (size_t)from->width * (size_t)from->height * 3; i++) {
+        const size_t at = from->channels == 3 ? i : i / 3;
+        ((uint8_t *)to->data)[i] = from->type == RN_U8 ? ((const uint8_t *)from->data)[at]
+                                                       : (uint8_t)((((const uint16_t *)from->data)[at] + 128) / 257);
+    }
+    return RN_OK;
 }
 
 rn_status rn_read_photo(rn_context *context, const char *path, rn_array *pixels) {
@@ -29,10 +63,11 @@ rn_status rn_read_photo(rn_context *context, const char *path, rn_array *pixels)
     *pixels = (rn_array){0};
     rn_status status = rn_open_input(path, &file, message);
     if (status != RN_OK) return rn_fail(context, status, "%s", message);
-    status = decode(context, file, pixels);
+    rn_picture picture = {.depth = RN_WHOLE};
+    status = rn_decode_picture(file, &picture);
     fclose(file);
-    if (status == RN_OK) return RN_OK;
-    rn_array_destroy(context, pixels);
-    return rn_fail(context, status == RN_ERROR_ARGUMENT ? RN_ERROR_INPUT : status, "%s: %s", path,
-                   rn_message(context));
+    status = status == RN_OK ? to_8_bit_colour(context, &picture.pixels, pixels)
+                             : rn_fail(context, status, "%s: %s", path, picture.cause);
+    rn_picture_destroy(&picture);
+    return status;
 }

@@ -1,16 +1,19 @@
 #include <png.h>
+#include <stdlib.h>
 #include <zlib.h>
 
+#include "core/try.h"
 #include "io/codec.h"
 
 static void give_up(png_structp png, png_const_charp message) {
-    (void)message;
+    rn_picture *picture = png_get_error_ptr(png);
+    if (picture) snprintf(picture->cause, sizeof picture->cause, "truncated or damaged (%s)", message);
     png_longjmp(png, 1);
 }
 
 static void ignore(png_structp png, png_const_charp message) { (void)png, (void)message; }
 
-static bool begin(void **state, FILE *file, const rn_header *header) {
+static bool write_start(void **state, FILE *file, const rn_header *header, char *exif, size_t exif_bytes) {
     png_structp png = *state = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, give_up, ignore);
     png_infop info = png_create_info_struct(png);
     if (!info) return false;
@@ -24,11 +27,20 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     png_set_compression_strategy(png, Z_RLE);
     png_set_IHDR(png, info, (png_uint_32)header->width, (png_uint_32)header->height, 16, PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_iCCP(png, info, "sRGB", PNG_COMPRESSION_TYPE_BASE, header->icc, header->icc_bytes);
+    png_set_iCCP(png, info, "ICC", PNG_COMPRESSION_TYPE_BASE, header->icc->bytes, header->icc->size);
+    png_set_eXIf_1(png, info, (png_uint_32)exif_bytes, (png_bytep)exif);
     png_write_info(png, info);
     png_destroy_info_struct(png, &info);
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
     return true;
+}
+
+static bool begin(void **state, FILE *file, const rn_header *header) {
+    char *exif;
+    size_t size;
+    const bool begun = rn_encode_exif(header->tags, &exif, &size) && write_start(state, file, header, exif, size);
+    free(exif);
+    return begun;
 }
 
 static bool write_row(void *state, void *row, int y) {
@@ -53,16 +65,38 @@ static bool end(void *state, bool whole) {
 
 const rn_encoder rn_png_encoder = {RN_U16, true, PNG_USER_WIDTH_MAX, INT64_MAX, begin, write_row, end};
 
-rn_status rn_decode_png(rn_context *context, FILE *file, rn_array *pixels) {
-    const png_color black = {0};
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_stdio(&image, file))
-        return rn_fail(context, RN_ERROR_INPUT, "%s", image.message);
-    image.format = PNG_FORMAT_RGB;
-    image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-    rn_status status = rn_create_photo(context, image.width, image.height, 3, pixels);
-    if (status == RN_OK && !png_image_finish_read(&image, &black, pixels->data, 0, NULL))
-        status = rn_fail(context, RN_ERROR_INPUT, "truncated or damaged (%s)", image.message);
-    png_image_free(&image);
+static void read_colour(png_structp png, png_infop info, rn_picture *picture) {
+    png_charp name;
+    png_bytep icc;
+    png_uint_32 size;
+    double exponent;
+    if (png_get_iCCP(png, info, &name, NULL, &icc, &size)) rn_keep_icc(picture, icc, size);
+    if (png_get_gAMA(png, info, &exponent) && (exponent < 0.44 || exponent > 0.47)) /* 1 / 2.2 stands for sRGB */
+        picture->gamma = 1 / exponent;
+}
+
+static rn_status decode(png_structp png, png_infop info, FILE *file, rn_picture *picture) {
+    if (setjmp(png_jmpbuf(png))) return RN_ERROR_INPUT;
+    png_init_io(png, file);
+    png_read_info(png, info);
+    read_colour(png, info, picture);
+    png_set_expand(png);
+    png_set_strip_alpha(png);
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    RN_TRY(rn_size_picture(picture, png_get_bit_depth(png, info) == 16 ? RN_U16 : RN_U8, png_get_image_width(png, info),
+                           png_get_image_height(png, info), png_get_channels(png, info)));
+    const rn_array *pixels = &picture->pixels;
+    for (int i = 0; pixels->data && i < passes * pixels->height; i++)
+        png_read_row(png, (png_bytep)pixels->data + i % pixels->height * pixels->row_stride, NULL);
+    return RN_OK;
+}
+
+rn_status rn_decode_png(FILE *file, rn_picture *picture) {
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, picture, give_up, ignore);
+    png_infop info = png_create_info_struct(png);
+    const rn_status status = info ? decode(png, info, file, picture) : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
+    png_destroy_read_struct(&png, &info, NULL);
     return status;
 }

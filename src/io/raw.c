@@ -1,13 +1,18 @@
-#include "io/raw.h"
-
-#include <libraw.h>
+/* RAW files through LibRaw. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "core/matrix.h"
 #include "core/try.h"
 #include "io/files.h"
-#include "io/tags.h"
+#include "io/input.h"
+#include "io/raw_info.h"
+
+#if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21)
+#define KEEP_FLOATS(data) ((data)->rawparams.options &= ~LIBRAW_RAWOPTIONS_CONVERTFLOAT_TO_INT)
+#else
+#define KEEP_FLOATS(data) ((data)->params.raw_processing_options &= ~LIBRAW_PROCESSING_CONVERTFLOAT_TO_INT)
+#endif
 
 #if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
 typedef INT64 damage_offset;
@@ -21,163 +26,135 @@ extern void omp_set_num_threads(int) __attribute__((weak));
 
 static void note_damage(void *user, const char *file, const damage_offset offset) {
     (void)file, (void)offset;
-    ((rn_raw *)user)->damaged = true;
+    ((rn_input *)user)->damaged = true;
 }
 
 /* OpenMP's threads hang after a fork, and frames are decoded side by side already. */
-static int unpack_on_one_thread(libraw_data_t *data) {
+static int on_one_thread(int (*step)(libraw_data_t *), libraw_data_t *data) {
     const int threads = omp_get_max_threads ? omp_get_max_threads() : 0;
     if (threads) omp_set_num_threads(1);
-    const int error = libraw_unpack(data);
+    const int error = step(data);
     if (threads) omp_set_num_threads(threads);
     return error;
-}
-
-static const char *other_layout(libraw_data_t *data) {
-    if (data->idata.filters == 9) return "X-Trans";
-    if (data->idata.colors == 1) return "monochrome";
-    if (data->idata.filters == 0) return "full colour";
-    if (strcmp(data->idata.cdesc, "RGBG") != 0) return "four colours";
-    if (data->idata.filters < 1000 || data->rawdata.ioparams.fuji_width) return "an unusual mosaic";
-    for (int y = 2; y < 8; y++)
-        for (int x = 0; x < 2; x++)
-            if (libraw_COLOR(data, y, x) != libraw_COLOR(data, y % 2, x)) return "an unusual mosaic";
-    return NULL;
-}
-
-/* The sum of LibRaw's three parts, with a larger pattern averaged down to this site. */
-static float black_level(libraw_data_t *data, int y, int x) {
-    const libraw_colordata_t *colour = &data->color;
-    const int c = libraw_COLOR(data, y, x), rows = (int)colour->cblack[4], columns = (int)colour->cblack[5];
-    double whole = colour->black + colour->cblack[c],
-           exact = colour->dng_levels.dng_fblack + colour->dng_levels.dng_fcblack[c];
-    for (int i = 0; i < rows * columns; i++) {
-        const int at = 6 + (y + i / columns * 2) % rows * columns + (x + i % columns * 2) % columns;
-        whole += (double)colour->cblack[at] / (rows * columns);
-        exact += (double)colour->dng_levels.dng_fcblack[at] / (rows * columns);
-    }
-    return (float)(data->idata.dng_version && fabs(exact - whole) < 1
-                       ? exact
-                       : whole); /* a DNG's may be a fraction */
-}
-
-static void describe_sensor(libraw_data_t *data, rn_raw_info *info) {
-    const char *other = other_layout(data);
-    snprintf(info->layout, sizeof info->layout, "%s", other ? other : "");
-    for (int i = 0; i < 4 && !other; i++)
-        info->layout[i] = data->idata.cdesc[libraw_COLOR(data, i / 2, i % 2)];
-    rn_sensor *sensor = &info->sensor;
-    *sensor = rn_sensor_bayer(info->layout, 0, (float)data->color.maximum);
-    for (int i = 0; i < 4 && !other; i++) sensor->black[i / 2][i % 2] = black_level(data, i / 2, i % 2);
-    const float *shot = data->color.cam_mul,
-                *gains = shot[0] > 0 && shot[1] > 0 && shot[2] > 0 ? shot : data->color.pre_mul;
-    for (int c = 0; c < 3; c++) sensor->neutral[c] = gains[c] > 0 && gains[1] > 0 ? gains[1] / gains[c] : 1;
-}
-
-/* LibRaw's matrix for a file that has none of its own: from its balanced camera to sRGB, under D65. */
-static void borrow_matrix(const libraw_colordata_t *colour, rn_calibration *calibration) {
-    const float ones[] = {1, 1, 1}, *daylight = colour->pre_mul[0] > 0 ? colour->pre_mul : ones;
-    rn_matrix to_srgb;
-    for (int i = 0; i < 9; i++)
-        to_srgb.m[i / 3][i % 3] = colour->rgb_cam[i / 3][i % 3] * daylight[i % 3] / daylight[1];
-    const rn_matrix matrix =
-        rn_product(rn_inverse(to_srgb), rn_matrix_from(rn_colour_profile_srgb(ones).calibration[0].colour));
-    calibration->illuminant = RN_ILLUMINANT_D65;
-    memcpy(calibration->colour, matrix.m, sizeof matrix.m);
-}
-
-static void describe(libraw_data_t *data, FILE *file, rn_raw_info *info) {
-    static const int orientation_of_flip[] = {1, 2, 4, 3, 5, 8, 6, 7};
-    *info = (rn_raw_info){.width = data->sizes.width, .height = data->sizes.height};
-    describe_sensor(data, info);
-    rn_camera *camera = &info->camera;
-    snprintf(camera->make, sizeof camera->make, "%s", data->idata.make);
-    snprintf(camera->model, sizeof camera->model, "%s", data->idata.model);
-    snprintf(camera->unique_model, sizeof camera->unique_model, "%s %s", data->idata.make, data->idata.model);
-    camera->orientation = orientation_of_flip[data->sizes.flip & 7];
-    camera->iso = data->other.iso_speed, camera->exposure_time = data->other.shutter;
-    camera->aperture = data->other.aperture, camera->focal_length = data->other.focal_len;
-    for (int c = 0; c < 3; c++)
-        camera->colour.neutral[c] = info->sensor.neutral[c], camera->colour.analog_balance[c] = 1;
-    rn_read_tags(file, info);
-    if (rn_matrix_is_zero(rn_matrix_from(camera->colour.calibration[0].colour)))
-        borrow_matrix(&data->color, &camera->colour.calibration[0]);
 }
 
 static rn_status explain(int error, const char *path, char *message) {
     switch (error) {
     case LIBRAW_FILE_UNSUPPORTED:
-        return rn_describe(message, RN_ERROR_INPUT, path, "not a RAW file that LibRaw knows, or cut short");
+        return rn_describe(message, RN_ERROR_INPUT, path, "not a JPEG, PNG, TIFF or RAW file that LibRaw knows, or cut short");
     case LIBRAW_UNSUFFICIENT_MEMORY: return rn_describe(message, RN_ERROR_MEMORY, path, "out of memory");
     case LIBRAW_TOO_BIG: return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "too large to decode");
     default: return rn_describe(message, RN_ERROR_INPUT, path, "truncated or damaged");
     }
 }
 
-static rn_status read_file(rn_raw *raw, const char *path, FILE *file, bool decode, char *message) {
-    libraw_data_t *data = raw->handle = libraw_init(0);
-    if (!data) return explain(LIBRAW_UNSUFFICIENT_MEMORY, path, message);
-    libraw_set_dataerror_handler(data, note_damage, raw);
-    int error = libraw_open_file(data, path);
-    if (!error && (int64_t)data->sizes.raw_width * data->sizes.raw_height > RN_MAX_FRAME_PIXELS)
-        error = LIBRAW_TOO_BIG;
-    if (!error && decode) error = unpack_on_one_thread(data);
-    libraw_recycle_datastream(data);
-    if (error || raw->damaged) return explain(error, path, message);
-    describe(data, file, &raw->info);
+/* Four colours, diagonal grids, oblong pixels and the like come demosaiced from LibRaw, in linear ProPhoto RGB. */
+static int develop(rn_input *input, bool decode) {
+    enum { PROPHOTO = 4 };
+    libraw_data_t *data = input->libraw;
+    libraw_output_params_t *params = &data->params;
+    params->use_camera_wb = params->no_auto_bright = 1;
+    params->user_flip = 0, params->output_color = PROPHOTO;
+    const int error = decode ? on_one_thread(libraw_dcraw_process, data) : libraw_adjust_sizes_info_only(data);
+    rn_raw_info *info = &input->info;
+    info->width = decode ? data->sizes.width : data->sizes.iwidth;
+    info->height = decode ? data->sizes.height : data->sizes.iheight;
+    info->crop = (rn_box){0, 0, info->width, info->height};
+    info->channels = data->idata.colors == 1 ? 1 : 3;
+    const rn_sensor stated = info->sensor;
+    info->sensor = rn_sensor_mosaic("RGB", 0, 65535);
+    info->sensor.exposure = stated.exposure, info->sensor.iso = stated.iso;
+    /* Without a matrix for the camera, LibRaw leaves its colours as they are, which stands for sRGB. */
+    const bool converted = !data->rawdata.ioparams.raw_color;
+    const rn_space_info space = rn_describe_space(converted ? RN_SPACE_PROPHOTO_RGB : RN_SPACE_SRGB);
+    rn_icc icc;
+    if (!rn_make_icc(&space, &icc) || !rn_read_icc(icc.bytes, icc.size, &info->camera.colour, 0, NULL))
+        return LIBRAW_UNSUFFICIENT_MEMORY;
+    input->pixels = rn_array_wrap(decode ? data->image : NULL, RN_U16, RN_CPU, info->width, info->height, 4);
+    input->pixels.channels = info->channels;
+    return error;
+}
 
+/* LibRaw's own conversion keeps 14 bits, and scales each frame by its greatest value. */
+static void *to_integers(rn_input *input, const rn_tags *tags, const float *from, size_t count) {
+    const float pedestal = 1024, white = (float)rn_get_number(tags, RN_MAIN, TIFFTAG_WHITELEVEL, 1);
+    const float scale = (65535 - pedestal) / white;
+    uint16_t *to = input->memory = malloc(count * sizeof *to);
+    for (size_t i = 0; to && i < count; i++) {
+        const float code = from[i] * scale + pedestal + 0.5f;
+        to[i] = code > 0 ? (uint16_t)(code < 65535 ? code : 65535) : 0;
+    }
+    rn_sensor *sensor = &input->info.sensor;
+    for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
+        float *black = &sensor->black[i / RN_MAX_PERIOD][i % RN_MAX_PERIOD];
+        *black = *black * scale + pedestal;
+    }
+    sensor->white = 65535;
+    return to;
+}
+
+static int find_pixels(rn_input *input, const rn_tags *tags) {
+    const libraw_data_t *data = input->libraw;
+    const libraw_rawdata_t *raw = &data->rawdata;
     const libraw_image_sizes_t *sizes = &data->sizes;
-    if (!decode || !raw->info.sensor.period) return RN_OK;
-    rn_array stored =
-        rn_array_wrap(data->rawdata.raw_image, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, 1);
-    stored.row_stride = sizes->raw_pitch;
-    raw->pixels =
-        rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
-    return raw->pixels.data ? RN_OK : explain(LIBRAW_DATA_ERROR, path, message);
+    const int samples = raw->raw_image || raw->float_image ? 1 : raw->color3_image || raw->float3_image ? 3 : 4;
+    const void *floats = samples == 1 ? (void *)raw->float_image : samples == 3 ? (void *)raw->float3_image : raw->float4_image;
+    void *integers = samples == 1 ? (void *)raw->raw_image : samples == 3 ? (void *)raw->color3_image : raw->color4_image;
+    rn_array stored = rn_array_wrap(integers, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, samples);
+    if (floats)
+        stored.data = to_integers(input, tags, floats, (size_t)stored.row_stride / 2 * sizes->raw_height);
+    else if (sizes->raw_pitch >= stored.row_stride)
+        stored.row_stride = sizes->raw_pitch;
+    if (!stored.data || samples < input->info.channels) return floats ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
+    stored.channels = input->info.channels;
+    input->pixels = rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
+    if (floats) rn_close_raw(input);
+    return input->pixels.data ? 0 : LIBRAW_DATA_ERROR;
 }
 
-rn_status rn_raw_open(rn_raw *raw, const char *path, bool decode, char *message) {
-    *raw = (rn_raw){0};
-    FILE *file;
-    RN_TRY(rn_open_input(path, &file, message));
-    const rn_status status = read_file(raw, path, file, decode, message);
-    fclose(file);
-    return status;
+static bool read_thumbnail(rn_input *input) {
+    libraw_data_t *data = input->libraw;
+    if (libraw_unpack_thumb(data) != 0 || data->thumbnail.tformat != LIBRAW_THUMBNAIL_JPEG) return false;
+    FILE *stream = fmemopen(data->thumbnail.thumb, data->thumbnail.tlength, "rb");
+    rn_picture picture = {.depth = RN_GLIMPSE};
+    if (stream && rn_decode_jpeg(stream, &picture) == RN_OK) {
+        input->pixels = picture.pixels;
+        input->memory = picture.pixels.data, picture.pixels.data = NULL;
+    }
+    if (stream) fclose(stream);
+    rn_picture_destroy(&picture);
+    return input->memory;
 }
 
-void rn_raw_close(rn_raw *raw) {
-    if (raw->handle) libraw_close(raw->handle);
-    raw->handle = NULL;
+static int read_file(rn_input *input, const char *path, const rn_tags *tags, rn_depth depth) {
+    libraw_data_t *data = input->libraw = libraw_init(0);
+    if (!data) return LIBRAW_UNSUFFICIENT_MEMORY;
+    libraw_set_dataerror_handler(data, note_damage, input);
+    int error = libraw_open_file(data, path);
+    if (error) return error;
+    const size_t pixels = (size_t)data->sizes.raw_width * data->sizes.raw_height;
+    if (pixels > RN_MAX_FRAME_PIXELS) return LIBRAW_TOO_BIG;
+    input->developed = !rn_describe_raw(data, tags, &input->info);
+    /* The decoder object is about twice its public part, and the rest is for buffers and margins. */
+    input->overhead = 3 * sizeof *data + pixels * (input->developed ? 10 : input->info.channels == 3 ? 8 : 0);
+    if (depth == RN_GLIMPSE && read_thumbnail(input)) return 0;
+    if (depth == RN_HEADER_ONLY) return input->developed ? develop(input, false) : 0;
+    if (!input->developed) KEEP_FLOATS(data);
+    error = on_one_thread(libraw_unpack, data);
+    if (error || input->damaged) return error;
+    if (input->developed) return develop(input, true);
+    libraw_recycle_datastream(data);
+    rn_describe_raw(data, tags, &input->info); /* decoding settles the levels */
+    return find_pixels(input, tags);
 }
 
-/* The decoder object is about twice its public part, and the rest is for buffers and margins. */
-size_t rn_raw_overhead(void) { return 3 * sizeof(libraw_data_t); }
-
-rn_status rn_raw_require_bayer(const rn_raw_info *info, const char *path, char *message) {
-    if (info->sensor.period) return RN_OK;
-    return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "only Bayer mosaics can be used, and this is %s",
-                       info->layout);
+rn_status rn_open_raw(rn_input *input, const char *path, const rn_tags *tags, rn_depth depth, char *message) {
+    const int error = read_file(input, path, tags, depth);
+    if (input->libraw) libraw_recycle_datastream(input->libraw);
+    return error || input->damaged ? explain(error, path, message) : RN_OK;
 }
 
-static rn_status read_raw(rn_context *context, const char *path, bool decode, rn_raw_info *info,
-                          rn_array *pixels) {
-    char message[RN_MESSAGE_SIZE];
-    rn_raw raw;
-    rn_status status = rn_raw_open(&raw, path, decode, message);
-    if (status == RN_OK && pixels) status = rn_raw_require_bayer(&raw.info, path, message);
-    if (status != RN_OK) rn_fail(context, status, "%s", message);
-    if (status == RN_OK && pixels)
-        status = rn_array_create(context, RN_U16, RN_CPU, raw.info.width, raw.info.height, 1, pixels);
-    if (status == RN_OK && pixels) status = rn_copy(context, &raw.pixels, pixels);
-    if (info) *info = raw.info;
-    rn_raw_close(&raw);
-    return status;
-}
-
-rn_status rn_probe_raw(rn_context *context, const char *path, rn_raw_info *info) {
-    return read_raw(context, path, false, info, NULL);
-}
-
-rn_status rn_read_raw(rn_context *context, const char *path, rn_raw_info *info, rn_array *pixels) {
-    return read_raw(context, path, true, info, pixels);
+void rn_close_raw(rn_input *input) {
+    if (input->libraw) libraw_close(input->libraw);
+    input->libraw = NULL;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/try.h"
+#include "io/metadata.h"
 #include "io/writer.h"
 
 enum { DRAWN_WIDTH = 1024, DRAWN_HEIGHT = 768, PATH_SIZE = 4096 };
@@ -13,13 +14,13 @@ typedef struct job {
     const char *photo, *folder;
     rn_burst_options options;
     rn_camera camera;
-    rn_array picture, scene, pixels;
+    rn_array picture, scene, pixels, floats;
     rn_writer *writers; /* the frames', then the truth's */
     rn_output motion;
 } job;
 
 rn_burst_options rn_burst_defaults(void) {
-    return (rn_burst_options){.simulate = rn_simulate_defaults(), .frames = 15, .scale = 1, .profile = true};
+    return (rn_burst_options){.simulate = rn_simulate_defaults(), .frames = 15, .scale = 1, .profile = true, .orientation = 1};
 }
 
 rn_camera rn_simulated_camera(const rn_sensor *sensor) {
@@ -69,6 +70,8 @@ static rn_status make_scene(job *j) {
                        "megapixels at most",
                        own_size ? j->photo : "size", options->width, options->height, LEAST_SIDE,
                        RN_MAX_FRAME_SIDE, RN_MAX_FRAME_PIXELS / 1000000);
+    if (options->margin < 0 || options->margin >= (options->width < options->height ? options->width : options->height) / 2)
+        return rn_fail(j->context, RN_ERROR_ARGUMENT, "a margin of %d leaves no picture", options->margin);
     RN_TRY(rn_array_create(j->context, RN_F32, RN_CPU, (int)width, (int)height, 3, &j->scene));
     if (!j->photo) return rn_draw_scene(j->context, &j->scene);
     light_scene(&j->picture, &j->scene);
@@ -95,14 +98,45 @@ static rn_status check_leftovers(const job *j) {
     return RN_OK;
 }
 
-static rn_status write_whole(job *j, rn_writer *writer, const char *path, const rn_array *image) {
-    const rn_write_options options = {rn_render_defaults(), j->options.force};
+static rn_status open_writer(job *j, rn_writer *writer, const char *path) {
+    const rn_write_options options = {.render = rn_render_defaults(), .force = j->options.force};
     RN_TRY(rn_writer_open(j->context, writer, path, &options, &j->photo, j->photo != NULL));
+    writer->camera = j->camera;
+    return RN_OK;
+}
+
+static rn_status write_whole(job *j, rn_writer *writer, const rn_array *image) {
     RN_TRY(rn_writer_set_size(j->context, writer, image->width, image->height));
-    writer->header.camera = &j->camera;
-    writer->header.sensor = image->channels == 1 ? &j->options.simulate.sensor : NULL;
-    writer->header.noise_profile = j->options.profile;
-    return rn_writer_band(j->context, writer, image, 0);
+    RN_TRY(rn_writer_band(j->context, writer, image, 0));
+    return rn_writer_finish(j->context, writer);
+}
+
+/* Floats run from black at 0 to white at 1. */
+static void to_floats(const rn_sensor *sensor, const rn_array *codes, const rn_array *floats) {
+    const int n = sensor->period, channels = codes->channels;
+    for (int y = 0; y < codes->height; y++) {
+        for (int i = 0; i < codes->width * channels; i++) {
+            const float black = sensor->black[y % n][channels > 1 ? i % channels : i % n];
+            const size_t at = (size_t)y * (size_t)codes->width * (size_t)channels + (size_t)i;
+            ((float *)floats->data)[at] = ((float)((const uint16_t *)codes->data)[at] - black) / (sensor->white - black);
+        }
+    }
+}
+
+static rn_status write_frame(job *j, int index, const char *path) {
+    const rn_burst_options *options = &j->options;
+    const double stops = options->stop_count ? options->stops[index % options->stop_count] : 0;
+    rn_simulate_options camera = options->simulate;
+    camera.exposure += stops + options->flicker * sin(2.4 * index); /* an angle that never repeats */
+    RN_TRY(rn_simulate_frame(j->context, &j->scene, &camera, index, NULL, &j->pixels));
+    if (options->floating) to_floats(&camera.sensor, &j->pixels, &j->floats);
+    rn_writer *writer = &j->writers[index];
+    RN_TRY(open_writer(j, writer, path));
+    writer->is_frame = true;
+    writer->camera.exposure_time = (float)(exp2(stops) / 128), writer->camera.iso = 400, writer->camera.aperture = 2.8f;
+    writer->camera.time = options->time ? options->time + 0.1 * index : 0;
+    rn_put_simulated_sensor(options, &writer->tags);
+    return write_whole(j, writer, options->floating ? &j->floats : &j->pixels);
 }
 
 static rn_status write_frames(job *j) {
@@ -113,15 +147,17 @@ static rn_status write_frames(job *j) {
     RN_TRY(rn_output_open(j->context, &j->motion, path, options->force, &j->photo, j->photo != NULL));
     fputs("frame,h00,h01,h02,h10,h11,h12,h20,h21,h22\n", j->motion.file);
 
-    RN_TRY(rn_array_create(j->context, RN_U16, RN_CPU, options->width, options->height, 1, &j->pixels));
+    const int channels = options->full_colour ? 3 : 1;
+    RN_TRY(rn_array_create(j->context, RN_U16, RN_CPU, options->width, options->height, channels, &j->pixels));
+    if (options->floating)
+        RN_TRY(rn_array_create(j->context, RN_F32, RN_CPU, options->width, options->height, channels, &j->floats));
     for (int i = 0; i < options->frames; i++) {
         double h[3][3];
         rn_simulate_motion(&options->simulate, i, options->width, options->height, h);
         fprintf(j->motion.file, "%d", i);
         for (int k = 0; k < 9; k++) fprintf(j->motion.file, ",%.10g%s", h[k / 3][k % 3], k == 8 ? "\n" : "");
-        RN_TRY(rn_simulate_frame(j->context, &j->scene, &options->simulate, i, NULL, &j->pixels));
         RN_TRY(name_frame(j, i, digits_for(options->frames), path));
-        RN_TRY(write_whole(j, &j->writers[i], path, &j->pixels));
+        RN_TRY(write_frame(j, i, path));
         if (options->progress && !options->progress(options->progress_user, (i + 1.0) / options->frames))
             return rn_fail(j->context, RN_ERROR_CANCELLED, "cancelled");
     }
@@ -133,7 +169,14 @@ static rn_status write_truth(job *j) {
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s/truth.tif", j->folder);
     j->camera.colour = rn_colour_profile_srgb((const float[]){1, 1, 1});
-    return write_whole(j, &j->writers[j->options.frames], path, &j->scene);
+    float *light = j->scene.data;
+    const bool grey = j->options.simulate.sensor.period == 1 && !j->options.full_colour;
+    for (size_t i = 0; grey && i < (size_t)3 * (size_t)j->scene.width * (size_t)j->scene.height; i += 3)
+        light[i] = light[i + 2] = light[i + 1];
+    const int margin = j->options.margin * j->options.scale;
+    const rn_array shown = rn_array_region(&j->scene, margin, margin, j->scene.width - 2 * margin, j->scene.height - 2 * margin);
+    RN_TRY(open_writer(j, &j->writers[j->options.frames], path));
+    return write_whole(j, &j->writers[j->options.frames], &shown);
 }
 
 rn_status rn_simulate_files(rn_context *context, const char *photo, const char *folder,
@@ -148,7 +191,10 @@ rn_status rn_simulate_files(rn_context *context, const char *photo, const char *
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "simulating takes a folder, 1 to %d frames and a scale of 1 to %d", RN_MAX_FRAMES,
                        RN_MAX_SCENE_SCALE);
+    if ((unsigned)j.options.stop_count > RN_MAX_STOPS)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "a bracket has at most %d exposures", RN_MAX_STOPS);
     j.camera = rn_simulated_camera(&j.options.simulate.sensor);
+    j.camera.orientation = j.options.orientation;
     j.writers = calloc((size_t)frames + 1, sizeof *j.writers);
     if (!j.writers) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
 
@@ -163,6 +209,7 @@ rn_status rn_simulate_files(rn_context *context, const char *photo, const char *
     rn_array_destroy(context, &j.picture);
     rn_array_destroy(context, &j.scene);
     rn_array_destroy(context, &j.pixels);
+    rn_array_destroy(context, &j.floats);
     free(j.writers);
     return status;
 }

@@ -1,148 +1,114 @@
 #include "io/tags.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <tiff.h>
 
-enum { MOST_ENTRIES = 512, MOST_SUBDIRECTORIES = 8, ENTRY_BYTES = 12 };
-
-typedef struct reader {
-    FILE *file;
-    bool big_endian;
-} reader;
-
-typedef struct entry {
-    int tag, type;
-    uint32_t count;
-    long values; /* where they are in the file */
-} entry;
-
-/* Past the file's end all bits are set, which no later step takes for a sound value. */
-static uint64_t read_unsigned(const reader *r, int bytes) {
-    uint64_t value = 0;
-    for (int i = 0; i < bytes; i++)
-        value |= (uint64_t)(getc(r->file) & 0xff) << 8 * (r->big_endian ? bytes - 1 - i : i);
-    return value;
+size_t rn_tag_bytes(int type, uint32_t count) {
+    static const uint8_t bytes[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
+    return type > 0 && type <= TIFF_IFD ? (size_t)bytes[type] * count : 0;
 }
 
-static int type_bytes(int type) {
-    static const int bytes[] = {
-        [TIFF_ASCII] = 1,     [TIFF_SHORT] = 2, [TIFF_LONG] = 4,   [TIFF_RATIONAL] = 8,
-        [TIFF_SRATIONAL] = 8, [TIFF_FLOAT] = 4, [TIFF_DOUBLE] = 8, [TIFF_IFD] = 4};
-    return type <= TIFF_IFD ? bytes[type] : 0;
+void rn_tags_destroy(rn_tags *tags) {
+    for (int i = 0; i < tags->count; i++) free(tags->tag[i].values);
+    free(tags->tag);
+    *tags = (rn_tags){0};
 }
 
-static double read_number(const reader *r, int type) {
-    const bool fraction = type == TIFF_RATIONAL || type == TIFF_SRATIONAL;
-    const union {
-        uint64_t bits;
-        double number;
-    } wide = {read_unsigned(r, fraction ? 4 : type_bytes(type))};
-    const union {
-        uint32_t bits;
-        int32_t whole;
-        float number;
-    } narrow = {(uint32_t)wide.bits};
-    switch (type) {
-    case TIFF_RATIONAL: return narrow.bits / (double)read_unsigned(r, 4);
-    case TIFF_SRATIONAL: return narrow.whole / (double)(int32_t)read_unsigned(r, 4);
-    case TIFF_FLOAT: return narrow.number;
-    case TIFF_DOUBLE: return wide.number;
-    default: return narrow.bits;
+static int place_of(const rn_tags *tags, rn_directory directory, int id) {
+    int at = tags->count;
+    while (at && (tags->tag[at - 1].directory != directory ? tags->tag[at - 1].directory > directory
+                                                           : tags->tag[at - 1].id >= id))
+        at--;
+    return at;
+}
+
+const rn_tag *rn_find_tag(const rn_tags *tags, rn_directory directory, int id) {
+    const int at = place_of(tags, directory, id);
+    return at < tags->count && tags->tag[at].directory == directory && tags->tag[at].id == id ? &tags->tag[at] : NULL;
+}
+
+void *rn_put_tag(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count, const void *values) {
+    const size_t bytes = rn_tag_bytes(type, count);
+    const int at = place_of(tags, directory, id);
+    const bool replaces = rn_find_tag(tags, directory, id);
+    rn_tag *grown = realloc(tags->tag, (size_t)(tags->count + 1) * sizeof *grown);
+    void *own = calloc(bytes + 1, 1);
+    if (grown) tags->tag = grown;
+    if (!grown || !own) {
+        free(own);
+        tags->out_of_memory = true;
+        return NULL;
+    }
+    if (values) memcpy(own, values, bytes);
+    if (replaces)
+        free(grown[at].values);
+    else
+        memmove(grown + at + 1, grown + at, (size_t)(tags->count++ - at) * sizeof *grown);
+    grown[at] = (rn_tag){directory, id, type, count, own};
+    return own;
+}
+
+/* Shutter times stay 1/N. */
+static void to_fraction(double number, int32_t *fraction) {
+    const double inverse = number > 1e-6 ? 1 / number : 0.5, limited = fmin(fmax(number, -2e9), 2e9);
+    const bool is_unit = inverse >= 1 && fabs(inverse - round(inverse)) < 2e-7 * inverse;
+    double denominator = is_unit ? round(inverse) : 1;
+    while (!is_unit && denominator < 1e8 && fabs(limited) * denominator < 2e8 &&
+           fabs(round(limited * denominator) / denominator - limited) > 1e-7 * fabs(limited))
+        denominator *= 10;
+    fraction[0] = (int32_t)lround(limited * denominator), fraction[1] = (int32_t)denominator;
+}
+
+void rn_put_numbers(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count, const double *numbers) {
+    void *values = rn_put_tag(tags, directory, id, type, count, NULL);
+    for (size_t i = 0; values && i < count; i++) {
+        switch (type) {
+        case TIFF_BYTE:
+        case TIFF_UNDEFINED: ((uint8_t *)values)[i] = (uint8_t)numbers[i]; break;
+        case TIFF_SHORT: ((uint16_t *)values)[i] = (uint16_t)fmin(round(numbers[i]), UINT16_MAX); break;
+        case TIFF_LONG: ((uint32_t *)values)[i] = (uint32_t)numbers[i]; break;
+        case TIFF_DOUBLE: ((double *)values)[i] = numbers[i]; break;
+        default: to_fraction(numbers[i], (int32_t *)values + 2 * i); break;
+        }
     }
 }
 
-/* Fills `numbers` only if the entry has just `count` of them, at most nine, all finite. */
-static bool read_numbers(const reader *r, const entry *e, void *numbers, uint32_t count) {
-    double values[9];
-    if (e->count != count || type_bytes(e->type) < 2 || fseek(r->file, e->values, SEEK_SET) != 0)
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        values[i] = read_number(r, e->type);
-        if (!isfinite(values[i]) || feof(r->file)) return false;
+void rn_put_text(rn_tags *tags, rn_directory directory, int id, const char *text) {
+    if (*text) rn_put_tag(tags, directory, id, TIFF_ASCII, (uint32_t)strlen(text) + 1, text);
+}
+
+static double number_of(const rn_tag *tag, size_t i) {
+    const uint32_t *whole = tag->values;
+    const int32_t *signed_whole = tag->values;
+    switch (tag->type) {
+    case TIFF_BYTE: return ((const uint8_t *)tag->values)[i];
+    case TIFF_SHORT: return ((const uint16_t *)tag->values)[i];
+    case TIFF_LONG:
+    case TIFF_IFD: return whole[i];
+    case TIFF_RATIONAL: return (double)whole[2 * i] / whole[2 * i + 1];
+    case TIFF_SRATIONAL: return (double)signed_whole[2 * i] / signed_whole[2 * i + 1];
+    case TIFF_FLOAT: return ((const float *)tag->values)[i];
+    case TIFF_DOUBLE: return ((const double *)tag->values)[i];
+    default: return NAN;
     }
-    memcpy(numbers, values, count * sizeof *values);
+}
+
+bool rn_get_numbers(const rn_tags *tags, rn_directory directory, int id, uint32_t count, void *numbers) {
+    const rn_tag *tag = rn_find_tag(tags, directory, id);
+    if (!tag || tag->count != count) return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (!isfinite(number_of(tag, i))) return false;
+    for (uint32_t i = 0; i < count; i++) ((double *)numbers)[i] = number_of(tag, i);
     return true;
 }
 
-static void read_text(const reader *r, const entry *e, char *text, size_t size) {
-    if (e->type != TIFF_ASCII || e->count < 2 || fseek(r->file, e->values, SEEK_SET) != 0) return;
-    text[fread(text, 1, e->count < size ? e->count : size - 1, r->file)] = '\0';
+double rn_get_number(const rn_tags *tags, rn_directory directory, int id, double absent) {
+    const rn_tag *tag = rn_find_tag(tags, directory, id);
+    return tag && isfinite(number_of(tag, 0)) ? number_of(tag, 0) : absent;
 }
 
-/* One pair of numbers for all colours, or a pair each. */
-static void read_noise(const reader *r, const entry *e, rn_noise *noise) {
-    double pairs[3][2];
-    if (!read_numbers(r, e, pairs, 6) && !read_numbers(r, e, pairs, 2)) return;
-    for (int c = 0; c < 3; c++) {
-        const double *pair = pairs[e->count == 6 ? c : 0];
-        noise->a[c] = (float)pair[0], noise->b[c] = (float)pair[1];
-    }
-}
-
-static void read_entry(const reader *r, const entry *e, rn_raw_info *info) {
-    rn_camera *camera = &info->camera;
-    rn_calibration *calibration = camera->colour.calibration;
-    double number;
-    switch (e->tag) {
-    case TIFFTAG_MAKE: read_text(r, e, camera->make, sizeof camera->make); break;
-    case TIFFTAG_MODEL: read_text(r, e, camera->model, sizeof camera->model); break;
-    case TIFFTAG_UNIQUECAMERAMODEL: read_text(r, e, camera->unique_model, sizeof camera->unique_model); break;
-    case TIFFTAG_ANALOGBALANCE: read_numbers(r, e, camera->colour.analog_balance, 3); break;
-    case RN_TAG_NOISE_PROFILE: read_noise(r, e, &info->sensor.noise); break;
-    case TIFFTAG_BASELINEEXPOSURE:
-        if (read_numbers(r, e, &number, 1) && fabs(number) <= 16) camera->colour.baseline_exposure = number;
-        break;
-    case TIFFTAG_COLORMATRIX1:
-    case TIFFTAG_COLORMATRIX2:
-        read_numbers(r, e, calibration[e->tag - TIFFTAG_COLORMATRIX1].colour, 9);
-        break;
-    case TIFFTAG_CAMERACALIBRATION1:
-    case TIFFTAG_CAMERACALIBRATION2:
-        read_numbers(r, e, calibration[e->tag - TIFFTAG_CAMERACALIBRATION1].individual, 9);
-        break;
-    case RN_TAG_FORWARD_MATRIX_1:
-    case RN_TAG_FORWARD_MATRIX_1 + 1:
-        read_numbers(r, e, calibration[e->tag - RN_TAG_FORWARD_MATRIX_1].forward, 9);
-        break;
-    case TIFFTAG_CALIBRATIONILLUMINANT1:
-    case TIFFTAG_CALIBRATIONILLUMINANT2:
-        if (read_numbers(r, e, &number, 1) && number >= 0 && number <= UINT16_MAX)
-            calibration[e->tag - TIFFTAG_CALIBRATIONILLUMINANT1].illuminant = (int)number;
-        break;
-    default: break;
-    }
-}
-
-/* Returns how many subdirectories it lists. */
-static int read_directory(const reader *r, long offset, rn_raw_info *info,
-                          double subdirectories[MOST_SUBDIRECTORIES]) {
-    if (fseek(r->file, offset, SEEK_SET) != 0) return 0;
-    const long entries = (long)read_unsigned(r, 2);
-    int listed = 0;
-    for (long i = 0; i < entries && entries <= MOST_ENTRIES; i++) {
-        const long start = offset + 2 + i * ENTRY_BYTES;
-        if (fseek(r->file, start, SEEK_SET) != 0) break;
-        entry e = {.values = start + 8};
-        e.tag = (int)read_unsigned(r, 2);
-        e.type = (int)read_unsigned(r, 2);
-        e.count = (uint32_t)read_unsigned(r, 4);
-        if ((uint64_t)e.count * (uint64_t)type_bytes(e.type) > 4) e.values = (long)read_unsigned(r, 4);
-        const bool offsets = e.tag == TIFFTAG_SUBIFD && (e.type == TIFF_LONG || e.type == TIFF_IFD);
-        if (offsets && e.count <= MOST_SUBDIRECTORIES && read_numbers(r, &e, subdirectories, e.count))
-            listed = (int)e.count;
-        read_entry(r, &e, info);
-    }
-    return listed;
-}
-
-void rn_read_tags(FILE *file, rn_raw_info *info) {
-    reader r = {file, false};
-    const uint64_t order = read_unsigned(&r, 2);
-    r.big_endian = order == TIFF_BIGENDIAN;
-    if ((order != TIFF_LITTLEENDIAN && !r.big_endian) || read_unsigned(&r, 2) != TIFF_VERSION_CLASSIC) return;
-    double offsets[MOST_SUBDIRECTORIES], deeper[MOST_SUBDIRECTORIES];
-    const int count = read_directory(&r, (long)read_unsigned(&r, 4), info, offsets);
-    /* Backwards, so that the raw image, which comes first, has the last word over previews. */
-    for (int i = count - 1; i >= 0; i--) read_directory(&r, (long)offsets[i], info, deeper);
+const char *rn_get_text(const rn_tags *tags, rn_directory directory, int id) {
+    const rn_tag *tag = rn_find_tag(tags, directory, id);
+    return tag && tag->type == TIFF_ASCII ? tag->values : "";
 }

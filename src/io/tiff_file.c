@@ -1,92 +1,143 @@
-#include "io/tiff_file.h"
+/* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Integers are uncompressed strips.
+ * Floats are halves in deflated tiles, the one form that every editor reads. */
+#include <errno.h>
+#include <stdlib.h>
+#include <zlib.h>
 
-#include "core/try.h"
+#include "core/half.h"
+#include "io/codec.h"
 
-/* libtiff would print. An error's text goes to the context, if there is one. */
-static int __attribute__((format(printf, 4, 0)))
-keep_message(TIFF *tiff, void *context, const char *module, const char *format, va_list arguments) {
-    (void)tiff, (void)module;
-    char text[256];
-    vsnprintf(text, sizeof text, format, arguments);
-    if (context) rn_fail(context, RN_ERROR_INPUT, "%s", text);
-    return 1;
+enum { STRIP_BYTES = 1 << 19, TILE_ROWS = 64, TILE_STEP = 16 };
+
+#define MOST_PIXELS 700000000 /* classic TIFF ends at 4 GB */
+
+typedef struct encoding {
+    FILE *file;
+    const rn_header *header;
+    size_t samples; /* in a row of a chunk: a strip or a tile */
+    int rows, chunks;
+    uint32_t *offsets, *sizes;
+    uint8_t *tile, *packed;
+} encoding;
+
+static bool begin(void **state, FILE *file, const rn_header *header) {
+    encoding *e = *state = calloc(1, sizeof *e);
+    if (!e) return false;
+    const int width = header->floating ? (header->width + TILE_STEP - 1) / TILE_STEP * TILE_STEP : header->width;
+    *e = (encoding){.file = file, .header = header, .samples = (size_t)width * (size_t)header->channels};
+    e->rows = header->floating ? TILE_ROWS : 1 + (int)(STRIP_BYTES / (2 * e->samples));
+    e->chunks = (header->height + e->rows - 1) / e->rows;
+    e->offsets = calloc(2 * (size_t)e->chunks, sizeof *e->offsets);
+    if (!e->offsets) return false;
+    e->sizes = e->offsets + e->chunks;
+    if (header->floating) {
+        e->tile = calloc(TILE_ROWS, 2 * e->samples), e->packed = malloc(compressBound(2 * e->samples * TILE_ROWS));
+        if (!e->tile || !e->packed) return false;
+    }
+    return rn_write_tiff_header(file, 0);
 }
 
-/* The file stays the caller's: end with TIFFCleanup. */
-static TIFF *open_quietly(FILE *file, const char *mode, rn_context *context) {
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    if (!options) return NULL;
-    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_message, context);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, keep_message, NULL);
-    fflush(file); /* moves the descriptor to where the stream is */
-    TIFF *tiff = TIFFFdOpenExt(fileno(file), "TIFF", mode, options);
-    TIFFOpenOptionsFree(options);
-    return tiff;
+static bool append(encoding *e, int chunk, const void *bytes, size_t size) {
+    if (!e->sizes[chunk]) e->offsets[chunk] = (uint32_t)ftell(e->file);
+    e->sizes[chunk] += (uint32_t)size;
+    return fwrite(bytes, 1, size, e->file) == size;
 }
 
-TIFF *rn_tiff_begin(FILE *file, const rn_header *header, int photometric) {
-    const int samples = header->sensor ? 1 : 3, strip_bytes = 1 << 19;
-    TIFF *tiff = open_quietly(file, "w", NULL);
-    if (!tiff) return NULL;
-    TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, 0);
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, header->width);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, header->height);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 16);
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, samples);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, photometric);
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
-    TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, 1 + strip_bytes / (2 * samples * header->width));
-    TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 300.0);
-    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 300.0);
-    TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-    TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Rensha " RN_VERSION);
-    if (*header->camera->make) TIFFSetField(tiff, TIFFTAG_MAKE, header->camera->make);
-    if (*header->camera->model) TIFFSetField(tiff, TIFFTAG_MODEL, header->camera->model);
-    return tiff;
+/* The floating-point predictor: all high bytes, then all low ones, each less the one a pixel before. */
+static bool write_halves(encoding *e, const float *row, int y) {
+    const size_t channels = (size_t)e->header->channels, bytes = 2 * e->samples;
+    uint8_t *to = e->tile + (size_t)(y % TILE_ROWS) * bytes;
+    for (size_t i = 0; i < e->samples; i++) {
+        const uint16_t half = i < channels * (size_t)e->header->width ? rn_to_half(fminf(row[i], 1)) : 0;
+        to[i] = (uint8_t)(half >> 8), to[e->samples + i] = (uint8_t)half;
+    }
+    for (size_t i = bytes - 1; i >= channels; i--) to[i] -= to[i - channels];
+    if ((y + 1) % TILE_ROWS && y + 1 < e->header->height) return true;
+    uLongf size = compressBound(bytes * TILE_ROWS);
+    return compress2(e->packed, &size, e->tile, bytes * TILE_ROWS, 1) == Z_OK && append(e, y / TILE_ROWS, e->packed, size);
 }
 
-bool rn_tiff_write_row(void *state, void *row, int y) {
-    return TIFFWriteScanline(state, row, (uint32_t)y, 0) == 1;
+static bool write_row(void *state, void *row, int y) {
+    encoding *e = state;
+    return e->header->floating ? write_halves(e, row, y) : append(e, y / e->rows, row, 2 * e->samples);
 }
 
-bool rn_tiff_end(void *state, bool whole) {
-    if (!state) return false;
-    const bool written = whole && TIFFFlush(state);
-    TIFFCleanup(state);
+static void put_shape(rn_tags *tags, rn_directory d, int width, int height, int channels, double bits) {
+    RN_PUT(tags, d, TIFFTAG_SUBFILETYPE, TIFF_LONG, d == RN_PREVIEW);
+    RN_PUT(tags, d, TIFFTAG_IMAGEWIDTH, TIFF_LONG, width);
+    RN_PUT(tags, d, TIFFTAG_IMAGELENGTH, TIFF_LONG, height);
+    RN_PUT(tags, d, TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, channels);
+    RN_PUT(tags, d, TIFFTAG_PLANARCONFIG, TIFF_SHORT, PLANARCONFIG_CONTIG);
+    rn_put_numbers(tags, d, TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, (uint32_t)channels, (double[]){bits, bits, bits});
+}
+
+static void put_layout(const encoding *e) {
+    const rn_header *header = e->header;
+    const bool tiled = header->floating;
+    rn_tags *tags = header->tags;
+    put_shape(tags, RN_MAIN, header->width, header->height, header->channels, 16);
+    RN_PUT(tags, RN_MAIN, TIFFTAG_COMPRESSION, TIFF_SHORT, tiled ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
+    RN_PUT(tags, RN_MAIN, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, TIFF_LONG, e->rows);
+    rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, TIFF_LONG, (uint32_t)e->chunks, e->offsets);
+    rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, (uint32_t)e->chunks, e->sizes);
+    if (header->icc) rn_put_tag(tags, RN_MAIN, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, header->icc->size, header->icc->bytes);
+    if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC)) RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_RGB);
+    if (!tiled) return;
+    const double formats[] = {SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP};
+    RN_PUT(tags, RN_MAIN, TIFFTAG_TILEWIDTH, TIFF_LONG, (double)e->samples / header->channels);
+    RN_PUT(tags, RN_MAIN, TIFFTAG_PREDICTOR, TIFF_SHORT, PREDICTOR_FLOATINGPOINT);
+    rn_put_numbers(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, (uint32_t)header->channels, formats);
+}
+
+static bool write_preview(FILE *file, const rn_array *preview, rn_tags *tags) {
+    enum { SRGB = 2 };
+    char *jpeg;
+    size_t size;
+    const bool encoded = rn_encode_jpeg(preview, &jpeg, &size);
+    put_shape(tags, RN_PREVIEW, preview->width, preview->height, 3, 8);
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_JPEG);
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_YCBCR);
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_YCBCRSUBSAMPLING, TIFF_SHORT, 1, 1);
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_REFERENCEBLACKWHITE, TIFF_RATIONAL, 0, 255, 128, 255, 128, 255);
+    RN_PUT(tags, RN_PREVIEW, RN_TAG_PREVIEW_COLOUR_SPACE, TIFF_LONG, SRGB);
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_ROWSPERSTRIP, TIFF_LONG, preview->height);
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_STRIPOFFSETS, TIFF_LONG, (double)ftell(file));
+    RN_PUT(tags, RN_PREVIEW, TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, (double)size);
+    const bool written = encoded && fwrite(jpeg, 1, size, file) == size;
+    free(jpeg);
     return written;
 }
 
-static bool begin(void **state, FILE *file, const rn_header *header) {
-    *state = rn_tiff_begin(file, header, PHOTOMETRIC_RGB);
-    return *state && TIFFSetField(*state, TIFFTAG_ICCPROFILE, header->icc_bytes, header->icc);
+static bool align(FILE *file) { return ftell(file) % 2 == 0 || putc(0, file) != EOF; }
+
+static bool write_end(const encoding *e) {
+    const rn_header *header = e->header;
+    put_layout(e);
+    if (header->preview && !(align(e->file) && write_preview(e->file, header->preview, header->tags))) return false;
+    if (!align(e->file)) return false;
+    const long directories = ftell(e->file);
+    if (!rn_write_directories(e->file, header->tags)) return false;
+    if (ftell(e->file) > UINT32_MAX) return errno = EFBIG, false;
+    return fseek(e->file, 0, SEEK_SET) == 0 && rn_write_tiff_header(e->file, (uint32_t)directories);
 }
 
-const rn_encoder rn_tiff_encoder = {
-    RN_U16, true, RN_MAX_SIDE, RN_TIFF_MAX_PIXELS, begin, rn_tiff_write_row, rn_tiff_end};
-
-static rn_status decode(rn_context *context, TIFF *tiff, rn_array *packed, rn_array *pixels) {
-    uint32_t width = 0, height = 0;
-    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
-    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
-    RN_TRY(rn_create_photo(context, width, height, 4, packed));
-    if (!TIFFReadRGBAImageOriented(tiff, width, height, packed->data, ORIENTATION_TOPLEFT, 1))
-        return RN_ERROR_INPUT;
-    RN_TRY(rn_create_photo(context, width, height, 3, pixels));
-    const uint32_t *from = packed->data;
-    uint8_t(*to)[3] = pixels->data;
-    for (size_t i = 0; i < (size_t)width * height; i++)
-        to[i][0] = (uint8_t)TIFFGetR(from[i]), to[i][1] = (uint8_t)TIFFGetG(from[i]),
-        to[i][2] = (uint8_t)TIFFGetB(from[i]);
-    return RN_OK;
+static bool end(void *state, bool whole) {
+    encoding *e = state;
+    if (!e) return false;
+    const bool written = whole && write_end(e);
+    free(e->offsets);
+    free(e->tile);
+    free(e->packed);
+    free(e);
+    return written;
 }
 
-rn_status rn_decode_tiff(rn_context *context, FILE *file, rn_array *pixels) {
-    TIFF *tiff = open_quietly(file, "rm", context);
-    if (!tiff) return RN_ERROR_INPUT;
-    rn_array packed = {0};
-    const rn_status status = decode(context, tiff, &packed, pixels);
-    rn_array_destroy(context, &packed);
-    TIFFCleanup(tiff);
-    return status;
+const rn_encoder rn_tiff_encoder = {RN_U16, true, RN_MAX_SIDE, MOST_PIXELS, begin, write_row, end},
+                 rn_dng_encoder = {RN_U16, false, RN_MAX_SIDE, MOST_PIXELS, begin, write_row, end};
+
+bool rn_encode_exif(rn_tags *tags, char **bytes, size_t *size) {
+    *bytes = NULL;
+    FILE *stream = open_memstream(bytes, size);
+    const bool written = stream && rn_write_tiff_header(stream, sizeof(TIFFHeaderClassic)) && rn_write_directories(stream, tags);
+    return stream && fclose(stream) == 0 && written;
 }

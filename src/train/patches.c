@@ -95,7 +95,7 @@ static void order_merge(const rn_patches *p, const rn_recipe *recipe, int patch,
                                   .moments = fine == enlarging};
         if (!fine || enlarging) add_frames(p, recipe, first_shot, i / 2 * RN_BATCH, args);
     }
-    const rn_tone tone = rn_choose_tone(&recipe->believed, recipe->balance);
+    const rn_tone tone = rn_choose_tone(&recipe->believed, recipe->balance, 1);
     o->demosaic[patch] = (demosaic_args){.tone = tone,
                                          .sparse = recipe->pattern == RN_X_TRANS,
                                          .window = {0, 0, sensor->width, sensor->height},

@@ -42,13 +42,16 @@ static rn_status read_planes(rn_context *context, const char *path, rn_array *pl
     rn_array pixels = {0};
     rn_raw_info raw;
     rn_status status;
-    const bool is_raw = rn_probe_raw(context, path, &raw) == RN_OK;
-    if (is_named_as_photo(path) && !(is_raw && raw.sensor.period)) { /* some cameras name RAW files .TIF */
+    const bool is_raw = rn_probe_raw(context, path, &raw) == RN_OK && !raw.is_picture;
+    const bool is_bayer = is_raw && raw.sensor.period == 2;
+    if (is_named_as_photo(path) && !is_bayer) { /* some cameras name RAW files .TIF */
         status = rn_read_photo(context, path, &pixels);
         if (status == RN_OK) status = rn_reduce_photo(context, &pixels, planes);
     } else if (!is_raw) {
         status =
             rn_fail(context, RN_ERROR_INPUT, "%s: neither named as a photo nor a readable RAW file", path);
+    } else if (!is_bayer) {
+        status = rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: only Bayer mosaics can be used, and this is %s", path, raw.layout);
     } else if (raw.camera.iso > HIGHEST_ISO) {
         status = rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: ISO %g is over %d", path, raw.camera.iso,
                          HIGHEST_ISO);

@@ -28,6 +28,7 @@ static void choose_pattern(rn_random *r, rn_recipe *recipe) {
             rig->sensor.channels[y][x] = pattern == RN_X_TRANS ? 1 << rig->colour[y][x] : 7;
         }
     }
+    rn_link_channels(&rig->sensor);
 }
 
 static void choose_size(rn_random *r, int side, rn_recipe *recipe) {

@@ -3,7 +3,7 @@
 
 #include "bursts.h"
 #include "folder.h"
-#include "io/tags.h"
+#include "io/metadata.h"
 
 enum { FRAMES = 10 };
 
@@ -148,8 +148,14 @@ TEST_ONCE(damaged_tags_give_nothing_unsound) {
         for (int i = 0; i < round % 40; i++) bytes[size - random_int(1, 700)] = (uint8_t)random_int(0, 255);
         rn_raw_info info = {0};
         file = fmemopen(bytes, (size_t)(size - (round % 7 == 6 ? random_int(0, 700) : 0)), "rb");
-        rn_read_tags(file, &info);
+        rn_tags tags = {0}, carried = {0};
+        rn_read_tags(file, SIZE_MAX, &tags);
         fclose(file);
+        rn_read_exif(&tags, &info);
+        rn_read_dng_tags(&tags, &info);
+        rn_carry_exif(&tags, &carried);
+        rn_tags_destroy(&tags);
+        rn_tags_destroy(&carried);
         if (round == 0) NEAR(info.sensor.noise.a[1], 2e-3, 1e-9);
         assert_non_null(memchr(info.camera.make, 0, sizeof info.camera.make));
         for (int i = 0; i < 9; i++)

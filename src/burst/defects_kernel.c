@@ -1,0 +1,159 @@
+/* A suspect stands out from the nearest pixels of its colour. It is a defect if it stays at its site while the
+ * scene moves on. Otherwise it must be sharper than a lens allows: a star or a glint also lights the pixels
+ * beside it. */
+#include "burst/defects_kernel.h"
+
+#include "burst/mosaic_lanes.h"
+#include "burst/motion_lanes.h"
+
+enum { THREADS = 256, TILE_W = PER_DEVICE(256, 128), TILE_H = 16 };
+
+/* Scores. A lone spike starts high enough to be missed by half of the witnesses. */
+#define SUSPECT 64.0f
+#define MOVED_AND_STAYED 2.0f
+#define MISSED 3.0f
+#define PROVEN (SUSPECT + 5.0f)
+#define DEFECT 255.0f
+
+#define FAR_ENOUGH 2.0f /* sensor pixels of motion, for detail to have left a site */
+
+INLINE vf read_signal(const rn_defects *d, const rn_mosaic *mosaic, int x, int y) {
+    return read_codes(mosaic->data, mosaic->pitch, &d->sensor, x, y) * mosaic->gain[1] + mosaic->offset[1];
+}
+
+INLINE vi kin_of(const rn_defects *d, int x, int y) {
+    return gather_pairs(d->kin[0], phase_of(&d->sensor, x, y) * 2);
+}
+
+/* What lies between the second lowest and second highest of a pixel's kin is usual: one may be a defect too. */
+typedef struct standing {
+    vf excess; /* beyond that, with its sign */
+    vf level, spread, deviation;
+} standing;
+
+INLINE standing stand_among(const rn_witness *frame, vf own, vf low, vf high) {
+    const vf level = vclamp(own, low, high);
+    const standing s = {own - level, vmax(level, 0.0f), high - low, vsqrt(variance_at(frame->noise, level))};
+    return s;
+}
+
+INLINE standing stand(const rn_defects *d, const rn_witness *frame, vi kin, int x, int y) {
+    vf lowest = splat(1e9f), low = lowest, highest = -lowest, high = highest;
+    for (int i = 0; i < 25; i++) {
+        if (!(d->any_kin >> i & 1)) continue;
+        const vf value = read_signal(d, &frame->mosaic, x + i % 5 - 2, y + i / 5 - 2);
+        const vm counts = (kin & 1 << i) != 0;
+        const vf for_low = pick(counts, value, 1e9f), for_high = pick(counts, value, -1e9f);
+        low = vmin(low, vmax(lowest, for_low)), lowest = vmin(lowest, for_low);
+        high = vmax(high, vmin(highest, for_high)), highest = vmax(highest, for_high);
+    }
+    return stand_among(frame, read_signal(d, &frame->mosaic, x, y), vmin(low, high), vmax(low, high));
+}
+
+INLINE vm stands_out(standing s) { return vabs(s.excess) > s.deviation * 3.5f + s.level * 0.15f + s.spread * 0.5f; }
+
+/* A quick look at four of the kin, which clears nearly every pixel. */
+INLINE vm may_stand_out(const rn_defects *d, const rn_witness *frame, int x, int y) {
+    const int repeat = rn_repeat(&d->sensor);
+    const rn_mosaic *mosaic = &frame->mosaic;
+    const vf left = read_signal(d, mosaic, x - repeat, y), right = read_signal(d, mosaic, x + repeat, y),
+             above = read_signal(d, mosaic, x, y - repeat), below = read_signal(d, mosaic, x, y + repeat);
+    const vf one = vmax(vmin(left, right), vmin(above, below)), other = vmin(vmax(left, right), vmax(above, below));
+    return stands_out(stand_among(frame, read_signal(d, mosaic, x, y), vmin(one, other), vmax(one, other)));
+}
+
+/* Each pixel beside it is compared with the next of that one's colour, further out. */
+INLINE vm is_lone_spike(const rn_defects *d, const rn_mosaic *mosaic, standing s, int x, int y) {
+    const int far = 1 + rn_repeat(&d->sensor);
+    const vf size = vabs(s.excess);
+    const vm tall = size > s.deviation * 4.5f + s.level * 0.5f + vmax(s.spread - s.deviation * 2.0f, 0.0f) * 4.0f;
+    if (!any_lane(tall)) return tall;
+    vf unrest = splat(0.0f), lift = unrest;
+    for (int i = 0; i < 9; i++) {
+        const int across = i % 3 - 1, down = i / 3 - 1;
+        const vf step = read_signal(d, mosaic, x + across, y + down) - read_signal(d, mosaic, x + across * far, y + down * far);
+        unrest += vabs(step) * 0.125f;
+        if (i % 2) lift += step * 0.25f;
+    }
+    return tall & (size > (unrest - s.deviation) * 16.0f) & (size * size > (lift * s.excess - size * s.deviation * 0.5f) * 16.0f);
+}
+
+INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, vi kin, int x, int y) {
+    for (int i = 0; i < a->witnesses; i++) {
+        const vm open = (score > 0.0f) & (score + MOVED_AND_STAYED * (float)(a->total - a->asked - i) >= PROVEN);
+        score = pick(open, score, 0.0f);
+        if (!any_lane(open)) break;
+        const rn_witness *witness = &a->witness[i];
+        const standing s = stand(&a->defects, witness, kin, x, y);
+        const point moved = displacement(witness->motion, &a->level, make_point(lane_position(x) * 0.5f, splat((float)y / 2)));
+        const vf gained = pick(dot(moved, moved) * 4.0f >= FAR_ENOUGH * FAR_ENOUGH, MOVED_AND_STAYED, 0.0f);
+        score += pick(open, pick(s.excess * sign > s.deviation * 1.5f + s.level * 0.08f, gained, -MISSED), 0.0f);
+    }
+    return score;
+}
+
+/* `score` is what earlier launches left. */
+INLINE vf judge(const seek_defects_args *a, vf score, int x, int y) {
+    const rn_defects *d = &a->defects;
+    const vm possible = a->first ? may_stand_out(d, &a->reference, x, y) : score > 0.0f;
+    if (!any_lane(possible)) return splat(0.0f);
+    const vi kin = kin_of(d, x, y);
+    const standing s = stand(d, &a->reference, kin, x, y);
+    if (a->first) {
+        const vm suspect = possible & stands_out(s);
+        if (!any_lane(suspect)) return splat(0.0f);
+        const vm spike = is_lone_spike(d, &a->reference.mosaic, s, x, y);
+        score = pick(suspect, pick(spike, PROVEN + MISSED * (float)(a->total / 2), SUSPECT), 0.0f);
+    }
+    score = ask_witnesses(a, score, pick(s.excess > 0.0f, 1.0f, -1.0f), kin, x, y);
+    return a->asked + a->witnesses < a->total ? score : pick(score >= PROVEN, DEFECT, 0.0f);
+}
+
+INLINE float *count_of(const rn_defects *d, rn_tile tile) {
+    return d->counts + tile.y / TILE_H * rn_ceil_div(d->sensor.width, TILE_W) + tile.x / TILE_W;
+}
+
+KERNEL(seek_defects, TILE_W, TILE_H) {
+    const rn_defects *d = &a->defects;
+    const int width = d->sensor.width - tile.x;
+    vf found = splat(0.0f);
+    FOR_TILE(x, y, TILE_W, rn_min(TILE_H, d->sensor.height - tile.y)) {
+        if (x >= width) continue;
+        uint8_t *place = d->map + (ptrdiff_t)(tile.y + y) * d->pitch + tile.x + x;
+        const vf before = a->first && !a->keeps ? splat(0.0f) : load_u8(place);
+        const vf judged = judge(a, pick(before == DEFECT, 0.0f, before), tile.x + x, tile.y + y);
+        const vf score = pick(lane_index(x) < width, pick(before == DEFECT, DEFECT, judged), 0.0f);
+        store_u8(place, score);
+        found += pick(score == DEFECT, 1.0f, 0.0f);
+    }
+    const float total = team_sum(found);
+    if (LEADER) *count_of(d, tile) = total;
+}
+
+/* Defects are few, so this is scalar. It reads only sound pixels and writes only the others. */
+INLINE void mend(const rn_defects *d, uint16_t *data, int pitch, int x, int y) {
+    const int repeat = rn_repeat(&d->sensor);
+    const uint16_t *halves = d->kin[y % repeat * RN_MAX_PERIOD + x % repeat];
+    int sum = 0, count = 0, lowest = 65535, highest = 0;
+    for (int i = 0; i < 25; i++) {
+        const int column = x + i % 5 - 2, row = y + i / 5 - 2;
+        if (!(halves[i / 16] >> i % 16 & 1) || (unsigned)column >= (unsigned)d->sensor.width ||
+            (unsigned)row >= (unsigned)d->sensor.height || d->map[(ptrdiff_t)row * d->pitch + column])
+            continue;
+        const int code = data[(ptrdiff_t)row * pitch + column];
+        sum += code, count++, lowest = rn_min(lowest, code), highest = rn_max(highest, code);
+    }
+    if (count > 3) sum -= lowest + highest, count -= 2;
+    if (count) data[(ptrdiff_t)y * pitch + x] = (uint16_t)((sum + count / 2) / count);
+}
+
+KERNEL(repair, TILE_W, TILE_H) {
+    const rn_defects *d = &a->defects;
+    if (*count_of(d, tile) == 0) return;
+    FOR_TILE(x, y, TILE_W, rn_min(TILE_H, d->sensor.height - tile.y)) {
+        const uint8_t *marks = d->map + (ptrdiff_t)(tile.y + y) * d->pitch + tile.x + x;
+        if (tile.x + x >= d->sensor.width || !any_lane(load_u8(marks) > 0.0f)) continue;
+        for (int i = 0; i < LANES; i++)
+            if (marks[i]) mend(d, a->data[tile.z], a->pitch[tile.z], tile.x + x + i, tile.y + y);
+    }
+}

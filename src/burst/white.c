@@ -1,0 +1,64 @@
+/* A file may state a white level that its sensor never reaches. Green then stops below it while red and blue
+ * go on rising, and what should be white turns magenta. Clipping shows as a plateau: the brightest samples have
+ * less noise than any real light would give them. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "burst/merge.h"
+#include "burst/white_kernel.h"
+
+#define LOWEST_WHITE (1.0f / 70) /* of the stated one, as when 10 bits are called 16 */
+
+int rn_plateau_parts(const rn_merge_state *m) {
+    const rn_tile tiles = rn_tiles(RN_KERNEL_FOR(m->context, find_plateau), m->sensor.width, m->sensor.height, 1);
+    return RN_HEIGHTS * tiles.x * tiles.y;
+}
+
+static rn_status measure(rn_merge_state *m, const rn_slot *slot, float *height) {
+    find_plateau_args args = {.sensor = m->sensor, .mosaic = slot->mosaic, .parts = m->plateaus};
+    for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
+        const int channels = rn_channels_at(&m->sensor, i % RN_MAX_PERIOD, i / RN_MAX_PERIOD);
+        args.balance[i] = m->balance[channels == 7 ? 1 : channels / 2];
+    }
+    RN_TRY(RN_LAUNCH(m->context, find_plateau, &args, m->sensor.width, m->sensor.height, 1));
+    const int count = rn_plateau_parts(m);
+    float *parts = malloc((size_t)count * sizeof *parts);
+    if (!parts) return rn_fail(m->context, RN_ERROR_MEMORY, "out of memory");
+    const rn_status status = rn_download(m->context, parts, m->plateaus, (size_t)count * sizeof *parts);
+    for (int i = 0; i < count && status == RN_OK; i++)
+        height[i % RN_HEIGHTS] = fmaxf(height[i % RN_HEIGHTS], parts[i] * m->members[slot->frame].brightness);
+    free(parts);
+    return status;
+}
+
+static float deviation(const rn_noise *noise, float signal) { return sqrtf(noise->a[1] * signal + noise->b[1]); }
+
+static rn_status try_frame(rn_merge_state *m, int frame, bool bracket) {
+    float height[RN_HEIGHTS] = {0};
+    rn_batch batch;
+    RN_TRY(rn_cache_fetch_run(m, frame, frame + 1, &batch));
+    RN_TRY(measure(m, batch.slot[0], height));
+    const float plateau = height[RN_PLATEAU], ripple = height[RN_PEAK] - plateau;
+    const bool has_noise = deviation(&m->noise_bound, plateau) > rn_reference_slot(m)->mosaic.gain[1];
+    const bool is_flat = ripple <= fminf(1.5f * deviation(&m->summary.noise, plateau), 0.02f * plateau);
+    const bool does_harm = bracket || height[RN_BALANCED_PLATEAU] > 1.05f * plateau;
+    if (!(has_noise && is_flat && does_harm && plateau > LOWEST_WHITE && plateau < 0.997f)) return RN_OK;
+    m->summary.saturation = plateau - ripple / 2;
+    for (int i = 0; i < m->count; i++) rn_cache_outdate(m, i);
+    return RN_OK;
+}
+
+/* The longest exposure of a bracket shows it best. */
+rn_status rn_find_white(rn_merge_state *m) {
+    if (m->source->full_colour || m->rendered) return RN_OK;
+    const int reference = m->summary.reference;
+    int brightest = reference;
+    bool bracket = false;
+    for (int i = 0; i < m->count; i++) {
+        const float light = m->members[i].light, usual = m->members[reference].light;
+        if (light > 1.5f * usual && light > m->members[brightest].light) brightest = i;
+        bracket |= light > 1.5f * usual || usual > 1.5f * light;
+    }
+    RN_TRY(try_frame(m, reference, bracket));
+    return m->summary.saturation == 1 && brightest != reference ? try_frame(m, brightest, true) : RN_OK;
+}
