@@ -67,7 +67,8 @@ int cli_numbers(const char *text, double *numbers, int most) {
 
 const char *cli_pattern(const char *option, const char *text) {
     if (rn_sensor_mosaic(text, 0, 1).period) return text;
-    cli_wrong_call("%s takes RGGB or any other square of R, G and B, or xtrans, quad, mono or rgb, not '%s'", option, text);
+    cli_wrong_call("%s takes RGGB or any other square of R, G and B, or xtrans, quad, mono or rgb, not '%s'",
+                   option, text);
 }
 
 int cli_choice(const char *option, const char *text, const char *words) {

@@ -60,7 +60,10 @@ static void *work(void *user) {
     worker *w = user;
     queue *q = w->queue;
     for (cli_burst *burst; (burst = take_burst(q));) {
-        w->result = (cli_result){.paths = (const char *const *)burst->paths, .count = burst->count, .output = burst->output, .started = cli_seconds()};
+        w->result = (cli_result){.paths = (const char *const *)burst->paths,
+                                 .count = burst->count,
+                                 .output = burst->output,
+                                 .started = cli_seconds()};
         const rn_status status = cli_run_merge(&q->job, &w->engine, &w->result);
         pthread_mutex_lock(&q->lock);
         if (status == RN_ERROR_CANCELLED) {
@@ -84,7 +87,8 @@ static rn_status make_folders(rn_context *context, const char *path) {
     }
     free(part);
     struct stat about;
-    if (mkdir(path, 0777) == 0 || (errno == EEXIST && stat(path, &about) == 0 && S_ISDIR(about.st_mode))) return RN_OK;
+    if (mkdir(path, 0777) == 0 || (errno == EEXIST && stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
+        return RN_OK;
     return rn_fail(context, RN_ERROR_OUTPUT, "%s: cannot make the folder: %s", path, strerror(errno));
 }
 
@@ -100,13 +104,15 @@ static rn_status merge_all(const cli_job *job, cli_plan *plan, worker *workers) 
     rn_status status = make_folders(context, job->output);
     if (status == RN_OK && !job->merge.memory) status = rn_default_budget(context, &q.job.merge.memory);
     if (status != RN_OK) return status;
-    const int wanted = workers->engine.device.threads > 1 && cli_count_bursts(plan, CLI_PLANNED) > 1 ? WORKERS : 1;
+    const int wanted =
+        workers->engine.device.threads > 1 && cli_count_bursts(plan, CLI_PLANNED) > 1 ? WORKERS : 1;
     q.job.merge.memory = (q.job.merge.memory + (size_t)wanted - 1) / (size_t)wanted;
     q.job.merge.progress = cli_goes_on;
     cli_size_up(job, &workers->engine, sample, frames);
     cli_catch_interrupts();
     for (int i = 0; i < wanted; i++) workers[i].queue = &q;
-    for (worker *w = workers + 1; running < wanted && cli_start_engine(job, &w->engine) == RN_OK; w++, running++) {
+    for (worker *w = workers + 1; running < wanted && cli_start_engine(job, &w->engine) == RN_OK;
+         w++, running++) {
         if (workers->engine.gpu) cli_size_up(job, &w->engine, sample, frames);
         if (pthread_create(&w->thread, NULL, work, w) != 0) break;
     }
@@ -124,13 +130,15 @@ static rn_status run_plan(const cli_job *job, cli_plan *plan, worker *workers) {
     const int failed = cli_count_bursts(plan, CLI_FAILED);
     fflush(stdout);
     if (status != RN_OK || job->dry_run || failed + plan->unreadable == 0) return status;
-    return rn_fail(context, RN_ERROR_INPUT, "%s: bursts that failed: %d; unreadable files: %d", job->inputs.paths[0], failed, plan->unreadable);
+    return rn_fail(context, RN_ERROR_INPUT, "%s: bursts that failed: %d; unreadable files: %d",
+                   job->inputs.paths[0], failed, plan->unreadable);
 }
 
 static int run(int count, char **arguments) {
     static worker workers[WORKERS];
     cli_job job = cli_parse_job(&cli_batch, count, arguments);
-    if (job.inputs.count != 1 || !job.output) cli_wrong_call("batch needs one folder and -o OUT_DIR; see 'rensha batch --help'");
+    if (job.inputs.count != 1 || !job.output)
+        cli_wrong_call("batch needs one folder and -o OUT_DIR; see 'rensha batch --help'");
     cli_plan plan = {0};
     rn_status status = cli_start_engine(&job, &workers->engine);
     if (status == RN_OK) status = cli_prepare_job(workers->engine.context, &job);

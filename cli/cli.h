@@ -28,7 +28,8 @@ const char *cli_only_output(const char *before);
 void cli_protect(const char *input, const char *output);
 double cli_number(const char *option, const char *text, double least, double most);
 int cli_integer(const char *option, const char *text, int least, int most);
-/* Reads up to `most` numbers with commas between them. Returns how many, or 0 if the text is anything else. */
+/* Reads up to `most` numbers with commas between them. Returns how many, or 0 if the text is anything else.
+ */
 int cli_numbers(const char *text, double *numbers, int most);
 const char *cli_pattern(const char *option, const char *text);
 /* The place of `text` among words separated by '|'. */

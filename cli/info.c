@@ -22,7 +22,8 @@ static void print_info(const char *path, const rn_raw_info *info) {
     printf("%-12s%dx%d\n", "Size", info->width, info->height);
     if (crop->x1 - crop->x0 < info->width || crop->y1 - crop->y0 < info->height)
         printf("%-12s%dx%d\n", "Shown", crop->x1 - crop->x0, crop->y1 - crop->y0);
-    printf("%-12s%d\n%-12s%s\n%-11s", "Orientation", info->camera.orientation, "Layout", info->layout, "Black");
+    printf("%-12s%d\n%-12s%s\n%-11s", "Orientation", info->camera.orientation, "Layout", info->layout,
+           "Black");
     for (int i = 0; i < (sensor->period > 1 ? 4 : info->channels); i++)
         printf(" %g", sensor->period > 1 ? sensor->black[i / 2][i % 2] : sensor->black[0][i]);
     putchar('\n');

@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-static rn_status find_files(rn_context *context, cli_paths typed, rn_listing *found, const char *const **paths, int *count) {
+static rn_status find_files(rn_context *context, cli_paths typed, rn_listing *found,
+                            const char *const **paths, int *count) {
     const rn_status status = rn_find_frames(context, typed.paths, typed.count, found);
     *paths = (const char *const *)found->paths, *count = found->count;
     return status;
@@ -12,8 +13,10 @@ static rn_status find_files(rn_context *context, cli_paths typed, rn_listing *fo
 rn_status cli_prepare_job(rn_context *context, cli_job *job) {
     rn_status status = job->model_path ? rn_read_model(context, job->model_path, &job->model) : RN_OK;
     job->merge.model = job->model;
-    if (status == RN_OK) status = find_files(context, job->darks, &job->dark_files, &job->read.darks, &job->read.dark_count);
-    if (status == RN_OK) status = find_files(context, job->flats, &job->flat_files, &job->read.flats, &job->read.flat_count);
+    if (status == RN_OK)
+        status = find_files(context, job->darks, &job->dark_files, &job->read.darks, &job->read.dark_count);
+    if (status == RN_OK)
+        status = find_files(context, job->flats, &job->flat_files, &job->read.flats, &job->read.flat_count);
     return status;
 }
 
@@ -41,7 +44,8 @@ void cli_size_up(const cli_job *job, cli_engine *engine, const char *frame, int 
     rn_raw_info raw;
     rn_device_info gpu;
     if (job->device != CLI_AUTO || rn_probe_raw(engine->context, frame, &raw) != RN_OK) return;
-    const int width = crop->x1 ? crop->x1 - crop->x0 : raw.width, height = crop->x1 ? crop->y1 - crop->y0 : raw.height;
+    const int width = crop->x1 ? crop->x1 - crop->x0 : raw.width,
+              height = crop->x1 ? crop->y1 - crop->y0 : raw.height;
     if (rn_merge_favours_gpu(engine->context, width, height, count, &job->merge) &&
         cli_start_device(CLI_CUDA, job->context, &engine->gpu, &gpu) != RN_OK)
         give_up_gpu(engine, "did not start");
@@ -57,8 +61,8 @@ static rn_status merge_on(rn_context *context, const cli_job *job, cli_engine *e
     if (room && options.memory > room) options.memory = room;
     result->summary = (rn_merge_summary){.frames = result->frames};
     return status != RN_OK ? status
-                           : rn_merge_files_as(context, result->paths, result->count, &job->read, result->output, &options,
-                                               &job->write, &result->summary);
+                           : rn_merge_files_as(context, result->paths, result->count, &job->read,
+                                               result->output, &options, &job->write, &result->summary);
 }
 
 rn_status cli_run_merge(const cli_job *job, cli_engine *engine, cli_result *result) {

@@ -6,28 +6,28 @@
 
 #include "cli.h"
 
-#define CLI_MERGING_HELP                                                                      \
-    "  --scale S            enlarge by any number from 1 to 3 (1)\n"                          \
-    "  --quality Q          fast (no network), standard or best (standard)\n"                 \
-    "  --denoise AMOUNT     from 0, which keeps all of the grain, to 1 (1)\n"                 \
-    "  --crop X0,Y0,X1,Y1   only this part of the upright picture\n"                          \
-    "  --model FILE         a network from 'rensha train', in place of the quality's own\n"   \
-    "  --force              replace results that exist\n"                                     \
-    "  --json               print the summary as JSON\n"                                      \
-    "Input:\n"                                                                                \
-    "  --cfa PATTERN        grey pictures hold a mosaic: RGGB and the like, xtrans, quad or mono\n" \
-    "  --black N, --white N the sensor's levels (the file's)\n"                               \
-    "  --dark FILE...       frames taken with the lens covered, or a folder of them\n"        \
-    "  --flat FILE...       frames of an evenly lit surface, or a folder of them\n"           \
-    "  --keep-defects       leave hot and dead pixels as they are\n"                          \
-    "Rendering:\n"                                                                            \
-    "  --white-balance W    as-shot, KELVIN, KELVIN,TINT or the gains R,G,B (as-shot)\n"      \
-    "  --exposure STOPS     brighten the picture, -16 to 16 (0)\n"                            \
-    "  --curve C            camera or none (camera, but none in a linear colour space)\n"     \
+#define CLI_MERGING_HELP                                                                              \
+    "  --scale S            enlarge by any number from 1 to 3 (1)\n"                                  \
+    "  --quality Q          fast (no network), standard or best (standard)\n"                         \
+    "  --denoise AMOUNT     from 0, which keeps all of the grain, to 1 (1)\n"                         \
+    "  --crop X0,Y0,X1,Y1   only this part of the upright picture\n"                                  \
+    "  --model FILE         a network from 'rensha train', in place of the quality's own\n"           \
+    "  --force              replace results that exist\n"                                             \
+    "  --json               print the summary as JSON\n"                                              \
+    "Input:\n"                                                                                        \
+    "  --cfa PATTERN        grey pictures hold a mosaic: RGGB and the like, xtrans, quad or mono\n"   \
+    "  --black N, --white N the sensor's levels (the file's)\n"                                       \
+    "  --dark FILE...       frames taken with the lens covered, or a folder of them\n"                \
+    "  --flat FILE...       frames of an evenly lit surface, or a folder of them\n"                   \
+    "  --keep-defects       leave hot and dead pixels as they are\n"                                  \
+    "Rendering:\n"                                                                                    \
+    "  --white-balance W    as-shot, KELVIN, KELVIN,TINT or the gains R,G,B (as-shot)\n"              \
+    "  --exposure STOPS     brighten the picture, -16 to 16 (0)\n"                                    \
+    "  --curve C            camera or none (camera, but none in a linear colour space)\n"             \
     "  --colour-space S     srgb, display-p3, adobe-rgb, prophoto, linear or linear-rec2020 (srgb)\n" \
-    "Resources:\n"                                                                            \
-    "  --device D           auto, cpu or cuda (auto: whichever finishes sooner)\n"            \
-    "  --threads N          (one for each CPU)\n"                                             \
+    "Resources:\n"                                                                                    \
+    "  --device D           auto, cpu or cuda (auto: whichever finishes sooner)\n"                    \
+    "  --threads N          (one for each CPU)\n"                                                     \
     "  --memory SIZE        such as 500M or 4G (half of what is free)\n"
 
 typedef struct cli_paths {
@@ -66,8 +66,8 @@ void cli_end_job(cli_job *job);
 
 /* One thread's devices. With `auto` it has both, and falls back on the CPU. */
 typedef struct cli_engine {
-    rn_context *context, *gpu; /* the first has the message of any failure */
-    rn_device_info device;     /* that made the last result */
+    rn_context *context, *gpu;  /* the first has the message of any failure */
+    rn_device_info device;      /* that made the last result */
     char note[RN_MESSAGE_SIZE]; /* on why that was not the GPU, or empty */
 } cli_engine;
 

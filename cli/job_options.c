@@ -6,19 +6,69 @@
 
 #include "job.h"
 
-enum { SCALE = CLI_LONG_OPTION, REFERENCE, QUALITY, PAIRS, DENOISE, CROP, MODEL, FORCE, JSON, CFA, BLACK, WHITE, DARK, FLAT,
-       KEEP_DEFECTS, BALANCE, EXPOSURE, CURVE, SPACE, DEVICE, THREADS, MEMORY, REPORT, FORMAT, GAP, LEAST_FRAMES, SHARD, DRY_RUN };
+enum {
+    SCALE = CLI_LONG_OPTION,
+    REFERENCE,
+    QUALITY,
+    PAIRS,
+    DENOISE,
+    CROP,
+    MODEL,
+    FORCE,
+    JSON,
+    CFA,
+    BLACK,
+    WHITE,
+    DARK,
+    FLAT,
+    KEEP_DEFECTS,
+    BALANCE,
+    EXPOSURE,
+    CURVE,
+    SPACE,
+    DEVICE,
+    THREADS,
+    MEMORY,
+    REPORT,
+    FORMAT,
+    GAP,
+    LEAST_FRAMES,
+    SHARD,
+    DRY_RUN
+};
 
-static const struct option options[] = {
-    {"output", 1, NULL, 'o'}, {"scale", 1, NULL, SCALE}, {"reference", 1, NULL, REFERENCE}, {"quality", 1, NULL, QUALITY},
-    {"pairs", 1, NULL, PAIRS}, {"denoise", 1, NULL, DENOISE}, {"crop", 1, NULL, CROP}, {"model", 1, NULL, MODEL},
-    {"force", 0, NULL, FORCE}, {"json", 0, NULL, JSON}, {"cfa", 1, NULL, CFA}, {"black", 1, NULL, BLACK},
-    {"white", 1, NULL, WHITE}, {"dark", 1, NULL, DARK}, {"flat", 1, NULL, FLAT}, {"keep-defects", 0, NULL, KEEP_DEFECTS},
-    {"white-balance", 1, NULL, BALANCE}, {"exposure", 1, NULL, EXPOSURE}, {"curve", 1, NULL, CURVE},
-    {"colour-space", 1, NULL, SPACE}, {"color-space", 1, NULL, SPACE}, {"device", 1, NULL, DEVICE},
-    {"threads", 1, NULL, THREADS}, {"memory", 1, NULL, MEMORY}, {"report", 1, NULL, REPORT}, {"format", 1, NULL, FORMAT},
-    {"gap", 1, NULL, GAP}, {"min-frames", 1, NULL, LEAST_FRAMES}, {"shard", 1, NULL, SHARD}, {"dry-run", 0, NULL, DRY_RUN},
-    {"help", 0, NULL, 'h'}, {0}};
+static const struct option options[] = {{"output", 1, NULL, 'o'},
+                                        {"scale", 1, NULL, SCALE},
+                                        {"reference", 1, NULL, REFERENCE},
+                                        {"quality", 1, NULL, QUALITY},
+                                        {"pairs", 1, NULL, PAIRS},
+                                        {"denoise", 1, NULL, DENOISE},
+                                        {"crop", 1, NULL, CROP},
+                                        {"model", 1, NULL, MODEL},
+                                        {"force", 0, NULL, FORCE},
+                                        {"json", 0, NULL, JSON},
+                                        {"cfa", 1, NULL, CFA},
+                                        {"black", 1, NULL, BLACK},
+                                        {"white", 1, NULL, WHITE},
+                                        {"dark", 1, NULL, DARK},
+                                        {"flat", 1, NULL, FLAT},
+                                        {"keep-defects", 0, NULL, KEEP_DEFECTS},
+                                        {"white-balance", 1, NULL, BALANCE},
+                                        {"exposure", 1, NULL, EXPOSURE},
+                                        {"curve", 1, NULL, CURVE},
+                                        {"colour-space", 1, NULL, SPACE},
+                                        {"color-space", 1, NULL, SPACE},
+                                        {"device", 1, NULL, DEVICE},
+                                        {"threads", 1, NULL, THREADS},
+                                        {"memory", 1, NULL, MEMORY},
+                                        {"report", 1, NULL, REPORT},
+                                        {"format", 1, NULL, FORMAT},
+                                        {"gap", 1, NULL, GAP},
+                                        {"min-frames", 1, NULL, LEAST_FRAMES},
+                                        {"shard", 1, NULL, SHARD},
+                                        {"dry-run", 0, NULL, DRY_RUN},
+                                        {"help", 0, NULL, 'h'},
+                                        {0}};
 
 static rn_box parse_crop(const char *text) {
     double n[4];
@@ -40,10 +90,13 @@ static rn_white_balance parse_balance(const char *text) {
     if (unit) *unit = ' ';
     double n[3] = {0};
     const int count = cli_numbers(plain, n, 3);
-    if (count == 3 && !unit && n[0] > 0 && n[1] > 0 && n[2] > 0) return (rn_white_balance){.gains = {n[0], n[1], n[2]}};
+    if (count == 3 && !unit && n[0] > 0 && n[1] > 0 && n[2] > 0)
+        return (rn_white_balance){.gains = {n[0], n[1], n[2]}};
     if ((count == 1 || count == 2) && n[0] >= 1500 && n[0] <= 25000 && n[1] >= -150 && n[1] <= 150)
         return (rn_white_balance){.kelvin = n[0], .tint = n[1]};
-    cli_wrong_call("--white-balance takes as-shot, 1500 to 25000 kelvin with any tint of -150 to 150, or three gains, not '%s'", text);
+    cli_wrong_call("--white-balance takes as-shot, 1500 to 25000 kelvin with any tint of -150 to 150, or "
+                   "three gains, not '%s'",
+                   text);
 }
 
 /* Takes the option's value, and all that follow it up to the next option. */
@@ -72,24 +125,33 @@ static void parse_option(cli_job *job, int option) {
     case 'o': job->output = cli_only_output(job->output); break;
     case SCALE: job->merge.scale = cli_number("--scale", optarg, 1, 3); break;
     case REFERENCE:
-        job->merge.reference = strcasecmp(optarg, "auto") == 0 ? RN_AUTO_REFERENCE : cli_integer("--reference", optarg, 0, RN_MAX_FRAMES - 1);
+        job->merge.reference = strcasecmp(optarg, "auto") == 0
+                                   ? RN_AUTO_REFERENCE
+                                   : cli_integer("--reference", optarg, 0, RN_MAX_FRAMES - 1);
         break;
-    case QUALITY: job->merge.quality = (rn_quality)cli_choice("--quality", optarg, "fast|standard|best"); break;
-    case PAIRS: job->merge.pairs = (rn_pairs)cli_choice("--pairs", optarg, "reference|block|neighbours|all"); break;
+    case QUALITY:
+        job->merge.quality = (rn_quality)cli_choice("--quality", optarg, "fast|standard|best");
+        break;
+    case PAIRS:
+        job->merge.pairs = (rn_pairs)cli_choice("--pairs", optarg, "reference|block|neighbours|all");
+        break;
     case DENOISE: job->merge.denoise = cli_number("--denoise", optarg, 0, 1); break;
     case CROP: job->write.crop = parse_crop(optarg); break;
     case MODEL: job->model_path = optarg; break;
     case FORCE: job->write.force = true; break;
     case JSON: job->json = true; break;
     case CFA: job->read.cfa = cli_pattern("--cfa", optarg); break;
-    case BLACK: job->read.black = (float)cli_number("--black", optarg, 0, 65534), job->read.has_black = true; break;
+    case BLACK:
+        job->read.black = (float)cli_number("--black", optarg, 0, 65534), job->read.has_black = true;
+        break;
     case WHITE: job->read.white = (float)cli_number("--white", optarg, 1, 65535); break;
     case KEEP_DEFECTS: job->merge.keep_defects = true; break;
     case BALANCE: render->white_balance = parse_balance(optarg); break;
     case EXPOSURE: render->exposure = cli_number("--exposure", optarg, -16, 16); break;
     case CURVE: render->curve = (rn_curve)cli_choice("--curve", optarg, "camera|none"); break;
     case SPACE:
-        render->space = (rn_colour_space)cli_choice("--colour-space", optarg, "srgb|display-p3|adobe-rgb|prophoto|linear|linear-rec2020");
+        render->space = (rn_colour_space)cli_choice(
+            "--colour-space", optarg, "srgb|display-p3|adobe-rgb|prophoto|linear|linear-rec2020");
         break;
     case DEVICE: job->device = cli_device_choice(optarg); break;
     case THREADS: job->context.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS); break;
@@ -116,14 +178,16 @@ cli_job cli_parse_job(const cli_command *command, int count, char **arguments) {
         const struct option *named = options;
         while (named->val != option) named++;
         if (command == &cli_batch ? option == REPORT : option >= FORMAT)
-            cli_wrong_call("%s has no option --%s; see 'rensha %s --help'", command->name, named->name, command->name);
+            cli_wrong_call("%s has no option --%s; see 'rensha %s --help'", command->name, named->name,
+                           command->name);
         if (option == DARK || option == FLAT)
             take_files(option == DARK ? &job.darks : &job.flats, count, arguments);
         else
             parse_option(&job, option);
         has_curve |= option == CURVE;
     }
-    if (!has_curve && rn_describe_space(job.write.render.space).gamma == 1) job.write.render.curve = RN_CURVE_NONE;
+    if (!has_curve && rn_describe_space(job.write.render.space).gamma == 1)
+        job.write.render.curve = RN_CURVE_NONE;
     job.inputs = (cli_paths){(const char **)arguments + optind, count - optind};
     if (!job.inputs.count && job.darks.count + job.flats.count > 1)
         cli_wrong_call("--dark and --flat take all the files that follow them; name the frames first");

@@ -1,16 +1,17 @@
 /* merge, and develop, which is a merge of one frame. */
 #include "job.h"
 
-#define OUTPUT_HELP                                                                     \
-    "  -o, --output OUT     .dng (linear, for a RAW editor), or .tif, .png or .jpg\n"   \
+#define OUTPUT_HELP                                                                   \
+    "  -o, --output OUT     .dng (linear, for a RAW editor), or .tif, .png or .jpg\n" \
     "  --report FILE.html   a page with crops, motion, rejection and noise\n"
 
 static const char merge_help[] =
     "Usage: rensha merge FOLDER|FRAME... -o OUT [OPTION]...\n"
-    "Merges a burst or bracket of RAW, JPEG, PNG or TIFF frames into one cleaner, sharper picture.\n\n" OUTPUT_HELP
+    "Merges a burst or bracket of RAW, JPEG, PNG or TIFF frames into one cleaner, sharper "
+    "picture.\n\n" OUTPUT_HELP
     "  --reference N|auto   the frame that the others are aligned to, from 0 (auto: the sharpest)\n"
-    "  --pairs P            measure motion between: reference, block, neighbours or all (reference)\n" CLI_MERGING_HELP
-    "\nExample: rensha merge burst/ --scale 2 -o merged.dng\n";
+    "  --pairs P            measure motion between: reference, block, neighbours or all "
+    "(reference)\n" CLI_MERGING_HELP "\nExample: rensha merge burst/ --scale 2 -o merged.dng\n";
 
 static const char develop_help[] = "Usage: rensha develop FRAME -o OUT [OPTION]...\n"
                                    "Demosaics and denoises one frame.\n\n" OUTPUT_HELP CLI_MERGING_HELP
@@ -24,13 +25,15 @@ static rn_status merge_listed(cli_job *job, cli_engine *engine, const rn_listing
                           .passed_over = frames,
                           .started = started};
     if (job->command == &cli_develop && frames->count > 1)
-        return rn_fail(engine->context, RN_ERROR_ARGUMENT, "%s: has %d frames; 'rensha merge' and 'rensha batch' take folders",
+        return rn_fail(engine->context, RN_ERROR_ARGUMENT,
+                       "%s: has %d frames; 'rensha merge' and 'rensha batch' take folders",
                        job->inputs.paths[0], frames->count);
     job->merge.progress = cli_progress;
     cli_size_up(job, engine, frames->paths[0], frames->count);
     cli_catch_interrupts();
     const rn_status status = cli_run_merge(job, engine, &result);
-    if (status == RN_OK && job->json) return cli_print_json(engine->context, cli_json_summary(engine, &result));
+    if (status == RN_OK && job->json)
+        return cli_print_json(engine->context, cli_json_summary(engine, &result));
     if (status == RN_OK) cli_print_summary(job, engine, &result);
     return status;
 }
@@ -40,7 +43,8 @@ static int run(const cli_command *command, int count, char **arguments) {
     cli_job job = cli_parse_job(command, count, arguments);
     if (command == &cli_develop && (job.inputs.count != 1 || !job.output))
         cli_wrong_call("develop needs one frame and -o OUT; see 'rensha develop --help'");
-    if (!job.inputs.count || !job.output) cli_wrong_call("merge needs frames and -o OUT; see 'rensha merge --help'");
+    if (!job.inputs.count || !job.output)
+        cli_wrong_call("merge needs frames and -o OUT; see 'rensha merge --help'");
     cli_engine engine;
     rn_listing frames = {0};
     rn_status status = cli_start_engine(&job, &engine);

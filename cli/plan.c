@@ -8,21 +8,24 @@
 
 static const char *const states[] = {"planned", "finished", "too short", "merged", "failed"};
 
-/* The first frame's name and time: cameras use a name again on the next card, and a result that exists counts as
- * finished. Without a time, its folder helps to tell it apart. */
+/* The first frame's name and time: cameras use a name again on the next card, and a result that exists counts
+ * as finished. Without a time, its folder helps to tell it apart. */
 static char *name_output(rn_context *context, const cli_job *job, const char *first, int twins) {
     rn_raw_info info;
     char when[32] = "merged", again[16] = "", *name;
     struct tm parts;
     const bool timed = rn_probe_raw(context, first, &info) == RN_OK && info.camera.time > 0;
-    if (timed) strftime(when, sizeof when, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){(time_t)info.camera.time}, &parts));
+    if (timed)
+        strftime(when, sizeof when, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){(time_t)info.camera.time}, &parts));
     if (twins) snprintf(again, sizeof again, "-%d", twins + 1);
-    const char *base = strrchr(first, '/') + 1, *dot = strrchr(base, '.'), *stem = timed ? base : first + strlen(job->inputs.paths[0]);
+    const char *base = strrchr(first, '/') + 1, *dot = strrchr(base, '.'),
+               *stem = timed ? base : first + strlen(job->inputs.paths[0]);
     stem += strspn(stem, "/");
     const int length = (int)(dot ? (size_t)(dot - stem) : strlen(stem));
     int folder = (int)strlen(job->output);
     while (folder && job->output[folder - 1] == '/') folder--;
-    if (asprintf(&name, "%.*s/%.*s_%s%s.%s", folder, job->output, length, stem, when, again, job->format) < 0) return NULL;
+    if (asprintf(&name, "%.*s/%.*s_%s%s.%s", folder, job->output, length, stem, when, again, job->format) < 0)
+        return NULL;
     for (char *slash; (slash = strchr(name + folder + 1, '/'));) *slash = '_';
     return name;
 }
@@ -33,13 +36,14 @@ static bool is_taken(const cli_burst *bursts, int index) {
     return false;
 }
 
-/* Shards take turns among the bursts that are long enough, finished or not, so that all agree on whose each is. */
+/* Shards take turns among the bursts that are long enough, finished or not, so that all agree on whose each
+ * is. */
 static void keep_own(const cli_job *job, cli_plan *plan) {
     int kept = 0, turn = 0;
     for (cli_burst *burst = plan->bursts; burst < plan->bursts + plan->count; burst++) {
-        burst->state = burst->count < job->least_frames                       ? CLI_TOO_SHORT
+        burst->state = burst->count < job->least_frames                        ? CLI_TOO_SHORT
                        : !job->write.force && access(burst->output, F_OK) == 0 ? CLI_FINISHED
-                                                                              : CLI_PLANNED;
+                                                                               : CLI_PLANNED;
         if ((burst->state == CLI_TOO_SHORT ? 0 : turn++ % job->shards) == job->shard)
             plan->bursts[kept++] = *burst;
         else
@@ -51,17 +55,21 @@ static void keep_own(const cli_job *job, cli_plan *plan) {
 
 rn_status cli_make_plan(rn_context *context, const cli_job *job, cli_plan *plan) {
     const rn_listing *listing = &plan->listing;
-    const rn_status status = rn_find_bursts(context, job->inputs.paths[0], job->output, job->gap, &plan->listing);
+    const rn_status status =
+        rn_find_bursts(context, job->inputs.paths[0], job->output, job->gap, &plan->listing);
     if (status != RN_OK) return status;
     if (!listing->count && !listing->skipped_count)
-        return rn_fail(context, RN_ERROR_INPUT, "%s: no RAW, JPEG, PNG or TIFF file is in it", job->inputs.paths[0]);
+        return rn_fail(context, RN_ERROR_INPUT, "%s: no RAW, JPEG, PNG or TIFF file is in it",
+                       job->inputs.paths[0]);
     plan->bursts = calloc((size_t)listing->burst_count + 1, sizeof *plan->bursts);
     for (int i = 0; plan->bursts && i < listing->burst_count; i++) {
         cli_burst *burst = &plan->bursts[plan->count++];
-        burst->paths = listing->paths + listing->starts[i], burst->count = listing->starts[i + 1] - listing->starts[i];
+        burst->paths = listing->paths + listing->starts[i],
+        burst->count = listing->starts[i + 1] - listing->starts[i];
         for (int twins = 0; !burst->output || is_taken(plan->bursts, i); twins++) {
             free(burst->output);
-            if (!(burst->output = name_output(context, job, burst->paths[0], twins))) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+            if (!(burst->output = name_output(context, job, burst->paths[0], twins)))
+                return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
         }
     }
     if (!plan->bursts) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
@@ -91,17 +99,21 @@ void cli_print_burst(const cli_burst *burst) {
 static json_t *describe(const cli_plan *plan) {
     json_t *bursts = json_array();
     for (const cli_burst *b = plan->bursts; b < plan->bursts + plan->count; b++)
-        json_array_append_new(bursts, json_pack("{s:s, s:o, s:o?, s:o?, s:O?}", "state", states[b->state], "files", cli_json_texts(b->paths, b->count),
-                                                "output", b->state == CLI_TOO_SHORT ? NULL : cli_json_text(b->output), "error",
-                                                b->failure ? cli_json_text(b->failure) : NULL, "summary", b->summary));
-    return json_pack("{s:o, s:o}", "bursts", bursts, "unreadable", cli_json_texts(plan->listing.skipped, plan->unreadable));
+        json_array_append_new(bursts, json_pack("{s:s, s:o, s:o?, s:o?, s:O?}", "state", states[b->state],
+                                                "files", cli_json_texts(b->paths, b->count), "output",
+                                                b->state == CLI_TOO_SHORT ? NULL : cli_json_text(b->output),
+                                                "error", b->failure ? cli_json_text(b->failure) : NULL,
+                                                "summary", b->summary));
+    return json_pack("{s:o, s:o}", "bursts", bursts, "unreadable",
+                     cli_json_texts(plan->listing.skipped, plan->unreadable));
 }
 
 rn_status cli_report_plan(rn_context *context, const cli_job *job, const cli_plan *plan) {
     if (job->json) return cli_print_json(context, describe(plan));
-    printf("\n%d %s, %d finished before, %d too short, %d failed\n", cli_count_bursts(plan, job->dry_run ? CLI_PLANNED : CLI_MERGED),
-           job->dry_run ? "to merge" : "merged", cli_count_bursts(plan, CLI_FINISHED), cli_count_bursts(plan, CLI_TOO_SHORT),
-           cli_count_bursts(plan, CLI_FAILED));
+    printf("\n%d %s, %d finished before, %d too short, %d failed\n",
+           cli_count_bursts(plan, job->dry_run ? CLI_PLANNED : CLI_MERGED),
+           job->dry_run ? "to merge" : "merged", cli_count_bursts(plan, CLI_FINISHED),
+           cli_count_bursts(plan, CLI_TOO_SHORT), cli_count_bursts(plan, CLI_FAILED));
     for (const cli_burst *burst = plan->bursts; burst < plan->bursts + plan->count; burst++) {
         if (burst->state != CLI_FAILED) continue;
         cli_print_burst(burst);

@@ -48,8 +48,28 @@ static void parse_pattern(const char *text, rn_burst_options *burst) {
     burst->full_colour = strcasecmp(text, "rgb") == 0;
 }
 
-enum { FRAMES = CLI_LONG_OPTION, SIZE, SCALE, SHIFT, ROLL, NOISE, PATTERN, SEED, NO_PROFILE, FORCE, FLOAT, BRACKET, FLICKER,
-       DEFECTS, VIGNETTE, CLIP, BLUR, ORIENTATION, MARGIN, TIME };
+enum {
+    FRAMES = CLI_LONG_OPTION,
+    SIZE,
+    SCALE,
+    SHIFT,
+    ROLL,
+    NOISE,
+    PATTERN,
+    SEED,
+    NO_PROFILE,
+    FORCE,
+    FLOAT,
+    BRACKET,
+    FLICKER,
+    DEFECTS,
+    VIGNETTE,
+    CLIP,
+    BLUR,
+    ORIENTATION,
+    MARGIN,
+    TIME
+};
 
 static void parse_fault(int option, rn_burst_options *burst) {
     rn_simulate_options *camera = &burst->simulate;
@@ -57,7 +77,8 @@ static void parse_fault(int option, rn_burst_options *burst) {
     case FLOAT: burst->floating = true; break;
     case BRACKET:
         if (!(burst->stop_count = cli_numbers(optarg, burst->stops, RN_MAX_STOPS)))
-            cli_wrong_call("--bracket takes up to %d numbers with commas between them, not '%s'", RN_MAX_STOPS, optarg);
+            cli_wrong_call("--bracket takes up to %d numbers with commas between them, not '%s'",
+                           RN_MAX_STOPS, optarg);
         break;
     case FLICKER: burst->flicker = cli_number("--flicker", optarg, 0, 4); break;
     case DEFECTS: camera->defects = cli_number("--defects", optarg, 0, 0.1); break;
@@ -82,8 +103,17 @@ static int run(int count, char **arguments) {
                                             {"seed", 1, NULL, SEED},
                                             {"no-profile", 0, NULL, NO_PROFILE},
                                             {"force", 0, NULL, FORCE},
-                                            {"float", 0, NULL, FLOAT}, {"bracket", 1, NULL, BRACKET}, {"flicker", 1, NULL, FLICKER}, {"defects", 1, NULL, DEFECTS}, {"vignette", 1, NULL, VIGNETTE}, {"clip", 1, NULL, CLIP}, {"blur", 1, NULL, BLUR}, {"orientation", 1, NULL, ORIENTATION}, {"margin", 1, NULL, MARGIN}, {"time", 1, NULL, TIME},
-{"help", 0, NULL, 'h'},
+                                            {"float", 0, NULL, FLOAT},
+                                            {"bracket", 1, NULL, BRACKET},
+                                            {"flicker", 1, NULL, FLICKER},
+                                            {"defects", 1, NULL, DEFECTS},
+                                            {"vignette", 1, NULL, VIGNETTE},
+                                            {"clip", 1, NULL, CLIP},
+                                            {"blur", 1, NULL, BLUR},
+                                            {"orientation", 1, NULL, ORIENTATION},
+                                            {"margin", 1, NULL, MARGIN},
+                                            {"time", 1, NULL, TIME},
+                                            {"help", 0, NULL, 'h'},
                                             {0}};
     rn_burst_options burst = rn_burst_defaults();
     const char *folder = NULL;

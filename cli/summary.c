@@ -3,7 +3,8 @@
 
 #include "job.h"
 
-const char *const cli_frame_uses[] = {"", "another scene, or too far from the reference", "blurred", "the same as an earlier file"};
+const char *const cli_frame_uses[] = {"", "another scene, or too far from the reference", "blurred",
+                                      "the same as an earlier file"};
 
 static void print_frames(const cli_result *result) {
     const rn_merge_summary *summary = &result->summary;
@@ -23,18 +24,29 @@ static void print_frames(const cli_result *result) {
     }
     if (others < 0.5f * used && summary->range == 1)
         printf("%-12sMost of the burst does not match the reference: much motion, or changing light?\n", "");
-    for (int i = 0; i < result->passed_over->skipped_count; i++) cli_print_line(i ? " " : "Skipped", result->passed_over->skipped[i]);
+    for (int i = 0; i < result->passed_over->skipped_count; i++)
+        cli_print_line(i ? " " : "Skipped", result->passed_over->skipped[i]);
 }
 
 static void print_findings(const rn_merge_summary *summary) {
-    if (summary->still) printf("%-12sthe frames hardly move, as on a tripod: merging lowers the noise, but adds no resolution\n", "Motion");
-    if (summary->range > 1) printf("%-12s%.1f stops; the result reaches %.1f above the reference's white\n", "Bracket", log2f(summary->range), log2f(summary->headroom));
-    if (summary->saturation < 1) printf("%-12sthe sensor clips at %.1f%% of the level that is stated\n", "White", 100 * summary->saturation);
-    if (summary->defects) printf("%-12s%d hot or dead pixel%s repaired\n", "Defects", summary->defects, summary->defects == 1 ? "" : "s");
+    if (summary->still)
+        printf(
+            "%-12sthe frames hardly move, as on a tripod: merging lowers the noise, but adds no resolution\n",
+            "Motion");
+    if (summary->range > 1)
+        printf("%-12s%.1f stops; the result reaches %.1f above the reference's white\n", "Bracket",
+               log2f(summary->range), log2f(summary->headroom));
+    if (summary->saturation < 1)
+        printf("%-12sthe sensor clips at %.1f%% of the level that is stated\n", "White",
+               100 * summary->saturation);
+    if (summary->defects)
+        printf("%-12s%d hot or dead pixel%s repaired\n", "Defects", summary->defects,
+               summary->defects == 1 ? "" : "s");
 }
 
 void cli_print_summary(const cli_job *job, const cli_engine *engine, const cli_result *result) {
-    static const char *const origins[] = {"from the files' profile", "measured", "measured, as the files' profile is wrong"};
+    static const char *const origins[] = {"from the files' profile", "measured",
+                                          "measured, as the files' profile is wrong"};
     const rn_merge_summary *summary = &result->summary;
     printf("%-12s", "Output");
     cli_print_text(stdout, result->output);

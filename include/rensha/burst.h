@@ -22,7 +22,8 @@ typedef struct rn_noise {
 /* What a frame's values mean. They are linear in light. */
 typedef struct rn_sensor {
     int period; /* `colour` and `black` repeat this often, across and down */
-    /* [row][column]: 0 red, 1 green, 2 blue. Monochrome and three channels are RN_ALL_COLOURS, of period 1. */
+    /* [row][column]: 0 red, 1 green, 2 blue. Monochrome and three channels are RN_ALL_COLOURS, of period 1.
+     */
     uint8_t colour[RN_MAX_PERIOD][RN_MAX_PERIOD];
     float black[RN_MAX_PERIOD][RN_MAX_PERIOD]; /* of three channels, black[0][channel] */
     float white;
@@ -80,7 +81,7 @@ typedef struct rn_merge_options {
     void *progress_user;
     double denoise;        /* 0 keeps all of the grain, and 1 (default) the least */
     const rn_model *model; /* in place of the quality's own network; default NULL. Not for RN_QUALITY_FAST */
-    bool keep_defects;         /* leave hot and dead pixels as they are; default false */
+    bool keep_defects;     /* leave hot and dead pixels as they are; default false */
     rn_merge_details *details; /* to be filled; default NULL */
 } rn_merge_options;
 
@@ -130,7 +131,7 @@ typedef struct rn_sink {
                        const rn_merge_summary *summary);
     size_t bytes,
         bytes_per_pixel; /* what `write` allocates once, and for each pixel of a band: in the budget */
-    float u16_range; /* if not 0, bands are f32 in place of u16 when the summary's range is greater */
+    float u16_range;     /* if not 0, bands are f32 in place of u16 when the summary's range is greater */
 } rn_sink;
 
 /* `pattern` is 4, 9, 16 ... 64 of the letters R, G and B, row by row, such as "RGGB". It may also be
@@ -154,9 +155,9 @@ RN_API bool rn_merge_favours_gpu(const rn_context *cpu, int width, int height, i
                                  const rn_merge_options *options);
 
 /* Merges into `result`: three channels of linear camera RGB without white balance, on the reference's grid,
- * with sides from rn_merge_side. White is where the shortest exposure clips: 65535 in u16, and 1 in f32, which
- * also keeps values below black.
- * `options` and `summary` may be NULL. On a GPU the work is complete on return. */
+ * with sides from rn_merge_side. White is where the shortest exposure clips: 65535 in u16, and 1 in f32,
+ * which also keeps values below black. `options` and `summary` may be NULL. On a GPU the work is complete on
+ * return. */
 RN_API rn_status rn_merge(rn_context *context, const rn_frame *frames, int count,
                           const rn_merge_options *options, const rn_array *result, rn_merge_summary *summary);
 
@@ -164,5 +165,9 @@ RN_API rn_status rn_merge(rn_context *context, const rn_frame *frames, int count
 RN_API rn_status rn_merge_stream(rn_context *context, const rn_source *source,
                                  const rn_merge_options *options, const rn_sink *sink,
                                  rn_merge_summary *summary);
+
+/* Repairs one frame's hot and dead pixels in place, as a merge of it would, and counts them. The pixels are
+ * one dense channel on the context's device. */
+RN_API rn_status rn_repair_frame(rn_context *context, const rn_frame *frame, int *defects);
 
 #endif

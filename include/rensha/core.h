@@ -85,9 +85,10 @@ RN_API void rn_context_trim(rn_context *context);
 /* Waits for the work queued on a GPU context's stream. */
 RN_API rn_status rn_synchronize(rn_context *context);
 
-/* Calls job(user, i) for each i below `count` on the context's threads, and returns when all are done. Jobs must
- * not use the context. */
-RN_API void rn_run_parallel(rn_context *context, void (*job)(void *user, int64_t index), void *user, int64_t count);
+/* Calls job(user, i) for each i below `count` on the context's threads, and returns when all are done. Jobs
+ * must not use the context. */
+RN_API void rn_run_parallel(rn_context *context, void (*job)(void *user, int64_t index), void *user,
+                            int64_t count);
 
 /* The cause of the last failure, in one line. `context` may be NULL. */
 RN_API const char *rn_message(const rn_context *context);

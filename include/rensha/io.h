@@ -24,7 +24,7 @@ typedef struct rn_camera {
 
 typedef struct rn_raw_info {
     int width, height;
-    char layout[32];  /* "RGGB" and the like for a Bayer mosaic; otherwise a name such as "X-Trans" */
+    char layout[32]; /* "RGGB" and the like for a Bayer mosaic; otherwise a name such as "X-Trans" */
     rn_sensor sensor;
     rn_camera camera;
     int channels;    /* 1 or 3 */
@@ -37,7 +37,7 @@ typedef struct rn_raw_info {
 typedef struct rn_read_options {
     const char *cfa; /* a pattern for rn_sensor_mosaic. With it, a picture holds a sensor's linear values */
     bool has_black;
-    float black, white;              /* in place of the file's; a white of 0 is the file's */
+    float black, white;                      /* in place of the file's; a white of 0 is the file's */
     const char *const *darks, *const *flats; /* files like the frames */
     int dark_count, flat_count;
 } rn_read_options;
@@ -83,8 +83,8 @@ RN_API rn_burst_options rn_burst_defaults(void);
 /* Reads the header alone of a RAW file, JPEG, PNG or TIFF. Black levels are final only in rn_read_raw. */
 RN_API rn_status rn_probe_raw(rn_context *context, const char *path, rn_raw_info *info);
 
-/* Decodes such a file to linear values; a JPEG, PNG or TIFF also upright. `info` may be NULL. Unless `pixels` is
- * NULL, *pixels is a new host array of u16 for rn_array_destroy. */
+/* Decodes such a file to linear values; a JPEG, PNG or TIFF also upright. `info` may be NULL. Unless `pixels`
+ * is NULL, *pixels is a new host array of u16 for rn_array_destroy. */
 RN_API rn_status rn_read_raw(rn_context *context, const char *path, rn_raw_info *info, rn_array *pixels);
 
 /* Decodes a PNG, JPEG or TIFF, taken as 8-bit sRGB, into a new host array of three channels of u8. */
@@ -110,13 +110,14 @@ RN_API rn_status rn_merge_files(rn_context *context, const char *const *paths, i
                                 const rn_merge_options *merge, const rn_write_options *write,
                                 rn_merge_summary *summary);
 
-/* Replaces each folder among `paths` by the frames in it: those of its commonest kind, camera and size. Of a RAW
- * file and a picture of one name it takes the RAW. A damaged frame is an error. End with rn_listing_destroy,
- * whatever the status. */
-RN_API rn_status rn_find_frames(rn_context *context, const char *const *paths, int count, rn_listing *listing);
+/* Replaces each folder among `paths` by the frames in it: those of its commonest kind, camera and size. Of a
+ * RAW file and a picture of one name it takes the RAW. A damaged frame is an error. End with
+ * rn_listing_destroy, whatever the status. */
+RN_API rn_status rn_find_frames(rn_context *context, const char *const *paths, int count,
+                                rn_listing *listing);
 
-/* Sorts the frames in and below a folder, but not in `except`, into bursts of one camera and scene whose frames
- * are at most `gap` seconds apart. Damaged frames are skipped. `except` may be NULL. */
+/* Sorts the frames in and below a folder, but not in `except`, into bursts of one camera and scene whose
+ * frames are at most `gap` seconds apart. Damaged frames are skipped. `except` may be NULL. */
 RN_API rn_status rn_find_bursts(rn_context *context, const char *folder, const char *except, double gap,
                                 rn_listing *listing);
 RN_API void rn_listing_destroy(rn_listing *listing);

@@ -12,9 +12,9 @@ typedef struct rn_simulate_options {
     double roll;      /* standard deviation in degrees, 0 to 45; default 0.2 */
     uint32_t seed;    /* default 0 */
     /* Faults, all 0 by default. */
-    double exposure;   /* stops, -30 to 30 */
-    double vignette;   /* the part of the light that the corners lose, 0 to 0.9 */
-    double defects;    /* the part of the pixels that are hot or dead, 0 to 0.1; the same ones in every frame */
+    double exposure; /* stops, -30 to 30 */
+    double vignette; /* the part of the light that the corners lose, 0 to 0.9 */
+    double defects;  /* the part of the pixels that are hot or dead, 0 to 0.1; the same ones in every frame */
     double early_clip; /* the part of its stated range that the sensor does not reach, 0 to 0.99 */
     double blur;       /* the length in pixels of a streak across, 0 to 100 */
 } rn_simulate_options;

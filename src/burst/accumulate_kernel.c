@@ -68,7 +68,8 @@ INLINE vf worth_of(const accumulate_args *a, int frame, vf mean, vf greatest) {
     const rn_envelope *usual = &a->envelope;
     const rn_worth *own = &a->worth[frame];
     const vf level = vmax(mean, 0.0f);
-    const vf precision = vmax(level * usual->a + usual->b, square(level) * usual->c) / (level * own->a + own->b);
+    const vf precision =
+        vmax(level * usual->a + usual->b, square(level) * usual->c) / (level * own->a + own->b);
     return vmin(precision, 2.0f) * vclamp((own->clip - greatest) * own->fade, 1e-5f, 1.0f);
 }
 
@@ -79,8 +80,8 @@ INLINE void add_bayer(vf *sums, int planes, const samples *s, const accumulate_a
     UNROLL
     for (int site = 0; site < 4; site++) v[site] = s->code[site] * mosaic->gain[site] + mosaic->offset[site];
     if (a->uneven)
-        robustness *= worth_of(a, frame, (v[0] + v[1] + v[2] + v[3]) * 0.25f,
-                               vmax(vmax(v[0], v[1]), vmax(v[2], v[3])));
+        robustness *=
+            worth_of(a, frame, (v[0] + v[1] + v[2] + v[3]) * 0.25f, vmax(vmax(v[0], v[1]), vmax(v[2], v[3])));
     UNROLL
     for (int site = 0; site < 4; site++)
         add_sample(sums, planes, s, site, (site + 1) / 2, v[site], robustness, falloff);
@@ -90,10 +91,10 @@ INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_arg
                           vf robustness, float falloff) {
     const rn_mosaic *mosaic = &a->mosaic[frame];
     const int period = a->sensor.period;
-    const vi channels =
-        period == 1 ? isplat(0xfff)
-                    : gather_pairs(&a->sensor.channels[0][0], remainder_of(s->down.index, period) * RN_MAX_PERIOD +
-                                                                  remainder_of(s->across.index, period));
+    const vi channels = period == 1 ? isplat(0xfff)
+                                    : gather_pairs(&a->sensor.channels[0][0],
+                                                   remainder_of(s->down.index, period) * RN_MAX_PERIOD +
+                                                       remainder_of(s->across.index, period));
     vf v[3][4], sum = splat(0.0f), greatest = sum;
     UNROLL
     for (int c = 0; c < 3; c++) {

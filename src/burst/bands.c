@@ -30,12 +30,12 @@ int rn_mask_parts(const rn_merge_state *m, int rows) {
     return tiles.x * tiles.y;
 }
 
-/* A shorter exposure is noisier. A finished picture's tones are known only roughly, and worse with each stop. */
+/* A shorter exposure is noisier. */
 static rn_guides guides_of(const rn_merge_state *m, const rn_slot *slot) {
     const rn_variance own = rn_guide_variance(m, slot->frame, 0),
                       usual = rn_guide_variance(m, m->summary.reference, 0);
     const float stops = fabsf(log2f(m->members[slot->frame].brightness));
-    const float slack = m->rendered ? fminf(0.2f * stops, 0.5f) : 0;
+    const float slack = rn_tone_slack(m, slot->frame);
     return (rn_guides){slot->luma[0],
                        slot->colour,
                        stops > 0.1f,
@@ -61,11 +61,21 @@ static rn_status weigh(rn_merge_state *m, const rn_batch *batch, span own) {
     }
     RN_TRY(RN_LAUNCH(m->context, weigh, &args, args.fine.width, args.masks.rows, 1));
     const rn_window map = rn_map_size(m);
-    const tally_args tally = {args.fine, m->masks, own.begin, own.end, batch->count, map.width, map.height, m->agreement};
+    const tally_args tally = {args.fine,    m->masks,  own.begin,  own.end,
+                              batch->count, map.width, map.height, m->agreement};
     if (m->agreement) RN_TRY(RN_LAUNCH(m->context, tally, &tally, map.width, map.height, 1));
     const add_totals_args totals = {m->parts, m->totals + batch->slot[0]->frame,
                                     rn_mask_parts(m, args.masks.rows)};
     return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, batch->count);
+}
+
+/* Frames with coarse noise have been filtered, and hold little that a narrow kernel would find. A network
+ * would sharpen their differences into a mesh. */
+static float fine_radius(const rn_merge_state *m) {
+    const float narrow = rn_fine_radius((float)m->options.scale),
+                wide = m->options.quality == RN_QUALITY_BEST ? 0.95f : 0.8f;
+    return m->model && narrow < wide ? narrow + (wide - narrow) * logf(m->coarseness) / logf(RN_COARSEST)
+                                     : narrow;
 }
 
 static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine) {
@@ -73,13 +83,13 @@ static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine)
                             .layout = m->flow_layout,
                             .masks = m->masks,
                             .sums = fine ? m->fine_sums : m->sums,
-                            .radius = rn_fine_radius((float)m->options.scale),
+                            .radius = fine_radius(m),
                             .moments = rn_has_moments(m) && fine == m->enlarging,
                             .fine = fine,
                             .first = batch->slot[0]->frame == 0,
                             .uneven = rn_is_uneven(m),
-.envelope = m->envelope,
- .frames = batch->count};
+                            .envelope = m->envelope,
+                            .frames = batch->count};
     for (int i = 0; i < batch->count; i++) {
         args.mosaic[i] = rn_result_mosaic(m, batch->slot[i]);
         args.worth[i] = rn_frame_worth(m, batch->slot[i]->frame);
@@ -123,7 +133,8 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
 
 rn_status rn_make_bands(rn_merge_state *m) {
     if (!m->result && m->summary.range <= m->sink->u16_range)
-        m->band = rn_array_wrap(m->band.data, m->sink->type, m->band.device, m->band.width, m->band.height, 3);
+        m->band =
+            rn_array_wrap(m->band.data, m->sink->type, m->band.device, m->band.width, m->band.height, 3);
     if (m->agreement) RN_TRY(rn_clear(m->context, m->agreement, sizeof m->options.details->rejected));
     for (int top = 0; top < m->summary.height; top += m->band_rows)
         RN_TRY(rn_make_band(m, top, rn_min(top + m->band_rows, m->summary.height)));

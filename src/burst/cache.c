@@ -81,7 +81,8 @@ static rn_array plane_of(const rn_array *pixels, int channel) {
 static rn_status bring_to_device(rn_merge_state *m, rn_slot *slot) {
     const rn_array *pixels = &slot->read.pixels, first = plane_of(pixels, 0);
     const size_t size = (size_t)pixels->width * (size_t)pixels->height;
-    const bool planar = pixels->channels == 1 || (pixels->channel_stride > 0 && pixels->channel_stride % 2 == 0);
+    const bool planar =
+        pixels->channels == 1 || (pixels->channel_stride > 0 && pixels->channel_stride % 2 == 0);
     const bool in_place = pixels->device == m->context->device && planar && rn_array_is_dense(&first) &&
                           pixels->row_stride / 2 * pixels->height < INT32_MAX &&
                           (m->source->writable || !m->summary.defects);
@@ -90,8 +91,9 @@ static rn_status bring_to_device(rn_merge_state *m, rn_slot *slot) {
     slot->mosaic.plane = pixels->channels == 1 ? 0 : in_place ? (size_t)pixels->channel_stride / 2 : size;
     if (in_place) return RN_OK;
     for (int c = 0; c < pixels->channels; c++) {
-        const rn_array from = plane_of(pixels, c), to = rn_array_wrap(slot->copy + (size_t)c * size, RN_U16,
-                                                                      m->context->device, pixels->width, pixels->height, 1);
+        const rn_array from = plane_of(pixels, c),
+                       to = rn_array_wrap(slot->copy + (size_t)c * size, RN_U16, m->context->device,
+                                          pixels->width, pixels->height, 1);
         RN_TRY(rn_copy(m->context, &from, &to));
     }
     give_back(m, slot);

@@ -93,9 +93,11 @@ static rn_status calibrate(rn_merge_state *m, rn_slot *slot, const char *name) {
                        "%s: frames are u16, all of one channel or all of three", name);
     rn_sensor_layout layout = {.width = pixels->width, .height = pixels->height};
     if (!lay_out(sensor, pixels->channels, &layout))
-        return rn_fail(m->context, RN_ERROR_UNSUPPORTED,
-                       "%s: a mosaic must have red, green and blue in every 3x3 pixels, and three channels no "
-                       "pattern", name);
+        return rn_fail(
+            m->context, RN_ERROR_UNSUPPORTED,
+            "%s: a mosaic must have red, green and blue in every 3x3 pixels, and three channels no "
+            "pattern",
+            name);
     if (!m->calibrated) RN_TRY(adopt(m, sensor, &layout, name));
     if (memcmp(&layout, &m->sensor, sizeof layout) != 0)
         return rn_fail(m->context, RN_ERROR_INPUT, "%s: its colour pattern is not the burst's", name);

@@ -72,9 +72,10 @@ static rn_matrix to_own_camera(const rn_colour_profile *profile, double share) {
 
 /* Krystek's rational fit of the Planckian locus, in CIE 1960 uv. */
 static rn_vector planckian(double t) {
-    return (rn_vector){
-        {(0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t) / (1 + 8.42420235e-4 * t + 7.08145163e-7 * t * t),
-         (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t) / (1 - 2.89741816e-5 * t + 1.61456053e-7 * t * t)}};
+    return (rn_vector){{(0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t) /
+                            (1 + 8.42420235e-4 * t + 7.08145163e-7 * t * t),
+                        (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t) /
+                            (1 - 2.89741816e-5 * t + 1.61456053e-7 * t * t)}};
 }
 
 rn_vector rn_camera_neutral(const rn_colour_profile *profile, double kelvin, double tint) {
@@ -83,7 +84,8 @@ rn_vector rn_camera_neutral(const rn_colour_profile *profile, double kelvin, dou
     const double u = on.v[0] + dv * away, v = on.v[1] - du * away;
     const rn_vector white = {{1.5 * u / v, 1, (4 - u - 10 * v) / (2 * v)}};
     const double share = first_share(profile, white);
-    const rn_matrix colour = blend(profile->calibration[0].colour, profile->calibration[1].colour, share, (rn_matrix){0});
+    const rn_matrix colour =
+        blend(profile->calibration[0].colour, profile->calibration[1].colour, share, (rn_matrix){0});
     return rn_apply(rn_product(to_own_camera(profile, share), colour), white);
 }
 
@@ -91,7 +93,10 @@ rn_space_info rn_describe_space(rn_colour_space space) {
     static const rn_space_info spaces[] = {
         {"sRGB", {{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}}, {0.3127, 0.3290}, 0},
         {"Display P3", {{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}}, {0.3127, 0.3290}, 0},
-        {"Compatible with Adobe RGB (1998)", {{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}}, {0.3127, 0.3290}, 563.0 / 256},
+        {"Compatible with Adobe RGB (1998)",
+         {{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}},
+         {0.3127, 0.3290},
+         563.0 / 256},
         {"ProPhoto RGB", {{0.7347, 0.2653}, {0.1596, 0.8404}, {0.0366, 0.0001}}, {0.3457, 0.3585}, 1.8},
         {"Linear sRGB", {{0.64, 0.33}, {0.30, 0.60}, {0.15, 0.06}}, {0.3127, 0.3290}, 1},
         {"Linear Rec. 2020", {{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}}, {0.3127, 0.3290}, 1}};
@@ -100,13 +105,15 @@ rn_space_info rn_describe_space(rn_colour_space space) {
 
 static rn_matrix space_to_d50(rn_colour_space space) {
     const rn_space_info info = rn_describe_space(space);
-    const rn_vector white = {{info.white[0] / info.white[1], 1, (1 - info.white[0] - info.white[1]) / info.white[1]}};
+    const rn_vector white = {
+        {info.white[0] / info.white[1], 1, (1 - info.white[0] - info.white[1]) / info.white[1]}};
     rn_matrix primaries;
     for (int c = 0; c < 3; c++) {
         const double *xy = info.primaries[c];
         primaries.m[0][c] = xy[0], primaries.m[1][c] = xy[1], primaries.m[2][c] = 1 - xy[0] - xy[1];
     }
-    return rn_product(adapt(white, d50), rn_product(primaries, scale_to(rn_apply(rn_inverse(primaries), white), ones)));
+    return rn_product(adapt(white, d50),
+                      rn_product(primaries, scale_to(rn_apply(rn_inverse(primaries), white), ones)));
 }
 
 rn_matrix rn_srgb_to_space(rn_colour_space space) {

@@ -1,6 +1,6 @@
-/* Compares frames by the means of their blocks: how much brighter one is, and whether it shows the same scene.
- * Before frames are placed, blocks are paired by rank. The ends of a bracket share little with the reference, so
- * each frame is compared with the nearest exposure that is already known. */
+/* Compares frames by the means of their blocks: how much brighter one is, and whether it shows the same
+ * scene. Before frames are placed, blocks are paired by rank. The ends of a bracket share little with the
+ * reference, so each frame is compared with the nearest exposure that is already known. */
 #include <math.h>
 #include <string.h>
 
@@ -9,7 +9,7 @@
 
 enum { LEAST_BLOCKS = 8, LEAST_EDGES = 12, ROUNDS = 6 };
 
-#define ONE_STEP 1.25f   /* frames within this factor need no guess, and are compared with the reference */
+#define ONE_STEP 1.25f    /* frames within this factor need no guess, and are compared with the reference */
 #define STATED_HOLDS 1.4f /* the factor within which ranks confirm what the frames state */
 #define LEAST_CHANGE 0.003f
 #define MOST_RATIO 65536.0f
@@ -80,19 +80,21 @@ static float guess_ratio(const rn_member *anchor, const rn_member *own, const vi
     const float stated = stated_ratio(anchor, own), expected = stated ? stated : 1;
     if (factor_between(own->light / anchor->light, expected) < ONE_STEP) return expected;
     const float ranked = ratio_by_rank(&views[0], &views[1]).value;
-    return ranked && factor_between(ranked, expected) > (stated ? STATED_HOLDS : ONE_STEP) ? ranked : expected;
+    return ranked && factor_between(ranked, expected) > (stated ? STATED_HOLDS : ONE_STEP) ? ranked
+                                                                                           : expected;
 }
 
 /* The step from one block to the next, and the least that is more than noise or a slip. */
 static float step_at(const view *v, int block, int next, float *least) {
-    const float one = v->blocks[block].mean, other = v->blocks[next].mean, level = fmaxf((one + other) / 2, 0);
+    const float one = v->blocks[block].mean, other = v->blocks[next].mean,
+                level = fmaxf((one + other) / 2, 0);
     *least = 7 * sqrtf(v->noise.a * level + v->noise.b) + 0.08f * level;
     return other - one;
 }
 
 /* Edges between neighbouring blocks must be alike in both. A frame that is black or white throughout has none
- * where the other has many. */
-static bool shows_the_same(const view *anchor, const view *own, float gain) {
+ * where the other has many, which only a longer exposure excuses. */
+static bool shows_the_same(const view *anchor, const view *own, float gain, float guessed) {
     int expected = 0, edges = 0, agreeing = 0;
     for (int i = 0; i < 2 * RN_BLOCKS; i++) {
         const int block = i / 2, next = block + (i % 2 ? RN_BLOCKS_ACROSS : 1);
@@ -100,7 +102,8 @@ static bool shows_the_same(const view *anchor, const view *own, float gain) {
         if (!is_usable(anchor, block) || !is_usable(anchor, next)) continue;
         float least, own_least;
         const float step = step_at(anchor, block, next, &least);
-        expected += fabsf(step) > least;
+        expected += fabsf(step) > least &&
+                    fmaxf(anchor->blocks[block].peak, anchor->blocks[next].peak) * guessed < own->top;
         if (!gain || !is_usable(own, block) || !is_usable(own, next)) continue;
         const float own_step = step_at(own, block, next, &own_least) / gain;
         if (fmaxf(fabsf(step), fabsf(own_step)) <= fmaxf(least, own_least / gain)) continue;
@@ -114,7 +117,8 @@ static bool shows_the_same(const view *anchor, const view *own, float gain) {
 static view view_of(const rn_merge_state *m, int frame, float top) {
     const float pixels = (float)(rn_block_side(m) * rn_block_side(m));
     const rn_noise *noise = &m->summary.noise;
-    return (view){m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS, top, {noise->a[1] / pixels, noise->b[1] / pixels, 0}};
+    return (view){
+        m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS, top, {noise->a[1] / pixels, noise->b[1] / pixels, 0}};
 }
 
 /* Sets a frame's brightness from its anchor's, and its use. */
@@ -127,7 +131,8 @@ static void compare(rn_merge_state *m, int anchor, int frame, float top, bool pl
         return;
     }
     const ratio found = ratio_by_place(&views[0], &views[1]);
-    if (!shows_the_same(&views[0], &views[1], found.value)) own->use = RN_FRAME_UNLIKE;
+    if (!shows_the_same(&views[0], &views[1], found.value, own->brightness / known->brightness))
+        own->use = RN_FRAME_UNLIKE;
     if (!found.value) return;
     const float stated = stated_ratio(known, own), doubt = fmaxf(4 * found.error, LEAST_CHANGE * found.value);
     own->brightness = known->brightness * (fabsf(found.value - 1) < doubt                  ? 1
@@ -143,7 +148,8 @@ float rn_compare_frames(rn_merge_state *m, bool placed) {
     const int reference = m->summary.reference;
     ranked order[RN_MAX_FRAMES];
     for (int i = 0; i < m->count; i++)
-        order[i] = (ranked){i == reference ? 0 : factor_between(m->members[i].light, m->members[reference].light), i};
+        order[i] = (ranked){
+            i == reference ? 0 : factor_between(m->members[i].light, m->members[reference].light), i};
     qsort(order, (size_t)m->count, sizeof *order, rn_compare_floats);
 
     float change = 1;
@@ -155,7 +161,8 @@ float rn_compare_frames(rn_merge_state *m, bool placed) {
         compare(m, *nearest, order[i].frame, 0.97f * m->summary.saturation, placed);
         own->brightness = rn_fclamp(own->brightness, 1 / MOST_RATIO, MOST_RATIO);
         if (own->use != RN_FRAME_USED) continue;
-        if (factor_between(own->brightness, m->members[*nearest].brightness) > 2 * ONE_STEP) *nearest = order[i].frame;
+        if (factor_between(own->brightness, m->members[*nearest].brightness) > 2 * ONE_STEP)
+            *nearest = order[i].frame;
         if (own->brightness != before) rn_cache_outdate(m, order[i].frame);
         change = fmaxf(change, factor_between(own->brightness, before));
     }

@@ -4,13 +4,15 @@
 #include "core/totals_kernel.h"
 
 int rn_defect_tiles(const rn_merge_state *m) {
-    const rn_tile tiles = rn_tiles(RN_KERNEL_FOR(m->context, seek_defects), m->sensor.width, m->sensor.height, 1);
+    const rn_tile tiles =
+        rn_tiles(RN_KERNEL_FOR(m->context, seek_defects), m->sensor.width, m->sensor.height, 1);
     return tiles.x * tiles.y;
 }
 
 /* In Bayer's pattern and in monochrome, kin are two pixels away: a point of light does not reach them. */
 static rn_defects defects_of(const rn_merge_state *m) {
-    rn_defects d = {.sensor = m->sensor, .map = m->defects, .pitch = 2 * m->level[0].pitch, .counts = m->defect_counts};
+    rn_defects d = {
+        .sensor = m->sensor, .map = m->defects, .pitch = 2 * m->level[0].pitch, .counts = m->defect_counts};
     const int n = rn_repeat(&m->sensor);
     for (int y = 0; y < n; y++) {
         for (int x = 0; x < n; x++) {
@@ -20,8 +22,9 @@ static rn_defects defects_of(const rn_merge_state *m) {
                                    rn_channels_at(&m->sensor, x, y);
                 kin |= (i != 12 && alike && (n > 2 || (i % 5 % 2 == 0 && i / 5 % 2 == 0))) << i;
             }
-            d.kin[y * RN_MAX_PERIOD + x][0] = (uint16_t)kin, d.kin[y * RN_MAX_PERIOD + x][1] = (uint16_t)(kin >> 16);
-            d.any_kin |= kin;
+            d.kin[y * RN_MAX_PERIOD + x][0] = (uint16_t)kin,
+                                      d.kin[y * RN_MAX_PERIOD + x][1] = (uint16_t)(kin >> 16);
+            d.any_kin |= kin, d.few_kin |= __builtin_popcount((unsigned)kin) < 4;
         }
     }
     return d;
@@ -43,6 +46,7 @@ rn_status rn_seek_defects(rn_merge_state *m, const rn_batch *batch) {
     seek_defects_args args = {.defects = defects_of(m),
                               .level = m->level[0],
                               .reference = witness_of(m, rn_reference_slot(m)),
+                              .white = 0.99f * m->summary.saturation,
                               .first = begin == 0,
                               .keeps = m->summary.defects > 0};
     for (int frame = 0; frame < m->count; frame++) {

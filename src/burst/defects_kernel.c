@@ -1,7 +1,9 @@
-/* A suspect stands out from the nearest pixels of its colour. It is a defect if it stays at its site while the
- * scene moves on. Otherwise it must be sharper than a lens allows: a star or a glint also lights the pixels
- * beside it. */
+/* A suspect stands out from the nearest pixels of its colour. It is a defect if it stays at its site while
+ * the scene moves on. Otherwise it must be sharper than a lens allows: a star or a glint also lights the
+ * pixels beside it. */
 #include "burst/defects_kernel.h"
+
+#include <stdlib.h>
 
 #include "burst/mosaic_lanes.h"
 #include "burst/motion_lanes.h"
@@ -15,6 +17,12 @@ enum { THREADS = 256, TILE_W = PER_DEVICE(256, 128), TILE_H = 16 };
 #define PROVEN (SUSPECT + 5.0f)
 #define DEFECT 255.0f
 
+/* A lone spike is this many times the roughness round it, and adds at most this part of itself to a
+ * neighbour. */
+#define CALM 32.0f
+#define SPREAD 0.06f
+#define STUCK 0.3f /* of that proof is enough for a pixel at white or black */
+
 #define FAR_ENOUGH 2.0f /* sensor pixels of motion, for detail to have left a site */
 
 INLINE vf read_signal(const rn_defects *d, const rn_mosaic *mosaic, int x, int y) {
@@ -25,7 +33,8 @@ INLINE vi kin_of(const rn_defects *d, int x, int y) {
     return gather_pairs(d->kin[0], phase_of(&d->sensor, x, y) * 2);
 }
 
-/* What lies between the second lowest and second highest of a pixel's kin is usual: one may be a defect too. */
+/* What lies between the second lowest and second highest of a pixel's kin is usual: one may be a defect too.
+ */
 typedef struct standing {
     vf excess; /* beyond that, with its sign */
     vf level, spread, deviation;
@@ -47,10 +56,13 @@ INLINE standing stand(const rn_defects *d, const rn_witness *frame, vi kin, int 
         low = vmin(low, vmax(lowest, for_low)), lowest = vmin(lowest, for_low);
         high = vmax(high, vmin(highest, for_high)), highest = vmax(highest, for_high);
     }
+    if (d->few_kin) low = lowest, high = highest;
     return stand_among(frame, read_signal(d, &frame->mosaic, x, y), vmin(low, high), vmax(low, high));
 }
 
-INLINE vm stands_out(standing s) { return vabs(s.excess) > s.deviation * 3.5f + s.level * 0.15f + s.spread * 0.5f; }
+INLINE vm stands_out(standing s) {
+    return vabs(s.excess) > s.deviation * 3.5f + s.level * 0.15f + s.spread * 0.5f;
+}
 
 /* A quick look at four of the kin, which clears nearly every pixel. */
 INLINE vm may_stand_out(const rn_defects *d, const rn_witness *frame, int x, int y) {
@@ -58,36 +70,46 @@ INLINE vm may_stand_out(const rn_defects *d, const rn_witness *frame, int x, int
     const rn_mosaic *mosaic = &frame->mosaic;
     const vf left = read_signal(d, mosaic, x - repeat, y), right = read_signal(d, mosaic, x + repeat, y),
              above = read_signal(d, mosaic, x, y - repeat), below = read_signal(d, mosaic, x, y + repeat);
-    const vf one = vmax(vmin(left, right), vmin(above, below)), other = vmin(vmax(left, right), vmax(above, below));
+    const vf one = vmax(vmin(left, right), vmin(above, below)),
+             other = vmin(vmax(left, right), vmax(above, below));
     return stands_out(stand_among(frame, read_signal(d, mosaic, x, y), vmin(one, other), vmax(one, other)));
 }
 
-/* Each pixel beside it is compared with the next of that one's colour, further out. */
-INLINE vm is_lone_spike(const rn_defects *d, const rn_mosaic *mosaic, standing s, int x, int y) {
-    const int far = 1 + rn_repeat(&d->sensor);
+/* Each pixel near it is compared with the next of that one's colour, further out. */
+INLINE vm is_lone_spike(const rn_defects *d, const rn_mosaic *mosaic, standing s, float white, int x, int y) {
+    const int repeat = rn_repeat(&d->sensor);
     const vf size = vabs(s.excess);
-    const vm tall = size > s.deviation * 4.5f + s.level * 0.5f + vmax(s.spread - s.deviation * 2.0f, 0.0f) * 4.0f;
+    const vf own = s.level + s.excess, doubt = pick((own > white) | (own < s.level * 0.03f), STUCK, 1.0f);
+    const vm tall = size > s.deviation * 4.5f +
+                               (s.level * 0.5f + vmax(s.spread - s.deviation * 2.0f, 0.0f) * 4.0f) * doubt;
     if (!any_lane(tall)) return tall;
     vf unrest = splat(0.0f), lift = unrest;
-    for (int i = 0; i < 9; i++) {
-        const int across = i % 3 - 1, down = i / 3 - 1;
-        const vf step = read_signal(d, mosaic, x + across, y + down) - read_signal(d, mosaic, x + across * far, y + down * far);
-        unrest += vabs(step) * 0.125f;
-        if (i % 2) lift += step * 0.25f;
+    for (int i = 0; i < 25; i++) {
+        const int across = i % 5 - 2, down = i / 5 - 2, far = across * across + down * down;
+        const int out_x = far > 2 && abs(across) < 2 ? 0 : rn_clamp(across, -1, 1),
+                  out_y = far > 2 && abs(down) < 2 ? 0 : rn_clamp(down, -1, 1);
+        const vf step = read_signal(d, mosaic, x + across, y + down) -
+                        read_signal(d, mosaic, x + across + out_x * repeat, y + down + out_y * repeat);
+        unrest += vabs(step) * (1.0f / 24);
+        if (far == 1) lift += step * 0.25f;
     }
-    return tall & (size > (unrest - s.deviation) * 16.0f) & (size * size > (lift * s.excess - size * s.deviation * 0.5f) * 16.0f);
+    return tall & (size > (unrest - s.deviation * 1.13f) * CALM * doubt) &
+           (pick(s.excess > 0.0f, lift, -lift) < size * SPREAD + s.deviation * 0.5f);
 }
 
 INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, vi kin, int x, int y) {
     for (int i = 0; i < a->witnesses; i++) {
-        const vm open = (score > 0.0f) & (score + MOVED_AND_STAYED * (float)(a->total - a->asked - i) >= PROVEN);
+        const vm open =
+            (score > 0.0f) & (score + MOVED_AND_STAYED * (float)(a->total - a->asked - i) >= PROVEN);
         score = pick(open, score, 0.0f);
         if (!any_lane(open)) break;
         const rn_witness *witness = &a->witness[i];
         const standing s = stand(&a->defects, witness, kin, x, y);
-        const point moved = displacement(witness->motion, &a->level, make_point(lane_position(x) * 0.5f, splat((float)y / 2)));
+        const point moved = displacement(witness->motion, &a->level,
+                                         make_point(lane_position(x) * 0.5f, splat((float)y / 2)));
         const vf gained = pick(dot(moved, moved) * 4.0f >= FAR_ENOUGH * FAR_ENOUGH, MOVED_AND_STAYED, 0.0f);
-        score += pick(open, pick(s.excess * sign > s.deviation * 1.5f + s.level * 0.08f, gained, -MISSED), 0.0f);
+        score +=
+            pick(open, pick(s.excess * sign > s.deviation * 1.5f + s.level * 0.08f, gained, -MISSED), 0.0f);
     }
     return score;
 }
@@ -102,7 +124,7 @@ INLINE vf judge(const seek_defects_args *a, vf score, int x, int y) {
     if (a->first) {
         const vm suspect = possible & stands_out(s);
         if (!any_lane(suspect)) return splat(0.0f);
-        const vm spike = is_lone_spike(d, &a->reference.mosaic, s, x, y);
+        const vm spike = is_lone_spike(d, &a->reference.mosaic, s, a->white, x, y);
         score = pick(suspect, pick(spike, PROVEN + MISSED * (float)(a->total / 2), SUSPECT), 0.0f);
     }
     score = ask_witnesses(a, score, pick(s.excess > 0.0f, 1.0f, -1.0f), kin, x, y);

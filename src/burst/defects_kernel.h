@@ -11,6 +11,7 @@ typedef struct rn_defects {
     /* By place in the pattern: a bit for each of the 5x5 round it that a pixel is compared with. */
     uint16_t kin[RN_MAX_PERIOD * RN_MAX_PERIOD][2];
     int any_kin;
+    bool few_kin; /* too few to leave any out */
     uint8_t *map; /* 255 at a defect; less is a suspect's score */
     int pitch;
     float *counts; /* of the defects in each tile */
@@ -27,8 +28,9 @@ typedef struct seek_defects_args {
     rn_defects defects;
     rn_level level;
     rn_witness reference, witness[RN_WITNESSES];
+    float white;                 /* the signal from which a pixel has clipped */
     int witnesses, asked, total; /* in this launch, before it, and in all */
-    bool first, keeps; /* the first launch of a search; the map holds an earlier search's defects */
+    bool first, keeps;           /* the first launch of a search; the map holds an earlier search's defects */
 } seek_defects_args;
 RN_DECLARE_KERNEL(seek_defects);
 

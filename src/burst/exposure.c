@@ -41,7 +41,8 @@ void rn_settle_range(rn_merge_state *m) {
 
 rn_mosaic rn_result_mosaic(const rn_merge_state *m, const rn_slot *slot) {
     rn_mosaic mosaic = slot->mosaic;
-    for (int site = 0; site < 4; site++) mosaic.gain[site] *= m->result_gain, mosaic.offset[site] *= m->result_gain;
+    for (int site = 0; site < 4; site++)
+        mosaic.gain[site] *= m->result_gain, mosaic.offset[site] *= m->result_gain;
     return mosaic;
 }
 
@@ -54,9 +55,15 @@ rn_worth rn_frame_worth(const rn_merge_state *m, int frame) {
     return (rn_worth){noise.a[1], noise.b[1], 0.98f * clip, 1 / (fading * clip)};
 }
 
+/* A finished picture's tones are known only roughly, and worse with each stop. */
+float rn_tone_slack(const rn_merge_state *m, int frame) {
+    return m->rendered ? fminf(0.2f * fabsf(log2f(m->members[frame].brightness)), 0.35f) : 0;
+}
+
 float rn_luma_ceiling(const rn_merge_state *m, int frame) {
     const float brightness = m->members[frame].brightness;
     if (brightness <= FLICKER) return INFINITY;
-    const float first_to_clip = fminf(fminf(rn_site_balance(m, 0), rn_site_balance(m, 1)), rn_site_balance(m, 3));
+    const float first_to_clip =
+        fminf(fminf(rn_site_balance(m, 0), rn_site_balance(m, 1)), rn_site_balance(m, 3));
     return RN_LUMA_ZERO + RN_LUMA_RANGE * first_to_clip * m->summary.saturation / brightness;
 }

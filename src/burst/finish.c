@@ -26,7 +26,8 @@ static rn_status demosaic(rn_merge_state *m, const rn_tone *tone, rn_window wind
     return RN_LAUNCH(m->context, demosaic, &args, window.width, window.height, 1);
 }
 
-static rn_status finish_classically(rn_merge_state *m, const rn_tone *tone, rn_window window, const rn_outlet *out) {
+static rn_status finish_classically(rn_merge_state *m, const rn_tone *tone, rn_window window,
+                                    const rn_outlet *out) {
     const rn_array *result = &out->result;
     RN_TRY(demosaic(m, tone, window));
     for (int level = 0; level < RN_DENOISE_LEVELS; level++) {
@@ -44,7 +45,8 @@ static rn_status finish_classically(rn_merge_state *m, const rn_tone *tone, rn_w
     return RN_LAUNCH(m->context, emit, &emit, result->width, result->height, 1);
 }
 
-static rn_status finish_by_network(rn_merge_state *m, const rn_tone *tone, rn_window window, const rn_outlet *out) {
+static rn_status finish_by_network(rn_merge_state *m, const rn_tone *tone, rn_window window,
+                                   const rn_outlet *out) {
     RN_TRY(demosaic(m, tone, rn_net_reach(window, 0, (rn_window){0, 0, m->sensor.width, m->sensor.height})));
     /* Not before: drafts use this memory, and a GPU now has work while the host converts the weights. */
     if (out->top == 0) RN_TRY(rn_net_load(m->context, &m->restorer.net, m->model));
@@ -67,8 +69,10 @@ static rn_status finish_by_network(rn_merge_state *m, const rn_tone *tone, rn_wi
 
 static rn_tone tone_of(const rn_merge_state *m) {
     rn_noise noise = rn_scale_noise(rn_frame_noise(m, m->longest), m->result_gain);
-    /* A monochrome sample is added to all three channels, which only the networks know. */
-    for (int c = 0; c < 3 && rn_is_monochrome(m) && !m->model; c++) noise.a[c] *= 3, noise.b[c] *= 3;
+    /* A monochrome sample is added to all three channels, which only the networks know. Coarse noise looks
+     * like detail unless it is overstated. */
+    const float factor = (rn_is_monochrome(m) && !m->model ? 3.0f : 1.0f) * sqrtf(m->coarseness);
+    for (int c = 0; c < 3; c++) noise.a[c] *= factor, noise.b[c] *= factor;
     rn_tone tone = rn_choose_tone(&noise, m->balance, m->summary.range);
     tone.steep = m->envelope.c / 4;
     return tone;

@@ -65,10 +65,11 @@ INLINE void fade_to_black(const rn_tone *tone, vf *light) {
  * detail, and an editor would then no longer see that it has clipped. */
 INLINE vm is_clipped(const rn_outlet *out, int colour, int x, int y) {
     const rn_band *sums = &out->sums;
-    const vi column = iclamp(to_int((lane_position(x) + 0.5f) * ((float)sums->width / (float)out->result.width)),
-                             2, sums->width - 3);
-    const int row = rn_clamp((int)(((float)y + 0.5f) * ((float)sums->height / (float)out->height)), 2,
-                             sums->height - 3);
+    const vi column =
+        iclamp(to_int((lane_position(x) + 0.5f) * ((float)sums->width / (float)out->result.width)), 2,
+               sums->width - 3);
+    const int row =
+        rn_clamp((int)(((float)y + 0.5f) * ((float)sums->height / (float)out->height)), 2, sums->height - 3);
     vf sum = splat(0.0f), weight = sum;
     for (int j = -2; j <= 2; j++) {
         const int reach = j < 0 ? 2 + j : 2 - j;

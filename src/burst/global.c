@@ -3,6 +3,8 @@
 #include "burst/merge.h"
 #include "burst/warp_kernel.h"
 
+enum { FEW_TILES = 20 };
+
 /* With no reference, the frames' own edges fill what they do not cover. */
 static rn_status take_out_motion(rn_merge_state *m, const rn_slot *reference, rn_slot *const *slots,
                                  int count, int level) {
@@ -37,6 +39,8 @@ static rn_status correlate(rn_merge_state *m, const rn_slot_pairs *pairs) {
 static rn_status refine(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius) {
     fit_motion_args fit = {.level = m->level[level]};
     rn_coarse_fields(m, level, fit.field);
+    for (int i = 0; level == 0 && i < pairs->count; i++)
+        fit.field[i] = rn_field_of(m, m->fields, pairs->to[i]->frame);
     for (int i = 0; i < pairs->count; i++) fit.motion[i] = &m->motions[pairs->to[i]->frame];
     RN_TRY(take_out_motion(m, pairs->from[0], pairs->to, pairs->count, level));
     RN_TRY(rn_match_level(m, pairs, level, radius, true, NULL, fit.field));
@@ -61,7 +65,11 @@ static rn_status find_motion(rn_merge_state *m, rn_slot *const *slots, int count
     if (!unplaced.count) return RN_OK;
     RN_TRY(correlate(m, &unplaced));
     RN_TRY(refine(m, &unplaced, m->top_level, 3));
-    return refine(m, &unplaced, rn_max(m->top_level - 2, 1), 2);
+    RN_TRY(refine(m, &unplaced, rn_max(m->top_level - 2, 1), 2));
+    /* A tiny frame has so few tiles that each fit moves only part of the way. */
+    for (int round = 0; m->level[0].tiles_x * m->level[0].tiles_y <= FEW_TILES && round < 4; round++)
+        RN_TRY(refine(m, &unplaced, 0, 2));
+    return RN_OK;
 }
 
 rn_status rn_find_motion(rn_merge_state *m, const rn_batch *batch) {

@@ -1,5 +1,5 @@
-/* The guides of any pattern. One filter with zeros at the pattern's carriers gives luma; divided by the weight
- * that fell on each colour, the same sums give the colours. */
+/* The guides of any pattern. One filter with zeros at the pattern's carriers gives luma; divided by the
+ * weight that fell on each colour, the same sums give the colours. */
 #include "burst/guide_kernel.h"
 #include "burst/mosaic_lanes.h"
 
@@ -12,8 +12,8 @@ enum {
 };
 
 typedef struct stage {
-    float share[RN_MAX_PERIOD][3][PITCH]; /* of each colour in a pixel, by the row's phase */
-    float sums[TILE_H][3][PITCH];         /* filtered down */
+    float share[RN_MAX_PERIOD][3][PITCH];   /* of each colour in a pixel, by the row's phase */
+    float sums[TILE_H][3][PITCH];           /* filtered down */
     float weights[RN_MAX_PERIOD][3][PITCH]; /* their weights, by the first row's phase */
 } stage;
 
@@ -27,15 +27,21 @@ INLINE float tap(int period, int i) {
 INLINE void study_pattern(const guide_any_args *a, stage *s, int left, int columns) {
     const int period = a->sensor.period;
     FOR_TILE(x, y, columns, period) {
-        const vi channels = gather_pairs(a->sensor.channels[y], remainder_of(lane_index(left + x + 2 * period), period));
+        const vi channels =
+            gather_pairs(a->sensor.channels[y], remainder_of(lane_index(left + x + 2 * period), period));
         UNROLL
         for (int c = 0; c < 3; c++)
-            store(&s->share[y][c][x], pick((channels & 1 << c) != 0, period > 1 ? 1.0f : c == 1 ? 0.5f : 0.25f, 0.0f));
+            store(&s->share[y][c][x], pick((channels & 1 << c) != 0,
+                                           period > 1 ? 1.0f
+                                           : c == 1   ? 0.5f
+                                                      : 0.25f,
+                                           0.0f));
     }
     SYNC();
     FOR_TILE(x, i, columns, 3 * period) {
         vf sum = splat(0.0f);
-        for (int k = 0; k < TAPS; k++) sum += load(&s->share[(i / 3 + k) % period][i % 3][x]) * tap(period, k);
+        for (int k = 0; k < TAPS; k++)
+            sum += load(&s->share[(i / 3 + k) % period][i % 3][x]) * tap(period, k);
         store(&s->weights[i / 3][i % 3][x], sum);
     }
 }
@@ -55,7 +61,8 @@ INLINE void filter_down(const guide_any_args *a, stage *s, rn_tile tile, int col
                 if (planar || !c)
                     code = read_codes(mosaic->data + c * mosaic->plane, mosaic->pitch, &a->sensor,
                                       2 * tile.x - 2 + x, 2 * (tile.y + y) - 2 + k);
-                const vf signal = vmin(code * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2], a->ceiling);
+                const vf signal =
+                    vmin(code * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2], a->ceiling);
                 sum[c] += signal * (load(&s->share[phase][c][x]) * tap(period, k));
             }
         }
@@ -97,7 +104,8 @@ KERNEL(guide_any, TILE_W, TILE_H) {
                           luma * RN_LUMA_RANGE + RN_LUMA_ZERO);
         }
         UNROLL
-        for (int c = 0; c < 3; c++) store(&colour[0][c][pair][x], sum[c]), store(&colour[1][c][pair][x], weight[c]);
+        for (int c = 0; c < 3; c++)
+            store(&colour[0][c][pair][x], sum[c]), store(&colour[1][c][pair][x], weight[c]);
     }
     SYNC();
     FOR_TILE(x, y, width / 2, rows / 2) {

@@ -24,7 +24,8 @@ rn_status rn_sample_blocks(rn_merge_state *m, const rn_batch *batch, bool placed
 }
 
 rn_status rn_download_blocks(rn_merge_state *m) {
-    return rn_download(m->context, m->host_blocks, m->blocks, (size_t)m->count * RN_BLOCKS * sizeof(rn_swatch));
+    return rn_download(m->context, m->host_blocks, m->blocks,
+                       (size_t)m->count * RN_BLOCKS * sizeof(rn_swatch));
 }
 
 /* Returns whether there were any. */

@@ -45,8 +45,7 @@ INLINE void try_shift(const search *s, guess *best, int x, int y) {
     if (tried.cost < best->cost) *best = tried;
 }
 
-INLINE search begin_search(const rn_match_pair *pair, const rn_level *level, rn_tile tile,
-                           patch pattern) {
+INLINE search begin_search(const rn_match_pair *pair, const rn_level *level, rn_tile tile, patch pattern) {
     const int left = first(tile_start(isplat(tile.x), level->width)),
               top = first(tile_start(isplat(tile.y), level->height));
     const ptrdiff_t place = (ptrdiff_t)(top + RN_APRON) * level->aligned_pitch + left + RN_APRON;
@@ -117,7 +116,8 @@ INLINE estimate refine(const search *s, const rn_match_pair *pair, guess whole, 
         const uint16_t *p = s->from + y * s->pitch + x;
         const vf gx = (load_u16(p + 1) - load_u16(p - 1)) * 0.5f,
                  gy = (load_u16(p + s->pitch) - load_u16(p - s->pitch)) * 0.5f;
-        const vf own = load(&s->pattern[y][x]), w = pick(own < ceiling, 0.5f / variance_at(noise, own), 1e-20f);
+        const vf own = load(&s->pattern[y][x]),
+                 w = pick(own < ceiling, 0.5f / variance_at(noise, own), 1e-20f);
         store(&weight[y][x], w);
         store(&slope_x[y][x], gx * w);
         store(&slope_y[y][x], gy * w);

@@ -69,6 +69,7 @@ static rn_status check(rn_context *context, const rn_source *source, const rn_me
 static rn_status run_stages(rn_merge_state *m) {
     RN_TRY(rn_merge_plan(m));
     RN_TRY(rn_inspect(m));
+    if (!m->sink->write) return rn_cache_fetch_run(m, 0, 1, &(rn_batch){0}); /* which repairs it */
     RN_TRY(rn_align(m));
     if (m->count > 1) {
         bool far_more;
@@ -95,7 +96,7 @@ static rn_status merge(rn_context *context, const rn_source *source, const rn_me
                                    .height = rn_merge_side(source->height, options->scale),
                                    .reference = options->reference,
                                    .frames = summary ? summary->frames : NULL,
- .saturation = 1};
+                                   .saturation = 1};
     m.enlarging = m.summary.width != source->width || m.summary.height != source->height;
     m.work = source->count * (1.5 + rn_band_work(&m) + (rn_realigns(&m) ? 2 * RN_DRAFTS : 0));
 
@@ -148,7 +149,7 @@ rn_status rn_merge(rn_context *context, const rn_frame *frames, int count, const
                               .height = frames->pixels.height,
                               .user = (void *)frames,
                               .acquire = acquire_from_array,
-.full_colour = frames->pixels.channels == 3};
+                              .full_colour = frames->pixels.channels == 3};
     RN_TRY(check(context, &source, &chosen));
     RN_TRY(rn_array_check_size(context, result, "result", rn_merge_side(source.width, chosen.scale),
                                rn_merge_side(source.height, chosen.scale), 3));
@@ -159,4 +160,19 @@ rn_status rn_merge(rn_context *context, const rn_frame *frames, int count, const
     const rn_sink sink = {.type = result->type, .user = (void *)result, .write = write_to_array};
     const bool in_place = result->device == context->device && rn_array_is_dense(result);
     return merge(context, &source, &chosen, &sink, in_place ? result : NULL, summary);
+}
+
+rn_status rn_repair_frame(rn_context *context, const rn_frame *frame, int *defects) {
+    if (!frame || !defects) return rn_fail(context, RN_ERROR_ARGUMENT, "a frame and a count are needed");
+    const rn_array *pixels = &frame->pixels;
+    const rn_source source = {
+        1, pixels->width, pixels->height, (void *)frame, acquire_from_array, .writable = true};
+    const rn_merge_options options = {.scale = 1};
+    rn_merge_summary summary = {0};
+    RN_TRY(check(context, &source, &options));
+    if (pixels->device != context->device || !rn_array_is_dense(pixels))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "the frame must be dense, and on the context's device");
+    RN_TRY(merge(context, &source, &options, &(rn_sink){.type = RN_U16}, NULL, &summary));
+    *defects = summary.defects;
+    return RN_OK;
 }

@@ -17,6 +17,8 @@
 
 enum { RN_MAX_LEVELS = 10 };
 
+#define RN_COARSEST 12.0f
+
 /* A place in the cache: one frame and everything of its size that is made from it. */
 typedef struct rn_slot {
     int frame; /* -1 when empty */
@@ -32,15 +34,15 @@ typedef struct rn_slot {
     uint16_t *copy, *colour, *luma[RN_MAX_LEVELS], *aligned[RN_MAX_LEVELS];
 } rn_slot;
 
-/* A frame that takes part. Frames are numbered among these, and signals are in the reference's units, from its
- * black to the white that it states, until accumulation turns them to the result's. */
+/* A frame that takes part. Frames are numbered among these, and signals are in the reference's units, from
+ * its black to the white that it states, until accumulation turns them to the result's. */
 typedef struct rn_member {
     int index; /* in the source */
     rn_frame_use use;
-    bool placed;         /* its global motion is known */
-    float brightness;    /* over the reference's */
-    float exposure, iso; /* as it states them */
-    float light;         /* its mean signal, at its own brightness */
+    bool placed;          /* its global motion is known */
+    float brightness;     /* over the reference's */
+    float exposure, iso;  /* as it states them */
+    float light;          /* its mean signal, at its own brightness */
     float slopes, detail; /* its RN_SLOPES for each unit of light, and the part of that which is not noise */
 } rn_member;
 
@@ -49,10 +51,10 @@ typedef struct rn_merge_state {
     const rn_source *source;
     const rn_sink *sink;
     rn_merge_options options;
-    const rn_model *model; /* NULL for classical finishing */
+    const rn_model *model;    /* NULL for classical finishing */
     rn_merge_summary summary; /* its reference is numbered among the members until the end */
     int count;                /* of the members */
-    double work_done, work; /* for progress, in units of one frame through one stage */
+    double work_done, work;   /* for progress, in units of one frame through one stage */
 
     /* Sizes. */
     rn_sensor_layout sensor;
@@ -68,7 +70,8 @@ typedef struct rn_merge_state {
     float balance[3];
     rn_noise profile;                   /* the reference's own */
     rn_noise noise_bound, likely_noise; /* what its pixels alone allow, and suggest */
-    float least_claim;                  /* the part of a measure that a profile must reach, by those pixels */
+    float coarseness;  /* the guides' noise over what they would have if it were white: 1 to RN_COARSEST */
+    float least_claim; /* the part of a measure that a profile must reach, by those pixels */
 
     /* Known once all have been inspected. */
     float result_gain; /* from the reference's signal to the result's */
@@ -145,8 +148,8 @@ rn_status rn_choose_reference(rn_merge_state *m);
 int rn_sharpness_parts(const rn_merge_state *m);
 void rn_mark_blurred(rn_merge_state *m);
 
-/* compare.c: sets each member's brightness, from its blocks and what it states. Once they are `placed`, it also
- * marks those of another scene. Returns the greatest change, as a factor from 1 up. */
+/* compare.c: sets each member's brightness, from its blocks and what it states. Once they are `placed`, it
+ * also marks those of another scene. Returns the greatest change, as a factor from 1 up. */
 float rn_compare_frames(rn_merge_state *m, bool placed);
 
 /* exposure.c */
@@ -156,6 +159,7 @@ rn_noise rn_scale_noise(rn_noise noise, float gain);
 rn_mosaic rn_result_mosaic(const rn_merge_state *m, const rn_slot *slot); /* in the result's units */
 rn_worth rn_frame_worth(const rn_merge_state *m, int frame);
 bool rn_is_uneven(const rn_merge_state *m);
+float rn_tone_slack(const rn_merge_state *m, int frame);   /* the part by which its light may be off */
 float rn_luma_ceiling(const rn_merge_state *m, int frame); /* above which its guide has begun to clip */
 
 /* white.c */
@@ -188,6 +192,7 @@ typedef struct rn_slot_pairs {
 } rn_slot_pairs;
 rn_status rn_match_level(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius, bool refine,
                          float *const *parents, float *const *fields);
+rn_variance rn_matching_variance(const rn_merge_state *m, int frame, int level);
 rn_match_pair rn_pair_of(const rn_merge_state *m, const rn_slot *from, const rn_slot *to, int level);
 /* The fields of a batch at levels above 0, of which two exist at a time. */
 void rn_coarse_fields(const rn_merge_state *m, int level, float **fields);

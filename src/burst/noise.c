@@ -4,11 +4,12 @@
 
 #include "burst/merge.h"
 
-#define TOLERANCE 2.0f    /* the factor in variance by which a profile may be off */
-#define MOSTLY_NOISE 1.2f /* the reference's measure over a pair's, at most, where both show only noise */
-#define DETAIL_LEFT 12.0f /* the factor by which detail can raise a pair's measure */
-#define STRAY_TWINS 0.05f /* the share of blocks that errors of the flow alone can give a twin */
-#define ALIKE_STOPS 0.25f /* by which a twin's exposure may differ */
+#define TOLERANCE 2.0f        /* the factor in variance by which a profile may be off */
+#define MOSTLY_NOISE 1.2f     /* the reference's measure over a pair's, at most, where both show only noise */
+#define DETAIL_LEFT 12.0f     /* the factor by which detail can raise a pair's measure */
+#define STRAY_TWINS 0.05f     /* the share of blocks that errors of the flow alone can give a twin */
+#define ROUNDING_8_BITS 1e-5f /* the variance of a picture's own, over its signal */
+#define ALIKE_STOPS 0.25f     /* by which a twin's exposure may differ */
 
 /* Of the reference alone: */
 #define WHITE 0.93f   /* the whiteness from which its quiet blocks hold only noise, if that is plain to see */
@@ -39,9 +40,7 @@ static bool find_square(const rn_sensor_layout *sensor, int cell, int source, rn
 
 /* A colour without such a square, as red in X-Trans, has green's noise. In a demosaiced or compressed frame
  * neighbours share their noise, so its squares are as wide as Bayer's. */
-static void choose_sites(const rn_merge_state *m, sample_noise_args *args) {
-    const rn_sensor_layout *sensor = &m->sensor;
-    const int spacing = rn_is_monochrome(m) && !m->rendered ? 1 : 2;
+static void choose_sites(const rn_sensor_layout *sensor, int spacing, sample_noise_args *args) {
     args->cell = 2;
     for (int i = 0; i < 4; i++)
         args->site[i] = (rn_noise_site){i % 2 ^ sensor->red_x, i / 2 ^ sensor->red_y, spacing, i};
@@ -55,12 +54,14 @@ static void choose_sites(const rn_merge_state *m, sample_noise_args *args) {
         if (!find_square(sensor, args->cell, i, &args->site[i])) args->site[i] = green;
 }
 
-static sample_noise_args describe_blocks(const rn_merge_state *m) {
-    sample_noise_args args = {.sensor = m->sensor, .layout = m->flow_layout, .samples = m->noise_samples};
-    choose_sites(m, &args);
-    const int width = m->sensor.width / args.cell, height = m->sensor.height / args.cell;
-    args.side = rn_min(RN_TILE, rn_min(width, height));
-    args.frame = rn_reference_slot(m)->mosaic;
+static sample_noise_args describe_blocks(const rn_merge_state *m, const rn_sensor_layout *sensor,
+                                         rn_mosaic mosaic) {
+    sample_noise_args args = {
+        .sensor = *sensor, .layout = m->flow_layout, .frame = mosaic, .samples = m->noise_samples};
+    choose_sites(sensor, rn_is_monochrome(m) && !m->rendered ? 1 : 2, &args);
+    const int width = sensor->width / args.cell, height = sensor->height / args.cell;
+    const int shorter = rn_min(width, height); /* a small frame still needs blocks that miss its edges */
+    args.side = rn_clamp(shorter / 4, rn_min(shorter, RN_TILE / 2), RN_TILE);
     const double spacing = fmax(args.side, sqrt((double)width * height / RN_MAX_NOISE_BLOCKS));
     args.blocks_y = rn_clamp((int)(height / spacing), 1, RN_MAX_NOISE_BLOCKS);
     args.blocks_x = rn_clamp((int)(width / spacing), 1, RN_MAX_NOISE_BLOCKS / args.blocks_y);
@@ -88,7 +89,8 @@ static rn_status fit_samples(rn_merge_state *m, const sample_noise_args *args, m
         lacking += samples[i / 4].variance[i % 4] == RN_NO_TWIN;
     }
     result->few_twins = (float)measured < STRAY_TWINS * (float)(measured + lacking);
-    if (m->options.details && (!args->others || (result->usable && !result->few_twins)))
+    if (m->options.details && args->sensor.width == m->sensor.width &&
+        (!args->others || (result->usable && !result->few_twins)))
         keep_points(samples, count, m->options.details);
     return RN_OK;
 }
@@ -115,8 +117,11 @@ static bool is_profile(const rn_noise *noise) {
 /* Rounding to whole codes is always there. */
 static void adopt(rn_merge_state *m, const rn_noise *noise, bool from_profile) {
     const float code = rn_reference_slot(m)->mosaic.gain[1];
-    m->summary.noise = *noise;
-    for (int c = 0; c < 3; c++) m->summary.noise.b[c] = fmaxf(noise->b[c], code * code / 12);
+    for (int c = 0; c < 3; c++) {
+        const int from = rn_is_monochrome(m) ? 1 : c;
+        m->summary.noise.a[c] = fmaxf(noise->a[from], m->rendered ? ROUNDING_8_BITS : 0);
+        m->summary.noise.b[c] = fmaxf(noise->b[from], code * code / 12);
+    }
     m->summary.noise_origin = from_profile              ? RN_NOISE_PROFILE
                               : is_profile(&m->profile) ? RN_NOISE_OVERRULED
                                                         : RN_NOISE_MEASURED;
@@ -141,8 +146,28 @@ static rn_noise discount_texture(const measurement *alone) {
     return noise;
 }
 
+/* Demosaicing, compression and a camera's denoising leave noise that is coarse, and of which a guide keeps
+ * more than it would of white noise. */
+static rn_status measure_coarseness(rn_merge_state *m) {
+    const rn_level *level = &m->level[0];
+    const rn_sensor_layout plane = {.width = level->width, .height = level->height, .period = 1};
+    rn_mosaic luma = {.data = rn_reference_slot(m)->luma[0], .pitch = level->pitch};
+    for (int i = 0; i < 4; i++)
+        luma.gain[i] = 1 / RN_LUMA_RANGE, luma.offset[i] = -RN_LUMA_ZERO / RN_LUMA_RANGE;
+    const sample_noise_args args = describe_blocks(m, &plane, luma);
+    measurement found = {0};
+    RN_TRY(RN_LAUNCH(m->context, sample_noise, &args, args.blocks_x, args.blocks_y, 1));
+    RN_TRY(fit_samples(m, &args, &found));
+    const rn_variance white = rn_guide_variance(m, m->summary.reference, 0);
+    const float signal = found.typical[1], measured = found.noise.a[1] * signal + found.noise.b[1];
+    m->coarseness =
+        rn_fclamp(measured * RN_LUMA_RANGE * RN_LUMA_RANGE / (white.a * signal * RN_LUMA_RANGE + white.least),
+                  1, RN_COARSEST);
+    return RN_OK;
+}
+
 rn_status rn_estimate_noise(rn_merge_state *m) {
-    const sample_noise_args args = describe_blocks(m);
+    const sample_noise_args args = describe_blocks(m, &m->sensor, rn_reference_slot(m)->mosaic);
     measurement alone = {0};
     RN_TRY(RN_LAUNCH(m->context, sample_noise, &args, args.blocks_x, args.blocks_y, 1));
     RN_TRY(fit_samples(m, &args, &alone));
@@ -154,7 +179,10 @@ rn_status rn_estimate_noise(rn_merge_state *m) {
     const bool stands =
         is_profile(&m->profile) && (!alone.usable || (claimed > m->least_claim && claimed < TOLERANCE));
     adopt(m, stands ? &m->profile : &m->likely_noise, stands);
-    return RN_OK;
+    m->coarseness = 1;
+    const bool filtered = m->count > 1 ? m->rendered || m->source->full_colour
+                                       : m->source->full_colour && !m->rendered && !stands;
+    return filtered ? measure_coarseness(m) : RN_OK;
 }
 
 rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
@@ -164,7 +192,7 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
     rn_batch batch;
     for (int begin = 0; begin < end; begin += batch.count) {
         RN_TRY(rn_cache_fetch_run(m, begin, end, &batch));
-        args = describe_blocks(m);
+        args = describe_blocks(m, &m->sensor, rn_reference_slot(m)->mosaic);
         for (int frame = 0; frame < end; frame++) {
             if (frame == reference || fabsf(log2f(m->members[frame].brightness)) > ALIKE_STOPS) continue;
             if (frame >= begin && frame < begin + batch.count)
@@ -194,7 +222,7 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
 
 rn_variance rn_guide_variance(const rn_merge_state *m, int frame, int level) {
     /* The filters so far amount to a Gaussian with this variance, in sensor pixels. */
-    const float blur = 0.25f + (float)(1 << 2 * level), passed = 1 / (4 * 3.14159265f * blur);
+    const float blur = 0.25f + (float)(1 << 2 * level), passed = m->coarseness / (4 * 3.14159265f * blur);
     const rn_noise noise = rn_frame_noise(m, frame);
     float a = 0, b = 0;
     for (int site = 0; site < 4; site++) {

@@ -37,12 +37,14 @@ INLINE twin find_twin(const sample_noise_args *a, int left, int top) {
 }
 
 /* One corner of a site's square, in some cells. */
-INLINE vf read_sample(const sample_noise_args *a, const rn_mosaic *mosaic, int site, int corner, vi x, int y) {
+INLINE vf read_sample(const sample_noise_args *a, const rn_mosaic *mosaic, int site, int corner, vi x,
+                      int y) {
     const rn_noise_site *at = &a->site[site];
     const uint16_t *row = mosaic->data + (size_t)((at->source + 1) / 2) * mosaic->plane +
                           (ptrdiff_t)(y * a->cell + at->y + corner / 2 * at->spacing) * mosaic->pitch;
     return gather_codes(row, x * a->cell + (at->x + corner % 2 * at->spacing), a->sensor.width) *
-               mosaic->gain[at->source] + mosaic->offset[at->source];
+               mosaic->gain[at->source] +
+           mosaic->offset[at->source];
 }
 
 /* Of a site's 2x2 samples at these cells: the first, the greatest, and the diagonal difference, which has
@@ -132,8 +134,7 @@ KERNEL(sample_noise, 1, 1) {
             vf detail = r.detail;
             if (paired)
                 detail -=
-                    read_site(a, &a->other[other.frame], site, column + other.x, top + y + other.y)
-                        .detail;
+                    read_site(a, &a->other[other.frame], site, column + other.x, top + y + other.y).detail;
             store(&squares[y][x], square(detail) * counted * (paired ? 0.5f : 1.0f));
             sum += r.value * counted;
             own += vabs(r.detail);

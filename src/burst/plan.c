@@ -146,8 +146,8 @@ static size_t lay_out(rn_merge_state *m, char *base) {
     take_bands(m, &arena);
     if (shared.bytes > arena.bytes) arena = shared;
     for (int i = 0; i < m->slot_count; i++)
-        (base ? &m->slots[i] : &unused)->copy =
-            rn_arena_take_padded(&arena, (size_t)m->sensor.width * m->sensor.height, m->source->full_colour ? 6 : 2);
+        (base ? &m->slots[i] : &unused)->copy = rn_arena_take_padded(
+            &arena, (size_t)m->sensor.width * m->sensor.height, m->source->full_colour ? 6 : 2);
     return arena.bytes;
 }
 

@@ -1,5 +1,6 @@
-/* The automatic reference is the sharpest of the frames that look like the burst and have its middle exposure.
- * A stray or a brighter frame often has the most contrast, and would have all the others rejected. */
+/* The automatic reference is the sharpest of the frames that look like the burst and have its middle
+ * exposure. A stray or a brighter frame often has the most contrast, and would have all the others rejected.
+ */
 #include <math.h>
 
 #include "burst/median.h"
@@ -26,7 +27,8 @@ static rn_status measure_contrast(rn_merge_state *m, const rn_batch *batch) {
     sharpness_args args = {.level = m->level[0], .parts = m->parts, .tiles_x = tiles.x, .tiles_y = tiles.y};
     for (int i = 0; i < batch->count; i++) args.luma[i] = batch->slot[i]->luma[0];
     RN_TRY(RN_LAUNCH(m->context, sharpness, &args, m->level[0].width, m->level[0].height, batch->count));
-    const add_totals_args totals = {m->parts, m->totals + (ptrdiff_t)batch->slot[0]->frame * RN_CONTRASTS, tiles.x * tiles.y};
+    const add_totals_args totals = {m->parts, m->totals + (ptrdiff_t)batch->slot[0]->frame * RN_CONTRASTS,
+                                    tiles.x * tiles.y};
     return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, RN_CONTRASTS * batch->count);
 }
 
@@ -34,13 +36,15 @@ static rn_status measure_contrast(rn_merge_state *m, const rn_batch *batch) {
 static float sketch(const rn_merge_state *m, int frame, int cell) {
     enum { N = RN_BLOCKS_ACROSS / SKETCH_SIDE };
     const rn_swatch *corner = m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS +
-                             (ptrdiff_t)(cell / SKETCH_SIDE * RN_BLOCKS_ACROSS + cell % SKETCH_SIDE) * N;
+                              (ptrdiff_t)(cell / SKETCH_SIDE * RN_BLOCKS_ACROSS + cell % SKETCH_SIDE) * N;
     float sum = 0;
     for (int i = 0; i < N * N; i++) sum += corner[i / N * RN_BLOCKS_ACROSS + i % N].mean;
     return fmaxf(sum / (N * N), 0) + DARK;
 }
 
-static bool is_near(float one, float other) { return one < other * ONE_EXPOSURE && other < one * ONE_EXPOSURE; }
+static bool is_near(float one, float other) {
+    return one < other * ONE_EXPOSURE && other < one * ONE_EXPOSURE;
+}
 
 static int choose(const rn_merge_state *m) {
     const rn_member *members = m->members;

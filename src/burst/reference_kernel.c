@@ -15,12 +15,14 @@ KERNEL(sharpness, TILE_W, TILE_H) {
         const vf scale = 1.0f / (vmax(here + right + below - 3 * RN_LUMA_ZERO, 0.0f) + RN_LUMA_RANGE / 32);
         const vm inside = lane_index(x) < width;
         sum[RN_SLOPES] += pick(inside, (square(right - here) + square(below - here)) * scale, 0.0f);
-        sum[RN_TWISTS] += pick(inside, square(load_u16(luma + a->level.pitch + 1) - below - right + here) * scale, 0.0f);
+        sum[RN_TWISTS] +=
+            pick(inside, square(load_u16(luma + a->level.pitch + 1) - below - right + here) * scale, 0.0f);
     }
     UNROLL
     for (int i = 0; i < RN_CONTRASTS; i++) {
         const float total = team_sum(sum[i]);
         if (LEADER)
-            a->parts[((tile.z * RN_CONTRASTS + i) * a->tiles_y + tile.y / TILE_H) * a->tiles_x + tile.x / TILE_W] = total;
+            a->parts[((tile.z * RN_CONTRASTS + i) * a->tiles_y + tile.y / TILE_H) * a->tiles_x +
+                     tile.x / TILE_W] = total;
     }
 }

@@ -3,7 +3,8 @@
 
 #include "burst/planes.h"
 
-/* Squared differences of luma, over its brightness: across and down, and diagonally, which is mostly noise. */
+/* Squared differences of luma, over its brightness: across and down, and diagonally, which is mostly noise.
+ */
 enum { RN_SLOPES, RN_TWISTS, RN_CONTRASTS };
 
 /* Sums the contrasts of each tile of level 0 into parts[layer][contrast][tile]. */

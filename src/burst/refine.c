@@ -48,13 +48,22 @@ rn_status rn_correct_flows(rn_merge_state *m, int begin, int end, float own_erro
                      RN_LAYERS * count);
 }
 
+static rn_variance mean_variance(const rn_merge_state *m) {
+    double a = 0, b = 0, least = 0;
+    for (int i = 0; i < m->count; i++) {
+        const rn_variance own = rn_matching_variance(m, i, 0);
+        a += own.a, b += own.b, least += own.least;
+    }
+    return (rn_variance){(float)(a / m->count), (float)(b / m->count), (float)(least / m->count)};
+}
+
 rn_status rn_refine(rn_merge_state *m) {
     rn_batch batch;
     for (int begin = 0; begin < m->count; begin += batch.count) {
         RN_TRY(rn_cache_fetch_run(m, begin, m->count, &batch));
         survey_args args = {.level = m->level[0],
                             .layout = m->flow_layout,
-                            .noise = rn_guide_variance(m, m->summary.reference, 0),
+                            .noise = mean_variance(m),
                             .reference = rn_reference_slot(m)->luma[0]};
         for (int i = 0; i < batch.count; i++) {
             if (begin + i == m->summary.reference) continue;

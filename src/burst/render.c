@@ -7,13 +7,16 @@
 
 rn_render_options rn_render_defaults(void) { return (rn_render_options){0}; }
 
-rn_status rn_set_white_balance(rn_context *context, const rn_white_balance *balance, rn_colour_profile *profile) {
-    if (!balance || !profile) return rn_fail(context, RN_ERROR_ARGUMENT, "a balance and a profile are needed");
+rn_status rn_set_white_balance(rn_context *context, const rn_white_balance *balance,
+                               rn_colour_profile *profile) {
+    if (!balance || !profile)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "a balance and a profile are needed");
     const double *gains = balance->gains;
     const bool by_gains = gains[0] || gains[1] || gains[2];
     if (!by_gains && !balance->kelvin) return RN_OK;
     if (!by_gains && !(balance->kelvin >= 1500 && balance->kelvin <= 25000 && fabs(balance->tint) <= 150))
-        return rn_fail(context, RN_ERROR_ARGUMENT, "white balance takes 1500 to 25000 K, and a tint of -150 to 150");
+        return rn_fail(context, RN_ERROR_ARGUMENT,
+                       "white balance takes 1500 to 25000 K, and a tint of -150 to 150");
     const rn_vector neutral = by_gains ? (rn_vector){{1 / gains[0], 1 / gains[1], 1 / gains[2]}}
                                        : rn_camera_neutral(profile, balance->kelvin, balance->tint);
     for (int c = 0; c < 3; c++)
@@ -43,10 +46,15 @@ static rn_status plan(rn_context *context, const rn_colour_profile *profile, con
             return rn_fail(context, RN_ERROR_INPUT, "the colour matrix or white balance is not usable");
     }
     const bool curved = options->curve == RN_CURVE_CAMERA;
-    const double shoulder = 4; /* the light that the camera curve takes in by itself */
-    const double squeeze = curved ? find_squeeze(exp2(profile->baseline_exposure), profile->finished ? 1 : shoulder) : 0;
+    /* The camera curve holds two stops over white by itself. A wider range is squeezed first, and the more so
+     * the wider it is, or its highlights would all lie on the shoulder. */
+    const double range = exp2(profile->baseline_exposure), shoulder = 4;
+    const double room = fmax(shoulder * pow(fmin(shoulder / range, 1), 0.4), 1);
+    /* A wide bracket of finished pictures needs back the contrast that squeezing takes. */
+    const bool toned = profile->finished && range <= shoulder;
+    const double squeeze = curved ? find_squeeze(range, toned ? 1 : room) : 0;
     args->squeeze = (float)squeeze;
-    args->white = !curved || profile->finished ? 0 : (float)(squeeze ? log1p(squeeze * gain) / squeeze : gain);
+    args->white = !curved || toned ? 0 : (float)(squeeze ? log1p(squeeze * gain) / squeeze : gain);
     args->gamma = (float)rn_describe_space(options->space).gamma;
     return RN_OK;
 }
@@ -66,8 +74,10 @@ rn_status rn_render(rn_context *context, const rn_array *camera_rgb, const rn_co
     if (!profile || camera_rgb->channels != 3 || camera_rgb->type == RN_U8 || picture->type == RN_F32)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "rendering takes a profile and three channels, u16 or f32 to u8 or u16");
-    if (!(fabs(chosen.exposure) <= 16) || (unsigned)chosen.curve > RN_CURVE_NONE || !rn_describe_space(chosen.space).name)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "exposure must be -16 to 16, and the curve and space known ones");
+    if (!(fabs(chosen.exposure) <= 16) || (unsigned)chosen.curve > RN_CURVE_NONE ||
+        !rn_describe_space(chosen.space).name)
+        return rn_fail(context, RN_ERROR_ARGUMENT,
+                       "exposure must be -16 to 16, and the curve and space known ones");
     rn_colour_profile balanced = *profile;
     RN_TRY(rn_set_white_balance(context, &chosen.white_balance, &balanced));
     render_args args;

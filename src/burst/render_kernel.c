@@ -6,8 +6,8 @@ enum { THREADS = 256, TILE_W = 256, TILE_H = 8 };
 
 /* A toe from the power and a shoulder from the ratio. */
 INLINE vf camera_curve(vf light) {
-    const vf root = vsqrt(vsqrt(light)), raised = light * root;
-    return raised / (raised + 0.45f);
+    const vf raised = light * (vsqrt(light) + 0.06f);
+    return raised / (raised + 0.27f);
 }
 
 /* All channels alike, which keeps the colour. */
@@ -42,7 +42,9 @@ KERNEL(render, TILE_W, TILE_H) {
         vf light[3];
         UNROLL
         for (int c = 0; c < 3; c++)
-            light[c] = vmax(camera[0] * a->matrix[c][0] + camera[1] * a->matrix[c][1] + camera[2] * a->matrix[c][2], 0.0f);
+            light[c] =
+                vmax(camera[0] * a->matrix[c][0] + camera[1] * a->matrix[c][1] + camera[2] * a->matrix[c][2],
+                     0.0f);
         if (a->squeeze > 0) squeeze_light(a->squeeze, light);
         UNROLL
         for (int c = 0; c < 3; c++) {

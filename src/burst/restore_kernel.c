@@ -27,7 +27,8 @@ KERNEL(restore, CELLS_W, CELLS_H) {
     const int right = rn_min(left + 2 * rn_min(own.width, CELLS_W), a->out.result.width);
     FOR_TILE(x, y, 2 * CELLS_W, 2 * CELLS_H) {
         const int column = left + skipped + x, row = top + y;
-        if (column >= right || y >= 2 * own.height || row < a->out.top || row >= a->out.top + a->out.result.height)
+        if (column >= right || y >= 2 * own.height || row < a->out.top ||
+            row >= a->out.top + a->out.result.height)
             continue;
         vf z[3];
         read_corrected(cells, &shuffled.channel[0][y][skipped + x], column, row, z);

@@ -191,7 +191,8 @@ INLINE void follow(const weigh_args *a, const stage *s, place at, int level, int
 INLINE vf tolerance(const rn_guides *guides, vf scale, vf luma) {
     if (!guides->uneven) return scale;
     const vf light = vmax(luma - RN_LUMA_ZERO, 0.0f);
-    return scale / (1.0f + scale * ((light * guides->excuse[2] + guides->excuse[1]) * light + guides->excuse[0]));
+    return scale /
+           (1.0f + scale * ((light * guides->excuse[2] + guides->excuse[1]) * light + guides->excuse[0]));
 }
 
 /* Leaves in s->one the local mean of the ratio along a flow, two pixels in from the span's corner. */
@@ -216,7 +217,7 @@ INLINE void compare(const weigh_args *a, stage *s, place at, const rn_guides *gu
                 load(&s->colour[c][y][x]));
         store(&s->colour_ratio[y][x],
               (difference[0] + vmin(difference[1], difference[2])) *
- tolerance(guides, load(&s->colour_scale[y][x]), load_evens(&s->luma[2 * y][2 * x])));
+                  tolerance(guides, load(&s->colour_scale[y][x]), load_evens(&s->luma[2 * y][2 * x])));
     }
     SYNC();
     FOR_TILE(x, y, SPAN_W, SPAN_H) {

@@ -18,13 +18,15 @@ KERNEL(shade, TILE_W, TILE_H) {
         if (count <= 0) continue;
         const between across = locate(lane_position(tile.x + x) * a->step[0] + a->origin[0], a->gains.width);
         vf above[3] = {0}, below[3] = {0};
-        for (int y = tile.y + strip, known = -1; y < rn_min(tile.y + PER_DEVICE(TILE_H, strip + 1), image->height); y++) {
+        for (int y = tile.y + strip, known = -1;
+             y < rn_min(tile.y + PER_DEVICE(TILE_H, strip + 1), image->height); y++) {
             const between down = locate(splat((float)y * a->step[1] + a->origin[1]), a->gains.height);
             const int row = first(down.index);
             char *pixel = (char *)image->data + y * image->row_stride + (tile.x + x) * image->pixel_stride;
             UNROLL
             for (int c = 0; c < 3; c++) {
-                if (row != known) above[c] = gain_across(a, row, across, c), below[c] = gain_across(a, row + 1, across, c);
+                if (row != known)
+                    above[c] = gain_across(a, row, across, c), below[c] = gain_across(a, row + 1, across, c);
                 const vf value = image->type == RN_U16 ? load_some_u16((uint16_t *)pixel + c, 3, count)
                                                        : load_some((float *)pixel + c, 3, count);
                 const vf gain = mix(above[c], below[c], vclamp(down.fraction, 0.0f, 1.0f));

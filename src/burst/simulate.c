@@ -72,10 +72,11 @@ static rn_status check_options(rn_context *context, const rn_simulate_options *o
     if (!sound)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "the sensor's pattern, levels or noise cannot be simulated");
-    if (!(fabs(options->exposure) <= 30 && options->vignette >= 0 && options->vignette <= 0.9 && options->defects >= 0 &&
-          options->defects <= 0.1 && options->early_clip >= 0 && options->early_clip <= 0.99 && options->blur >= 0 &&
-          options->blur <= 100))
-        return rn_fail(context, RN_ERROR_ARGUMENT, "exposure, vignette, defects, early_clip or blur is out of range");
+    if (!(fabs(options->exposure) <= 30 && options->vignette >= 0 && options->vignette <= 0.9 &&
+          options->defects >= 0 && options->defects <= 0.1 && options->early_clip >= 0 &&
+          options->early_clip <= 0.99 && options->blur >= 0 && options->blur <= 100))
+        return rn_fail(context, RN_ERROR_ARGUMENT,
+                       "exposure, vignette, defects, early_clip or blur is out of range");
     if (options->shift >= 0 && options->shift <= 10000 && options->roll >= 0 && options->roll <= 45)
         return RN_OK;
     return rn_fail(context, RN_ERROR_ARGUMENT, "shift must be 0 to 10000, and roll 0 to 45");
@@ -97,7 +98,9 @@ rn_status rn_simulate_frame(rn_context *context, const rn_array *scene, const rn
     RN_TRY(check_options(context, &chosen));
     RN_TRY(rn_array_check(context, pixels, "frame"));
     const double across = (double)scene->width / pixels->width, down = (double)scene->height / pixels->height;
-    if (pixels->type != RN_U16 || (pixels->channels != 1 && (pixels->channels != 3 || chosen.sensor.period != 1)) || fmax(across, down) > RN_MAX_SCENE_SCALE)
+    if (pixels->type != RN_U16 ||
+        (pixels->channels != 1 && (pixels->channels != 3 || chosen.sensor.period != 1)) ||
+        fmax(across, down) > RN_MAX_SCENE_SCALE)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "a frame is u16 that suits the sensor, at least a quarter of the scene each way");
     rn_matrix motion;

@@ -70,11 +70,14 @@ KERNEL(expose, TILE_W, TILE_H) {
     FOR_TILE(x, y, TILE_W, TILE_H) {
         const int column = tile.x + x, row = tile.y + y;
         if (column >= a->pixels.width || row >= a->pixels.height) continue;
-        const vi phase = remainder_of(lane_index(column), sensor->period) + row % sensor->period * RN_MAX_PERIOD;
-        const vi colour = sensor->period > 1 ? to_int(gather(a->colour[0], phase)) : isplat(channels > 1 ? tile.z : 1);
+        const vi phase =
+            remainder_of(lane_index(column), sensor->period) + row % sensor->period * RN_MAX_PERIOD;
+        const vi colour =
+            sensor->period > 1 ? to_int(gather(a->colour[0], phase)) : isplat(channels > 1 ? tile.z : 1);
         const vf light = add_defects(a, gather_light(a, column, row, colour), column, row);
         const vf variance = light * gather(sensor->noise.a, colour) + gather(sensor->noise.b, colour);
-        const vi key = hash(hash(hash(isplat(a->seed), isplat(a->index + 1)), isplat(row)), lane_index(column));
+        const vi key =
+            hash(hash(hash(isplat(a->seed), isplat(a->index + 1)), isplat(row)), lane_index(column));
         const vf signal = vmin(light + normal(key, 2 * tile.z) * vsqrt(variance), a->clip);
         const vf black = gather(sensor->black[0], phase + tile.z);
         uint16_t *pixels = (uint16_t *)((char *)a->pixels.data + row * a->pixels.row_stride);

@@ -10,7 +10,7 @@ typedef struct expose_args {
     rn_sensor sensor;
     float to_scene[3][3]; /* from the frame's pixels to the scene's */
     float colour[RN_MAX_PERIOD][RN_MAX_PERIOD];
-    int samples, across;  /* down each pixel, and across it */
+    int samples, across; /* down each pixel, and across it */
     float gain, vignette, defects, clip, blur;
     int seed, index;
 } expose_args;

@@ -30,7 +30,8 @@ static bool hardly_move(const rn_merge_state *m, const rn_motion *motions) {
     int count = 0;
     for (int i = 0; i < m->count; i++) {
         const float *h = motions[i].h;
-        const float shift = hypotf(h[2], h[5]) * half, turn = hypotf(hypotf(h[0], h[3]) * x, hypotf(h[1], h[4]) * y);
+        const float shift = hypotf(h[2], h[5]) * half,
+                    turn = hypotf(hypotf(h[0], h[3]) * x, hypotf(h[1], h[4]) * y);
         if (i != m->summary.reference) distances[count++] = hypotf(shift, turn);
     }
     return count && rn_median(distances, count) < STILL;
@@ -73,7 +74,8 @@ rn_status rn_summarise(rn_merge_state *m) {
     }
     summary->still = hardly_move(m, motions);
     summary->result_noise = rn_scale_noise(summary->noise, m->result_gain);
-    for (int c = 0; c < 3; c++) summary->result_noise.a[c] /= precision, summary->result_noise.b[c] /= precision;
+    for (int c = 0; c < 3; c++)
+        summary->result_noise.a[c] /= precision, summary->result_noise.b[c] /= precision;
     summary->reference = m->members[summary->reference].index;
     return m->options.details ? fill_map(m, m->options.details) : RN_OK;
 }

@@ -1,6 +1,6 @@
 /* A file may state a white level that its sensor never reaches. Green then stops below it while red and blue
- * go on rising, and what should be white turns magenta. Clipping shows as a plateau: the brightest samples have
- * less noise than any real light would give them. */
+ * go on rising, and what should be white turns magenta. Clipping shows as a plateau: the brightest samples
+ * have less noise than any real light would give them. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,7 +10,8 @@
 #define LOWEST_WHITE (1.0f / 70) /* of the stated one, as when 10 bits are called 16 */
 
 int rn_plateau_parts(const rn_merge_state *m) {
-    const rn_tile tiles = rn_tiles(RN_KERNEL_FOR(m->context, find_plateau), m->sensor.width, m->sensor.height, 1);
+    const rn_tile tiles =
+        rn_tiles(RN_KERNEL_FOR(m->context, find_plateau), m->sensor.width, m->sensor.height, 1);
     return RN_HEIGHTS * tiles.x * tiles.y;
 }
 
@@ -31,7 +32,9 @@ static rn_status measure(rn_merge_state *m, const rn_slot *slot, float *height) 
     return status;
 }
 
-static float deviation(const rn_noise *noise, float signal) { return sqrtf(noise->a[1] * signal + noise->b[1]); }
+static float deviation(const rn_noise *noise, float signal) {
+    return sqrtf(noise->a[1] * signal + noise->b[1]);
+}
 
 static rn_status try_frame(rn_merge_state *m, int frame, bool bracket) {
     float height[RN_HEIGHTS] = {0};

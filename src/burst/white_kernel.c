@@ -21,8 +21,8 @@ KERNEL(find_plateau, TILE_W, TILE_H) {
         least = least * mosaic->gain[1] + mosaic->offset[1];
         height[RN_PEAK] = vmax(height[RN_PEAK], pair * mosaic->gain[1] + mosaic->offset[1]);
         height[RN_PLATEAU] = vmax(height[RN_PLATEAU], least);
-        height[RN_BALANCED_PLATEAU] =
-            vmax(height[RN_BALANCED_PLATEAU], least * gather(a->balance, phase_of(&a->sensor, tile.x + x, y)));
+        height[RN_BALANCED_PLATEAU] = vmax(height[RN_BALANCED_PLATEAU],
+                                           least * gather(a->balance, phase_of(&a->sensor, tile.x + x, y)));
     }
     const int part = tile.y / TILE_H * rn_ceil_div(a->sensor.width, TILE_W) + tile.x / TILE_W;
     UNROLL

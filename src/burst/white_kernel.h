@@ -3,7 +3,8 @@
 
 #include "burst/planes.h"
 
-/* The highest signal that two samples of one colour reach, that twelve do, and that twelve do once balanced. */
+/* The highest signal that two samples of one colour reach, that twelve do, and that twelve do once balanced.
+ */
 enum { RN_PEAK, RN_PLATEAU, RN_BALANCED_PLATEAU, RN_HEIGHTS };
 
 /* Writes parts[tile][height]. Launched over the frame. */

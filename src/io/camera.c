@@ -21,9 +21,11 @@ static void read_amount(const rn_tags *tags, int id, float *amount) {
 
 static void read_time(const rn_tags *tags, double *time) {
     struct tm parts = {0};
-    if (strptime(rn_get_text(tags, RN_EXIF, EXIFTAG_DATETIMEORIGINAL), TIME_FORMAT, &parts)) *time = (double)timegm(&parts);
+    if (strptime(rn_get_text(tags, RN_EXIF, EXIFTAG_DATETIMEORIGINAL), TIME_FORMAT, &parts))
+        *time = (double)timegm(&parts);
     const char *digit = rn_get_text(tags, RN_EXIF, EXIFTAG_SUBSECTIMEORIGINAL);
-    for (int place = 1; *time && *digit >= '0' && *digit <= '9'; place++) *time += (*digit++ - '0') * pow(10, -place);
+    for (int place = 1; *time && *digit >= '0' && *digit <= '9'; place++)
+        *time += (*digit++ - '0') * pow(10, -place);
 }
 
 void rn_read_exif(const rn_tags *tags, rn_raw_info *info) {
@@ -47,21 +49,25 @@ static void read_noise(const rn_tags *tags, rn_noise *noise) {
     double pairs[3][2];
     const bool each = rn_get_numbers(tags, RN_MAIN, RN_TAG_NOISE_PROFILE, 6, pairs);
     if (!each && !rn_get_numbers(tags, RN_MAIN, RN_TAG_NOISE_PROFILE, 2, pairs)) return;
-    for (int c = 0; c < 3; c++) noise->a[c] = (float)pairs[each ? c : 0][0], noise->b[c] = (float)pairs[each ? c : 0][1];
+    for (int c = 0; c < 3; c++)
+        noise->a[c] = (float)pairs[each ? c : 0][0], noise->b[c] = (float)pairs[each ? c : 0][1];
 }
 
 static void read_crop(const rn_tags *tags, rn_raw_info *info) {
     double origin[2] = {0}, size[2];
     rn_get_numbers(tags, RN_MAIN, TIFFTAG_DEFAULTCROPORIGIN, 2, origin);
     if (!rn_get_numbers(tags, RN_MAIN, TIFFTAG_DEFAULTCROPSIZE, 2, size)) return;
-    const double right = fmin(origin[0] + size[0], info->width), bottom = fmin(origin[1] + size[1], info->height);
+    const double right = fmin(origin[0] + size[0], info->width),
+                 bottom = fmin(origin[1] + size[1], info->height);
     if (origin[0] >= 0 && origin[1] >= 0 && right >= origin[0] + 2 && bottom >= origin[1] + 2)
-        info->crop = (rn_box){(int)lround(origin[0]), (int)lround(origin[1]), (int)lround(right), (int)lround(bottom)};
+        info->crop =
+            (rn_box){(int)lround(origin[0]), (int)lround(origin[1]), (int)lround(right), (int)lround(bottom)};
 }
 
 void rn_read_dng_tags(const rn_tags *tags, rn_raw_info *info) {
     rn_colour_profile *colour = &info->camera.colour;
-    read_text(tags, RN_MAIN, TIFFTAG_UNIQUECAMERAMODEL, info->camera.unique_model, sizeof info->camera.unique_model);
+    read_text(tags, RN_MAIN, TIFFTAG_UNIQUECAMERAMODEL, info->camera.unique_model,
+              sizeof info->camera.unique_model);
     read_noise(tags, &info->sensor.noise);
     read_crop(tags, info);
     rn_get_numbers(tags, RN_MAIN, TIFFTAG_ANALOGBALANCE, 3, colour->analog_balance);
@@ -94,10 +100,12 @@ void rn_put_exif(const rn_camera *camera, rn_tags *tags) {
     offer_amount(tags, EXIFTAG_FNUMBER, TIFF_RATIONAL, camera->aperture);
     offer_amount(tags, EXIFTAG_ISOSPEEDRATINGS, TIFF_SHORT, camera->iso);
     offer_amount(tags, EXIFTAG_FOCALLENGTH, TIFF_RATIONAL, camera->focal_length);
-    if (!rn_find_tag(tags, RN_EXIF, EXIFTAG_EXIFVERSION)) rn_put_tag(tags, RN_EXIF, EXIFTAG_EXIFVERSION, TIFF_UNDEFINED, 4, "0232");
+    if (!rn_find_tag(tags, RN_EXIF, EXIFTAG_EXIFVERSION))
+        rn_put_tag(tags, RN_EXIF, EXIFTAG_EXIFVERSION, TIFF_UNDEFINED, 4, "0232");
     struct tm parts;
     char text[32];
-    if (!(camera->time > 0 && camera->time < 1e11) || rn_find_tag(tags, RN_EXIF, EXIFTAG_DATETIMEORIGINAL)) return;
+    if (!(camera->time > 0 && camera->time < 1e11) || rn_find_tag(tags, RN_EXIF, EXIFTAG_DATETIMEORIGINAL))
+        return;
     const long long hundredths = llround(camera->time * 100);
     strftime(text, sizeof text, TIME_FORMAT, gmtime_r(&(time_t){hundredths / 100}, &parts));
     rn_put_text(tags, RN_EXIF, EXIFTAG_DATETIMEORIGINAL, text);
@@ -106,7 +114,8 @@ void rn_put_exif(const rn_camera *camera, rn_tags *tags) {
 }
 
 static void put_matrix(rn_tags *tags, int id, const void *matrix) {
-    if (!rn_matrix_is_zero(rn_matrix_from(matrix))) rn_put_numbers(tags, RN_MAIN, id, TIFF_SRATIONAL, 9, matrix);
+    if (!rn_matrix_is_zero(rn_matrix_from(matrix)))
+        rn_put_numbers(tags, RN_MAIN, id, TIFF_SRATIONAL, 9, matrix);
 }
 
 void rn_put_colour(const rn_colour_profile *colour, rn_tags *tags) {

@@ -17,8 +17,11 @@ static void carry(const rn_tag *tag, rn_tags *to) {
 }
 
 void rn_carry_exif(const rn_tags *from, rn_tags *to) {
-    static const id_range kept[] = {{TIFFTAG_IMAGEDESCRIPTION, TIFFTAG_MODEL}, {TIFFTAG_DATETIME, 0},
-                                    {TIFFTAG_ARTIST, 0}, {TIFFTAG_COPYRIGHT, 0}, {0}};
+    static const id_range kept[] = {{TIFFTAG_IMAGEDESCRIPTION, TIFFTAG_MODEL},
+                                    {TIFFTAG_DATETIME, 0},
+                                    {TIFFTAG_ARTIST, 0},
+                                    {TIFFTAG_COPYRIGHT, 0},
+                                    {0}};
     /* These describe the old file's pixels, or point into it. */
     static const id_range dropped[] = {{1, EXIFTAG_EXPOSURETIME - 1},
                                        {EXIFTAG_COMPONENTSCONFIGURATION, EXIFTAG_COMPRESSEDBITSPERPIXEL},
@@ -34,7 +37,8 @@ void rn_carry_exif(const rn_tags *from, rn_tags *to) {
     for (const rn_tag *tag = from->tag; tag < from->tag + from->count; tag++) {
         const size_t bytes = rn_tag_bytes(tag->type, tag->count) + 16;
         if (bytes > MOST_EXIF_BYTES || bytes > room) continue;
-        if (tag->directory == RN_MAIN ? !is_among(tag->id, kept) : tag->directory == RN_EXIF && is_among(tag->id, dropped))
+        if (tag->directory == RN_MAIN ? !is_among(tag->id, kept)
+                                      : tag->directory == RN_EXIF && is_among(tag->id, dropped))
             continue;
         carry(tag, to);
         room -= bytes;
@@ -55,6 +59,7 @@ void rn_carry_dng_tags(const rn_tags *from, bool whole_frame, rn_tags *to) {
                                     {52537, 0},
                                     {0}};
     for (const rn_tag *tag = from->tag; tag < from->tag + from->count; tag++)
-        if (tag->directory == RN_MAIN && (is_among(tag->id, kept) || (whole_frame && tag->id == RN_TAG_GAIN_TABLE)))
+        if (tag->directory == RN_MAIN &&
+            (is_among(tag->id, kept) || (whole_frame && tag->id == RN_TAG_GAIN_TABLE)))
             carry(tag, to);
 }

@@ -37,7 +37,8 @@ bool rn_encode_exif(rn_tags *tags, char **bytes, size_t *size);
 typedef enum rn_depth {
     RN_HEADER_ONLY,
     RN_GLIMPSE, /* at any size that is quick */
-    RN_WHOLE
+    RN_WHOLE,
+    RN_REPAIRED /* whole, and without defects if it comes demosaiced from LibRaw */
 } rn_depth;
 
 /* An ordinary picture as it is stored. End with rn_picture_destroy, whatever the status. */
@@ -56,8 +57,8 @@ rn_status rn_decode_jpeg(FILE *file, rn_picture *picture);
 rn_status rn_decode_tiff(FILE *file, rn_picture *picture);
 void rn_picture_destroy(rn_picture *picture);
 
-/* For decoders: describes the pixels and allocates them, unless only the header is wanted; keeps a profile; and
- * notes a failure. */
+/* For decoders: describes the pixels and allocates them, unless only the header is wanted; keeps a profile;
+ * and notes a failure. */
 rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uint32_t height, int channels);
 void rn_keep_icc(rn_picture *picture, const void *bytes, size_t size);
 rn_status rn_picture_fails(rn_picture *picture, rn_status status, const char *cause);

@@ -99,8 +99,7 @@ static rn_status check_replaceable(rn_context *context, const rn_output *output)
     return rn_fail(context, RN_ERROR_OUTPUT, "%s: exists already; --force replaces it", output->path);
 }
 
-rn_status rn_check_not_input(rn_context *context, const char *path, const char *const *inputs,
-                                 int count) {
+rn_status rn_check_not_input(rn_context *context, const char *path, const char *const *inputs, int count) {
     struct stat target, input;
     if (stat(path, &target) != 0)
         return errno == ENAMETOOLONG ? rn_fail(context, RN_ERROR_OUTPUT, "%s: %s", path, strerror(errno))

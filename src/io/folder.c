@@ -23,7 +23,8 @@ static int compare_naturally(const FTSENT **one, const FTSENT **other) {
         }
         a += strspn(a, "0"), b += strspn(b, "0");
         const size_t length = strspn(a, DIGITS), other_length = strspn(b, DIGITS);
-        const int difference = length != other_length ? (length > other_length) - (length < other_length) : strncmp(a, b, length);
+        const int difference = length != other_length ? (length > other_length) - (length < other_length)
+                                                      : strncmp(a, b, length);
         if (difference) return difference;
         a += length, b += length;
     }
@@ -36,10 +37,12 @@ static bool has_ending(const char *path, const char *endings) {
     return dot && snprintf(word, sizeof word, "%s ", dot) < (int)sizeof word && strcasestr(endings, word);
 }
 
-/* What a file holds decides whether it is a frame. Its name only decides whether one that fails is worth a word. */
+/* What a file holds decides whether it is a frame. Its name only decides whether one that fails is worth a
+ * word. */
 static bool is_named_as_frame(const char *path) {
-    return has_ending(path, ".jpg .jpeg .png .tif .tiff .dng .3fr .arw .cr2 .cr3 .crw .dcr .erf .fff .iiq .kdc .mef .mos "
-                            ".mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 .srf .srw .x3f ");
+    return has_ending(
+        path, ".jpg .jpeg .png .tif .tiff .dng .3fr .arw .cr2 .cr3 .crw .dcr .erf .fff .iiq .kdc .mef .mos "
+              ".mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 .srf .srw .x3f ");
 }
 
 static void probe(void *user, int64_t index) {
@@ -62,9 +65,12 @@ static bool has_raw_twin(const rn_folder *folder, int index) {
     const char *path = folder->entry[index].path;
     const size_t stem = stem_length(path);
     for (int step = -1; step <= 1; step += 2) {
-        for (int i = index + step; i >= 0 && i < folder->count && strncasecmp(folder->entry[i].path, path, stem) == 0; i += step) {
+        for (int i = index + step;
+             i >= 0 && i < folder->count && strncasecmp(folder->entry[i].path, path, stem) == 0; i += step) {
             const rn_entry *other = &folder->entry[i];
-            if (other->status == RN_OK && !other->info.is_picture && !other->info.is_result && stem_length(other->path) == stem) return true;
+            if (other->status == RN_OK && !other->info.is_picture && !other->info.is_result &&
+                stem_length(other->path) == stem)
+                return true;
         }
     }
     return false;
@@ -94,21 +100,26 @@ static rn_status add(rn_context *context, rn_folder *folder, const char *path) {
 }
 
 /* A .THM file is a JPEG, but only a video's thumbnail. */
-static rn_status walk(rn_context *context, FTS *tree, bool descend, const struct stat *except, rn_folder *folder) {
+static rn_status walk(rn_context *context, FTS *tree, bool descend, const struct stat *except,
+                      rn_folder *folder) {
     for (FTSENT *at; (at = fts_read(tree));) {
         const bool top = at->fts_level == FTS_ROOTLEVEL, hidden = !top && at->fts_name[0] == '.';
         if (at->fts_info == FTS_D && !top &&
-            (hidden || !descend || (at->fts_statp->st_ino == except->st_ino && at->fts_statp->st_dev == except->st_dev)))
+            (hidden || !descend ||
+             (at->fts_statp->st_ino == except->st_ino && at->fts_statp->st_dev == except->st_dev)))
             fts_set(tree, at, FTS_SKIP);
         if (top && at->fts_info != FTS_D && at->fts_info != FTS_DP)
-            return rn_fail(context, RN_ERROR_INPUT, "%s: %s", at->fts_path, strerror(at->fts_errno ? at->fts_errno : ENOTDIR));
-        if ((at->fts_info == FTS_F || at->fts_info == FTS_SLNONE) && !hidden && !has_ending(at->fts_name, ".thm "))
+            return rn_fail(context, RN_ERROR_INPUT, "%s: %s", at->fts_path,
+                           strerror(at->fts_errno ? at->fts_errno : ENOTDIR));
+        if ((at->fts_info == FTS_F || at->fts_info == FTS_SLNONE) && !hidden &&
+            !has_ending(at->fts_name, ".thm "))
             RN_TRY(add(context, folder, at->fts_path));
     }
     return RN_OK;
 }
 
-rn_status rn_read_folder(rn_context *context, const char *path, bool descend, const char *except, rn_folder *folder) {
+rn_status rn_read_folder(rn_context *context, const char *path, bool descend, const char *except,
+                         rn_folder *folder) {
     *folder = (rn_folder){0};
     struct stat excepted = {0};
     if (except) stat(except, &excepted);

@@ -30,7 +30,8 @@ static rn_status admit(rn_context *context, rn_frames *f, const probe *probes, i
     const char *path = f->paths[index];
     const rn_raw_info *info = &f->input[index].info;
     char why[RN_MESSAGE_SIZE / 2];
-    if (probes[index].status != RN_OK) return rn_fail(context, probes[index].status, "%s", probes[index].message);
+    if (probes[index].status != RN_OK)
+        return rn_fail(context, probes[index].status, "%s", probes[index].message);
     if (rn_check_frame_size(context, info->width, info->height) != RN_OK)
         return rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: %s", path, rn_message(context));
     if (!rn_inputs_match(&f->input[0].info, info, why, sizeof why))
@@ -44,7 +45,8 @@ static rn_status admit(rn_context *context, rn_frames *f, const probe *probes, i
     return RN_OK;
 }
 
-rn_status rn_frames_open(rn_context *context, rn_frames *f, const char *const *paths, int count, const rn_read_options *options) {
+rn_status rn_frames_open(rn_context *context, rn_frames *f, const char *const *paths, int count,
+                         const rn_read_options *options) {
     *f = (rn_frames){.paths = paths,
                      .path_count = count,
                      .options = options ? *options : (rn_read_options){0},
@@ -65,7 +67,8 @@ rn_status rn_frames_open(rn_context *context, rn_frames *f, const char *const *p
 }
 
 rn_status rn_frames_read_masters(rn_context *context, rn_frames *f) {
-    if (f->options.flat_count > 0 && !(f->flat = malloc(sizeof *f->flat))) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    if (f->options.flat_count > 0 && !(f->flat = malloc(sizeof *f->flat)))
+        return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     return rn_read_masters(context, &f->options, &f->input->info, f->paths[0], &f->masters, f->flat);
 }
 
@@ -74,7 +77,7 @@ static rn_status acquire(void *user, int index, rn_frame *frame, char *message) 
     const char *path = rn_frame_path(f, index);
     rn_input *input = &f->input[index];
     const rn_raw_info probed = input->info;
-    rn_status status = rn_input_open(input, path, &f->options, RN_WHOLE, message);
+    rn_status status = rn_input_open(input, path, &f->options, f->repairs ? RN_REPAIRED : RN_WHOLE, message);
     if (status == RN_OK && !rn_inputs_match(&probed, &input->info, message, RN_MESSAGE_SIZE))
         status = rn_describe(message, RN_ERROR_INPUT, path, "its pixels do not fit its header");
     if (status != RN_OK) {
@@ -83,7 +86,8 @@ static rn_status acquire(void *user, int index, rn_frame *frame, char *message) 
     }
     rn_apply_masters(&f->masters, input);
     const rn_box *r = &f->region;
-    *frame = (rn_frame){rn_array_region(&input->pixels, r->x0, r->y0, r->x1 - r->x0, r->y1 - r->y0), input->info.sensor, path};
+    *frame = (rn_frame){rn_array_region(&input->pixels, r->x0, r->y0, r->x1 - r->x0, r->y1 - r->y0),
+                        input->info.sensor, path};
     return RN_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct rn_frames {
     int *path_of;    /* for each frame */
     rn_input *input; /* for each frame */
     rn_box region;   /* what is merged of a frame; the caller may narrow it */
+    bool repairs;    /* set by the caller */
     rn_masters masters;
     rn_gain_grid *flat; /* the smooth part of the flats, or NULL */
 } rn_frames;
@@ -25,6 +26,8 @@ rn_status rn_frames_read_masters(rn_context *context, rn_frames *frames);
 rn_source rn_frames_source(rn_frames *frames);
 void rn_frames_close(rn_frames *frames);
 
-static inline const char *rn_frame_path(const rn_frames *frames, int frame) { return frames->paths[frames->path_of[frame]]; }
+static inline const char *rn_frame_path(const rn_frames *frames, int frame) {
+    return frames->paths[frames->path_of[frame]];
+}
 
 #endif

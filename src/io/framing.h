@@ -13,7 +13,7 @@ typedef struct rn_framing {
 } rn_framing;
 
 /* `crop` is as in rn_write_options. */
-rn_status rn_choose_framing(rn_context *context, const rn_raw_info *info, rn_box crop, double scale, bool keeps_margins,
-                            rn_framing *framing);
+rn_status rn_choose_framing(rn_context *context, const rn_raw_info *info, rn_box crop, double scale,
+                            bool keeps_margins, rn_framing *framing);
 
 #endif

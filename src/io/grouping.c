@@ -26,7 +26,8 @@ static void sort_shots(shot *shots, int count) {
     char why[1];
     for (int i = 0; i < count; i++) {
         const rn_raw_info *info = &shots[i].entry->info;
-        int camera = i && rn_inputs_match(&shots[i - 1].entry->info, info, why, sizeof why) ? shots[i - 1].camera : 0;
+        int camera =
+            i && rn_inputs_match(&shots[i - 1].entry->info, info, why, sizeof why) ? shots[i - 1].camera : 0;
         while (camera < i && !rn_inputs_match(&shots[camera].entry->info, info, why, sizeof why)) camera++;
         shots[i].camera = camera;
     }
@@ -40,7 +41,10 @@ static bool follows(const shot *before, const shot *after, double gap) {
     const rn_camera *early = &before->entry->info.camera, *late = &after->entry->info.camera;
     const char *one = before->entry->path, *other = after->entry->path;
     if (before->camera != after->camera) return false;
-    if (early->time || late->time) return late->time - early->time <= gap + (early->exposure_time > late->exposure_time ? early->exposure_time : late->exposure_time);
+    if (early->time || late->time)
+        return late->time - early->time <=
+               gap +
+                   (early->exposure_time > late->exposure_time ? early->exposure_time : late->exposure_time);
     return folder_length(one) == folder_length(other) && strncmp(one, other, folder_length(one)) == 0;
 }
 
@@ -54,13 +58,16 @@ static bool continues(const shot *shots, int count, int start, int i) {
     if (!shots[i].follows || i - start == RN_MAX_FRAMES) return false;
     return rn_same_scene(shots[i - 1].glimpse, shots[i].glimpse) ||
            (i - 2 >= start && rn_same_scene(shots[i - 2].glimpse, shots[i].glimpse)) ||
-           (i + 1 < count && shots[i + 1].follows && rn_same_scene(shots[i - 1].glimpse, shots[i + 1].glimpse));
+           (i + 1 < count && shots[i + 1].follows &&
+            rn_same_scene(shots[i - 1].glimpse, shots[i + 1].glimpse));
 }
 
-static rn_status group(rn_context *context, const rn_folder *folder, double gap, shot *shots, rn_glimpse *glimpses, rn_listing *listing) {
+static rn_status group(rn_context *context, const rn_folder *folder, double gap, shot *shots,
+                       rn_glimpse *glimpses, rn_listing *listing) {
     int count = 0;
     for (const rn_entry *entry = folder->entry; entry < folder->entry + folder->count; entry++) {
-        if (entry->status != RN_OK) RN_TRY(rn_list(context, &listing->skipped, &listing->skipped_count, "%s", entry->failure));
+        if (entry->status != RN_OK)
+            RN_TRY(rn_list(context, &listing->skipped, &listing->skipped_count, "%s", entry->failure));
         if (entry->status == RN_OK && !entry->info.is_result) shots[count++].entry = entry;
     }
     sort_shots(shots, count);
@@ -78,9 +85,11 @@ static rn_status group(rn_context *context, const rn_folder *folder, double gap,
     return RN_OK;
 }
 
-rn_status rn_find_bursts(rn_context *context, const char *path, const char *except, double gap, rn_listing *listing) {
+rn_status rn_find_bursts(rn_context *context, const char *path, const char *except, double gap,
+                         rn_listing *listing) {
     if (listing) *listing = (rn_listing){0};
-    if (!path || !listing || !(gap >= 0)) return rn_fail(context, RN_ERROR_ARGUMENT, "a folder, a gap and a listing are needed");
+    if (!path || !listing || !(gap >= 0))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "a folder, a gap and a listing are needed");
     rn_folder folder;
     rn_status status = rn_read_folder(context, path, true, except, &folder);
     const size_t room = (size_t)folder.count + 1;

@@ -11,9 +11,12 @@ bool rn_make_icc(const rn_space_info *space, rn_icc *icc) {
     static const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
     const double(*xy)[2] = space->primaries;
     const cmsCIExyY white = {space->white[0], space->white[1], 1};
-    const cmsCIExyYTRIPLE primaries = {{xy[0][0], xy[0][1], 1}, {xy[1][0], xy[1][1], 1}, {xy[2][0], xy[2][1], 1}};
-    cmsToneCurve *curve = space->gamma ? cmsBuildGamma(NULL, space->gamma) : cmsBuildParametricToneCurve(NULL, 4, srgb);
-    cmsHPROFILE profile = curve ? cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){curve, curve, curve}) : NULL;
+    const cmsCIExyYTRIPLE primaries = {
+        {xy[0][0], xy[0][1], 1}, {xy[1][0], xy[1][1], 1}, {xy[2][0], xy[2][1], 1}};
+    cmsToneCurve *curve =
+        space->gamma ? cmsBuildGamma(NULL, space->gamma) : cmsBuildParametricToneCurve(NULL, 4, srgb);
+    cmsHPROFILE profile =
+        curve ? cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){curve, curve, curve}) : NULL;
     cmsMLU *name = cmsMLUalloc(NULL, 1);
     const bool saved = profile && name && cmsMLUsetASCII(name, "en", "US", space->name) &&
                        cmsWriteTag(profile, cmsSigProfileDescriptionTag, name) &&
@@ -28,7 +31,8 @@ bool rn_make_icc(const rn_space_info *space, rn_icc *icc) {
 }
 
 static bool read_matrix(cmsHPROFILE profile, rn_colour_profile *colour) {
-    static const cmsTagSignature columns[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag, cmsSigBlueColorantTag};
+    static const cmsTagSignature columns[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
+                                              cmsSigBlueColorantTag};
     rn_matrix to_xyz;
     for (int c = 0; c < 3; c++) {
         const cmsCIEXYZ *xyz = cmsReadTag(profile, columns[c]);

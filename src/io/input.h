@@ -7,15 +7,17 @@
 
 typedef struct rn_input {
     rn_raw_info info;
-    rn_array pixels; /* once decoded. A glimpse may be a small picture of u8 */
-    bool developed;  /* LibRaw demosaiced it, so the file's colour tags no longer fit */
-    size_t overhead; /* bytes that it holds beside packed pixels */
+    rn_array pixels;       /* once decoded. A glimpse may be a small picture of u8 */
+    bool developed;        /* LibRaw demosaiced it, so the file's colour tags no longer fit */
+    int defects;           /* that were repaired before that */
+    size_t overhead;       /* bytes that it holds beside packed pixels */
     void *libraw, *memory; /* what holds the pixels */
     bool damaged;
 } rn_input;
 
 /* input.c. `options` may be NULL. Call rn_input_close whether or not it succeeds; that keeps `info`. */
-rn_status rn_input_open(rn_input *input, const char *path, const rn_read_options *options, rn_depth depth, char *message);
+rn_status rn_input_open(rn_input *input, const char *path, const rn_read_options *options, rn_depth depth,
+                        char *message);
 void rn_input_close(rn_input *input);
 /* Whether frames can be merged with each other. If not, `why` gets what is wrong with `other`. */
 bool rn_inputs_match(const rn_raw_info *first, const rn_raw_info *other, char *why, size_t size);

@@ -39,7 +39,8 @@ typedef struct encoding {
 static void write_exif(j_compress_ptr jpeg, const char *exif, size_t size) {
     const char name[] = "Exif\0";
     jpeg_write_m_header(jpeg, JPEG_APP0 + 1, (unsigned)(sizeof name + size));
-    for (size_t i = 0; i < sizeof name + size; i++) jpeg_write_m_byte(jpeg, i < sizeof name ? name[i] : exif[i - sizeof name]);
+    for (size_t i = 0; i < sizeof name + size; i++)
+        jpeg_write_m_byte(jpeg, i < sizeof name ? name[i] : exif[i - sizeof name]);
 }
 
 static bool begin(void **state, FILE *file, const rn_header *header) {
@@ -58,7 +59,7 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     jpeg_set_defaults(&e->jpeg);
     jpeg_set_quality(&e->jpeg, QUALITY, TRUE);
     e->jpeg.comp_info[0].h_samp_factor = e->jpeg.comp_info[0].v_samp_factor =
-        1; /* colour at full resolution */
+        1;                                     /* colour at full resolution */
     e->jpeg.write_JFIF_header = !header->tags; /* EXIF takes its place */
     jpeg_start_compress(&e->jpeg, TRUE);
     if (header->tags) write_exif(&e->jpeg, e->exif, exif_bytes);
@@ -97,7 +98,8 @@ bool rn_encode_jpeg(const rn_array *srgb, char **bytes, size_t *size) {
     if (!stream) return false;
     void *state = NULL;
     bool written = begin(&state, stream, &(rn_header){.width = srgb->width, .height = srgb->height});
-    for (int y = 0; y < srgb->height && written; y++) written = write_row(state, (char *)srgb->data + y * srgb->row_stride, y);
+    for (int y = 0; y < srgb->height && written; y++)
+        written = write_row(state, (char *)srgb->data + y * srgb->row_stride, y);
     written = end(state, written);
     return fclose(stream) == 0 && written;
 }
@@ -119,14 +121,16 @@ static rn_status decode(j_decompress_ptr jpeg, FILE *file, rn_picture *picture) 
     jpeg_read_header(jpeg, TRUE);
     read_icc(jpeg, picture);
     if (jpeg->num_components > 3) return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED, "a CMYK JPEG");
-    while (picture->depth == RN_GLIMPSE && jpeg->scale_denom < 8 && jpeg->image_width / jpeg->scale_denom > 256)
+    while (picture->depth == RN_GLIMPSE && jpeg->scale_denom < 8 &&
+           jpeg->image_width / jpeg->scale_denom > 256)
         jpeg->scale_denom *= 2;
     jpeg_calc_output_dimensions(jpeg);
     RN_TRY(rn_size_picture(picture, RN_U8, jpeg->output_width, jpeg->output_height, jpeg->output_components));
     const rn_array *pixels = &picture->pixels;
     if (pixels->data) jpeg_start_decompress(jpeg);
     while (pixels->data && jpeg->output_scanline < jpeg->output_height)
-        jpeg_read_scanlines(jpeg, (JSAMPROW[]){(JSAMPROW)pixels->data + jpeg->output_scanline * pixels->row_stride}, 1);
+        jpeg_read_scanlines(
+            jpeg, (JSAMPROW[]){(JSAMPROW)pixels->data + jpeg->output_scanline * pixels->row_stride}, 1);
     return RN_OK;
 }
 

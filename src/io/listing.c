@@ -28,7 +28,8 @@ void rn_listing_destroy(rn_listing *listing) {
 
 static bool belong_together(const rn_entry *one, const rn_entry *other) {
     char why[1];
-    return one->info.is_result == other->info.is_result && rn_inputs_match(&one->info, &other->info, why, sizeof why);
+    return one->info.is_result == other->info.is_result &&
+           rn_inputs_match(&one->info, &other->info, why, sizeof why);
 }
 
 /* Rensha's own results count only where there is nothing else, and RAW files win a tie. */
@@ -49,25 +50,29 @@ static rn_status list_folder(rn_context *context, const char *path, rn_folder *f
     for (const rn_entry *entry = folder->entry; entry < folder->entry + folder->count; entry++)
         if (entry->status != RN_OK) return rn_fail(context, entry->status, "%s", entry->failure);
     const rn_entry *usual = find_commonest(folder);
-    if (!usual) return rn_fail(context, RN_ERROR_INPUT, "%s: no RAW, JPEG, PNG or TIFF file is directly in it", path);
+    if (!usual)
+        return rn_fail(context, RN_ERROR_INPUT, "%s: no RAW, JPEG, PNG or TIFF file is directly in it", path);
     for (const rn_entry *entry = folder->entry; entry < folder->entry + folder->count; entry++) {
         char why[RN_MESSAGE_SIZE / 2];
         if (belong_together(usual, entry))
             RN_TRY(rn_list(context, &listing->paths, &listing->count, "%s", entry->path));
         else if (!entry->info.is_result && !rn_inputs_match(&usual->info, &entry->info, why, sizeof why))
-            RN_TRY(rn_list(context, &listing->skipped, &listing->skipped_count, "%s: %s %s", entry->path, why, usual->path));
+            RN_TRY(rn_list(context, &listing->skipped, &listing->skipped_count, "%s: %s %s", entry->path, why,
+                           usual->path));
     }
     return RN_OK;
 }
 
 rn_status rn_find_frames(rn_context *context, const char *const *paths, int count, rn_listing *listing) {
     if (listing) *listing = (rn_listing){0};
-    if (!listing || (count && !paths)) return rn_fail(context, RN_ERROR_ARGUMENT, "paths and a listing are needed");
+    if (!listing || (count && !paths))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "paths and a listing are needed");
     for (int i = 0; i < count; i++) {
         if (!paths[i]) return rn_fail(context, RN_ERROR_ARGUMENT, "a path is NULL");
         rn_folder folder = {0};
-        const rn_status status = rn_is_folder(paths[i]) ? list_folder(context, paths[i], &folder, listing)
-                                                        : rn_list(context, &listing->paths, &listing->count, "%s", paths[i]);
+        const rn_status status = rn_is_folder(paths[i])
+                                     ? list_folder(context, paths[i], &folder, listing)
+                                     : rn_list(context, &listing->paths, &listing->count, "%s", paths[i]);
         rn_folder_destroy(&folder);
         RN_TRY(status);
     }

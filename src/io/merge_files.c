@@ -42,11 +42,13 @@ static rn_status inherit(rn_context *context, job *j, const rn_merge_summary *su
     if (!writer->encoder->rendered && !input->developed && !input->info.is_picture) {
         rn_carry_dng_tags(&tags, j->framing.whole && summary->headroom == 1, &writer->tags);
         if (j->framing.whole) rn_carry_lens_opcodes(&tags, j->frames.flat, &writer->tags);
-        if (j->framing.whole && rn_find_tag(&tags, RN_MAIN, TIFFTAG_DEFAULTCROPSIZE)) rn_put_crop(j->framing.shown, &writer->tags);
+        if (j->framing.whole && rn_find_tag(&tags, RN_MAIN, TIFFTAG_DEFAULTCROPSIZE))
+            rn_put_crop(j->framing.shown, &writer->tags);
     }
     /* A flat measures the shading that a gain map would correct. */
     if (j->frames.flat) *j->shading = *j->frames.flat;
-    if (!j->frames.flat && !rn_read_gain_maps(&tags, &input->info, j->shading)) free(j->shading), j->shading = NULL;
+    if (!j->frames.flat && !rn_read_gain_maps(&tags, &input->info, j->shading))
+        free(j->shading), j->shading = NULL;
     writer->tags.out_of_memory |= tags.out_of_memory;
     rn_tags_destroy(&tags);
     return RN_OK;
@@ -56,16 +58,19 @@ static rn_status shade(rn_context *context, const job *j, const rn_array *band, 
     if (!j->shading) return RN_OK;
     const rn_raw_info *info = &j->frames.input->info;
     const rn_box *region = &j->framing.region;
-    const double per_pixel[] = {(RN_SHADING_WIDTH - 1.0) / info->width, (RN_SHADING_HEIGHT - 1.0) / info->height};
+    const double per_pixel[] = {(RN_SHADING_WIDTH - 1.0) / info->width,
+                                (RN_SHADING_HEIGHT - 1.0) / info->height};
     const double step[] = {per_pixel[0] * (region->x1 - region->x0) / j->framing.width,
                            per_pixel[1] * (region->y1 - region->y0) / j->framing.height};
-    const rn_shading shading = {rn_array_wrap(j->shading, RN_F32, RN_CPU, RN_SHADING_WIDTH, RN_SHADING_HEIGHT, 3),
-                                {region->x0 * per_pixel[0] + step[0] / 2, region->y0 * per_pixel[1] + (top + 0.5) * step[1]},
-                                {step[0], step[1]}};
+    const rn_shading shading = {
+        rn_array_wrap(j->shading, RN_F32, RN_CPU, RN_SHADING_WIDTH, RN_SHADING_HEIGHT, 3),
+        {region->x0 * per_pixel[0] + step[0] / 2, region->y0 * per_pixel[1] + (top + 0.5) * step[1]},
+        {step[0], step[1]}};
     return rn_shade(context, &shading, band);
 }
 
-static rn_status write_band(void *user, rn_context *context, const rn_array *band, int top, const rn_merge_summary *summary) {
+static rn_status write_band(void *user, rn_context *context, const rn_array *band, int top,
+                            const rn_merge_summary *summary) {
     job *j = user;
     if (top == 0) RN_TRY(inherit(context, j, summary));
     RN_TRY(shade(context, j, band, top));
@@ -76,10 +81,12 @@ static rn_status write_band(void *user, rn_context *context, const rn_array *ban
     const rn_array part = rn_array_region(band, box->x0, first - top, box->x1 - box->x0, end - first);
     const rn_status status = rn_writer_band(context, &j->writer, &part, first - box->y0);
     if (status != RN_ERROR_INPUT) return status;
-    return rn_fail(context, status, "%s: %s", rn_frame_path(&j->frames, summary->reference), rn_message(context));
+    return rn_fail(context, status, "%s: %s", rn_frame_path(&j->frames, summary->reference),
+                   rn_message(context));
 }
 
-static rn_status capture_before(void *user, rn_context *context, const rn_array *band, int top, const rn_merge_summary *summary) {
+static rn_status capture_before(void *user, rn_context *context, const rn_array *band, int top,
+                                const rn_merge_summary *summary) {
     (void)summary;
     job *j = user;
     RN_TRY(shade(context, j, band, top));
@@ -89,7 +96,8 @@ static rn_status capture_before(void *user, rn_context *context, const rn_array 
 /* The report compares the result with the reference alone, demosaiced and with all its grain. */
 static rn_status write_report(rn_context *context, job *j, const rn_merge_options *merge) {
     rn_frames alone = j->frames;
-    alone.count = 1, alone.input += j->summary.reference, alone.path_of += j->summary.reference;
+    alone.repairs = false, alone.count = 1, alone.input += j->summary.reference,
+    alone.path_of += j->summary.reference;
     const rn_source source = rn_frames_source(&alone);
     const rn_sink sink = {.type = RN_F32, .user = j, .write = capture_before};
     const rn_merge_options options = {.scale = merge->scale, .memory = merge->memory, .keep_defects = true};
@@ -109,10 +117,12 @@ static void tell(const job *j, rn_merge_summary *summary) {
     summary->frames_read += j->frames.path_count - j->frames.count;
     for (int i = 0; frames && i < j->frames.path_count; i++) {
         const int frame = j->frames.frame_of[i];
-        frames[i] = j->frames.path_of[frame] == i ? j->summary.frames[frame] : (rn_frame_summary){.use = RN_FRAME_REPEATED};
+        frames[i] = j->frames.path_of[frame] == i ? j->summary.frames[frame]
+                                                  : (rn_frame_summary){.use = RN_FRAME_REPEATED};
         if (frames[i].use != RN_FRAME_USED) continue;
         rn_matrix h = rn_product((rn_matrix){{{1, 0, x}, {0, 1, y}, {0, 0, 1}}},
-                                 rn_product(rn_matrix_from(frames[i].homography), (rn_matrix){{{1, 0, -x}, {0, 1, -y}, {0, 0, 1}}}));
+                                 rn_product(rn_matrix_from(frames[i].homography),
+                                            (rn_matrix){{{1, 0, -x}, {0, 1, -y}, {0, 0, 1}}}));
         for (int k = 0; k < 9; k++) frames[i].homography[k / 3][k % 3] = h.m[k / 3][k % 3] / h.m[2][2];
     }
 }
@@ -120,19 +130,28 @@ static void tell(const job *j, rn_merge_summary *summary) {
 static rn_status run(rn_context *context, job *j, rn_merge_options options, rn_box crop) {
     rn_frames *frames = &j->frames;
     rn_writer *writer = &j->writer;
-    if (!rn_merge_side(1, options.scale)) return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; use 1 to 3", options.scale);
+    if (!rn_merge_side(1, options.scale))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; use 1 to 3", options.scale);
     if (options.reference >= frames->path_count)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "reference is %d, but the frames are 0 to %d", options.reference, frames->path_count - 1);
+        return rn_fail(context, RN_ERROR_ARGUMENT, "reference is %d, but the frames are 0 to %d",
+                       options.reference, frames->path_count - 1);
     if (options.reference >= 0) options.reference = frames->frame_of[options.reference];
-    RN_TRY(rn_choose_framing(context, &frames->input->info, crop, options.scale, !writer->encoder->rendered, &j->framing));
+    RN_TRY(rn_choose_framing(context, &frames->input->info, crop, options.scale, !writer->encoder->rendered,
+                             &j->framing));
     const rn_box *written = &j->framing.written;
     RN_TRY(rn_writer_set_size(context, writer, written->x1 - written->x0, written->y1 - written->y0));
     RN_TRY(rn_frames_read_masters(context, frames));
     frames->region = j->framing.region;
+    frames->repairs = !options.keep_defects && !frames->masters.dark; /* a dark frame has them too */
     const rn_source source = rn_frames_source(frames);
-    rn_sink sink = {.type = RN_U16, .user = j, .write = write_band, .bytes_per_pixel = rn_writer_pixel_bytes(writer), .u16_range = U16_RANGE};
+    rn_sink sink = {.type = RN_U16,
+                    .user = j,
+                    .write = write_band,
+                    .bytes_per_pixel = rn_writer_pixel_bytes(writer),
+                    .u16_range = U16_RANGE};
     for (int i = 0; i < frames->count; i++) {
-        const size_t bytes = frames->masters.bytes + rn_writer_bytes(writer, frames->input[i].info.camera.orientation);
+        const size_t bytes =
+            frames->masters.bytes + rn_writer_bytes(writer, frames->input[i].info.camera.orientation);
         sink.bytes = bytes > sink.bytes ? bytes : sink.bytes;
     }
     if (j->report) {
@@ -141,6 +160,7 @@ static rn_status run(rn_context *context, job *j, rn_merge_options options, rn_b
         j->report->details = options.details;
     }
     RN_TRY(rn_merge_stream(context, &source, &options, &sink, &j->summary));
+    j->summary.defects += frames->input[j->summary.reference].defects;
     if (!writer->encoder->rendered) rn_put_noise(&j->summary.result_noise, 3, &writer->tags);
     RN_TRY(rn_writer_finish(context, writer));
     return j->report ? write_report(context, j, &options) : RN_OK;
@@ -156,20 +176,25 @@ static rn_status open_outputs(rn_context *context, job *j, const char *output, c
         if (path) RN_TRY(rn_check_not_input(context, path, read->flats, read->flat_count));
     }
     if (!write->report) return RN_OK;
-    if (rn_same_place(write->report, output)) return rn_fail(context, RN_ERROR_ARGUMENT, "%s: is both the output and the report", output);
-    if (!(j->report = calloc(1, sizeof *j->report))) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    if (rn_same_place(write->report, output))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: is both the output and the report", output);
+    if (!(j->report = calloc(1, sizeof *j->report)))
+        return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     return rn_output_open(context, &j->page, write->report, write->force, paths, count);
 }
 
-rn_status rn_merge_files_as(rn_context *context, const char *const *paths, int count, const rn_read_options *read,
-                            const char *output, const rn_merge_options *merge, const rn_write_options *write,
-                            rn_merge_summary *summary) {
+rn_status rn_merge_files_as(rn_context *context, const char *const *paths, int count,
+                            const rn_read_options *read, const char *output, const rn_merge_options *merge,
+                            const rn_write_options *write, rn_merge_summary *summary) {
     const rn_write_options writing = write ? *write : rn_write_defaults();
     if (!paths || !output || count < 1 || count > RN_MAX_FRAMES)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "a merge takes 1 to %d frames and an output", RN_MAX_FRAMES);
-    job j = {.shading = malloc(sizeof *j.shading), .summary.frames = calloc((size_t)count, sizeof(rn_frame_summary))};
-    rn_status status = j.shading && j.summary.frames ? open_outputs(context, &j, output, &writing, paths, count, read)
-                                                     : rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+        return rn_fail(context, RN_ERROR_ARGUMENT, "a merge takes 1 to %d frames and an output",
+                       RN_MAX_FRAMES);
+    job j = {.shading = malloc(sizeof *j.shading),
+             .summary.frames = calloc((size_t)count, sizeof(rn_frame_summary))};
+    rn_status status = j.shading && j.summary.frames
+                           ? open_outputs(context, &j, output, &writing, paths, count, read)
+                           : rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     if (status == RN_OK) status = rn_frames_open(context, &j.frames, paths, count, read);
     if (status == RN_OK) status = run(context, &j, merge ? *merge : rn_merge_defaults(), writing.crop);
     if (status == RN_OK && summary) tell(&j, summary);
@@ -183,6 +208,7 @@ rn_status rn_merge_files_as(rn_context *context, const char *const *paths, int c
 }
 
 rn_status rn_merge_files(rn_context *context, const char *const *paths, int count, const char *output,
-                         const rn_merge_options *merge, const rn_write_options *write, rn_merge_summary *summary) {
+                         const rn_merge_options *merge, const rn_write_options *write,
+                         rn_merge_summary *summary) {
     return rn_merge_files_as(context, paths, count, NULL, output, merge, write, summary);
 }

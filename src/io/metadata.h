@@ -26,7 +26,8 @@ void rn_put_noise(const rn_noise *noise, int planes, rn_tags *tags);
 void rn_put_crop(rn_box box, rn_tags *tags);
 void rn_put_simulated_sensor(const rn_burst_options *burst, rn_tags *tags);
 
-/* carry.c: copies what is still true of a result. Lens corrections and the like hold only for the whole frame. */
+/* carry.c: copies what is still true of a result. Lens corrections and the like hold only for the whole
+ * frame. */
 void rn_carry_exif(const rn_tags *from, rn_tags *to);
 void rn_carry_dng_tags(const rn_tags *from, bool whole_frame, rn_tags *to);
 

@@ -10,8 +10,22 @@ enum { WARP = 1, FISHEYE = 2, VIGNETTE = 3, GAIN_MAP = 9, SECOND_WARP = 14 };
 enum { HEADER_BYTES = 16 }; /* id, version, flags and the parameters' size */
 
 /* A gain map's parameters, in words of four bytes. */
-enum { TOP, LEFT, BOTTOM, RIGHT, PLANE, PLANES, ROW_PITCH, COLUMN_PITCH, ROWS, COLUMNS, SPACING, ORIGIN = SPACING + 4,
-       MAP_PLANES = ORIGIN + 4, GAINS };
+enum {
+    TOP,
+    LEFT,
+    BOTTOM,
+    RIGHT,
+    PLANE,
+    PLANES,
+    ROW_PITCH,
+    COLUMN_PITCH,
+    ROWS,
+    COLUMNS,
+    SPACING,
+    ORIGIN = SPACING + 4,
+    MAP_PLANES = ORIGIN + 4,
+    GAINS
+};
 
 typedef struct opcode {
     const uint8_t *start, *parameters;
@@ -60,8 +74,10 @@ static float interpolate(const uint8_t *p, const double *at, uint32_t plane) {
     double fraction[2];
     for (size_t axis = 0; axis < 2; axis++) {
         const double last = word(p, ROWS + axis) - 1;
-        const double place = fmin(fmax((at[axis] - real(p, ORIGIN + 2 * axis)) / real(p, SPACING + 2 * axis), 0), last);
-        index[axis][0] = (size_t)place, index[axis][1] = (size_t)ceil(place), fraction[axis] = place - floor(place);
+        const double place =
+            fmin(fmax((at[axis] - real(p, ORIGIN + 2 * axis)) / real(p, SPACING + 2 * axis), 0), last);
+        index[axis][0] = (size_t)place, index[axis][1] = (size_t)ceil(place),
+        fraction[axis] = place - floor(place);
     }
     const uint32_t planes = word(p, MAP_PLANES);
     double gain = 0;
@@ -80,7 +96,9 @@ static float coverage(const uint8_t *p, const rn_sensor *sensor, bool by_plane, 
     float covered = 0, pixels = 0;
     for (uint32_t y = 0; y < side; y++) {
         for (uint32_t x = 0; x < side; x++) {
-            if (!by_plane && n > 1 && sensor->colour[(y + word(p, TOP)) % n][(x + word(p, LEFT)) % n] != colour) continue;
+            if (!by_plane && n > 1 &&
+                sensor->colour[(y + word(p, TOP)) % n][(x + word(p, LEFT)) % n] != colour)
+                continue;
             pixels++, covered += (float)(y % word(p, ROW_PITCH) == 0 && x % word(p, COLUMN_PITCH) == 0);
         }
     }
@@ -95,7 +113,8 @@ static void apply_map(const uint8_t *p, const rn_raw_info *info, bool by_plane, 
             const int row = i / RN_SHADING_WIDTH, column = i % RN_SHADING_WIDTH;
             const double at[] = {row / (RN_SHADING_HEIGHT - 1.0), column / (RN_SHADING_WIDTH - 1.0)};
             const double y = at[0] * info->height, x = at[1] * info->width;
-            if (y + slack < word(p, TOP) || y - slack > word(p, BOTTOM) || x + slack < word(p, LEFT) || x - slack > word(p, RIGHT))
+            if (y + slack < word(p, TOP) || y - slack > word(p, BOTTOM) || x + slack < word(p, LEFT) ||
+                x - slack > word(p, RIGHT))
                 continue;
             grid->gain[row][column][c] *= powf(interpolate(p, at, by_plane ? c - word(p, PLANE) : 0), part);
         }
@@ -114,7 +133,8 @@ bool rn_read_gain_maps(const rn_tags *tags, const rn_raw_info *info, rn_gain_gri
     return found;
 }
 
-/* Green's gains: one map for each place in a 2x2 cell of a mosaic, as phones write them, or one for all planes. */
+/* Green's gains: one map for each place in a 2x2 cell of a mosaic, as phones write them, or one for all
+ * planes. */
 void rn_put_gain_maps(const rn_gain_grid *grid, int width, int height, bool mosaic, rn_tags *tags) {
     enum { POINTS = RN_SHADING_HEIGHT * RN_SHADING_WIDTH, WORDS = HEADER_BYTES / 4 + GAINS + POINTS };
     const uint32_t maps = mosaic ? 4 : 1, pitch = mosaic ? 2 : 1, bytes = 4 * (1 + maps * WORDS);
@@ -123,8 +143,9 @@ void rn_put_gain_maps(const rn_gain_grid *grid, int width, int height, bool mosa
     if (!words) return;
     words[0] = maps;
     for (uint32_t i = 0; i < maps; i++) {
-        const uint32_t start[] = {GAIN_MAP, 0x01030000, 1, 4 * (GAINS + POINTS), i / 2, i % 2, (uint32_t)height, (uint32_t)width,
-                                  0, mosaic ? 1 : 3, pitch, pitch, RN_SHADING_HEIGHT, RN_SHADING_WIDTH};
+        const uint32_t start[] = {GAIN_MAP,          0x01030000,      1, 4 * (GAINS + POINTS), i / 2, i % 2,
+                                  (uint32_t)height,  (uint32_t)width, 0, mosaic ? 1 : 3,       pitch, pitch,
+                                  RN_SHADING_HEIGHT, RN_SHADING_WIDTH};
         uint32_t *op = words + 1 + (size_t)i * WORDS, *p = op + HEADER_BYTES / 4;
         memcpy(op, start, sizeof start);
         for (int axis = 0; axis < 2; axis++) {

@@ -12,7 +12,8 @@ rn_status rn_picture_fails(rn_picture *picture, rn_status status, const char *ca
 }
 
 rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uint32_t height, int channels) {
-    if ((uint64_t)width * height > RN_MAX_FRAME_PIXELS || width > RN_MAX_SIDE || height > RN_MAX_SIDE || !width || !height) {
+    if ((uint64_t)width * height > RN_MAX_FRAME_PIXELS || width > RN_MAX_SIDE || height > RN_MAX_SIDE ||
+        !width || !height) {
         snprintf(picture->cause, sizeof picture->cause, "%ux%u; %d megapixels is the most", width, height,
                  RN_MAX_FRAME_PIXELS / 1000000);
         return RN_ERROR_UNSUPPORTED;
@@ -50,8 +51,9 @@ static rn_status to_8_bit_colour(rn_context *context, const rn_array *from, rn_a
     RN_TRY(rn_array_create(context, RN_U8, RN_CPU, from->width, from->height, 3, to));
     for (size_t i = 0; i < (size_t)from->width * (size_t)from->height * 3; i++) {
         const size_t at = from->channels == 3 ? i : i / 3;
-        ((uint8_t *)to->data)[i] = from->type == RN_U8 ? ((const uint8_t *)from->data)[at]
-                                                       : (uint8_t)((((const uint16_t *)from->data)[at] + 128) / 257);
+        ((uint8_t *)to->data)[i] = from->type == RN_U8
+                                       ? ((const uint8_t *)from->data)[at]
+                                       : (uint8_t)((((const uint16_t *)from->data)[at] + 128) / 257);
     }
     return RN_OK;
 }

@@ -1,5 +1,5 @@
-/* A JPEG, PNG or TIFF as a frame: linear, upright and in planes. One that holds a sensor's own values stays as
- * it is stored. */
+/* A JPEG, PNG or TIFF as a frame: linear, upright and in planes. One that holds a sensor's own values stays
+ * as it is stored. */
 #include <stdlib.h>
 
 #include "core/try.h"
@@ -22,9 +22,11 @@ rn_array rn_as_stored(rn_array image, int orientation) {
 }
 
 /* Without a usable profile it is sRGB, or Adobe RGB if a camera says that it is not. */
-static bool read_colour(const rn_picture *picture, const rn_tags *tags, rn_colour_profile *colour, int codes, uint16_t *light) {
+static bool read_colour(const rn_picture *picture, const rn_tags *tags, rn_colour_profile *colour, int codes,
+                        uint16_t *light) {
     if (rn_read_icc(picture->icc, picture->icc_bytes, colour, codes, light)) return true;
-    const bool adobe = rn_get_number(tags, RN_EXIF, EXIFTAG_COLORSPACE, 1) == 0xffff && *rn_get_text(tags, RN_MAIN, TIFFTAG_MAKE);
+    const bool adobe = rn_get_number(tags, RN_EXIF, EXIFTAG_COLORSPACE, 1) == 0xffff &&
+                       *rn_get_text(tags, RN_MAIN, TIFFTAG_MAKE);
     rn_space_info space = rn_describe_space(adobe ? RN_SPACE_ADOBE_RGB : RN_SPACE_SRGB);
     if (picture->gamma > 0.1 && picture->gamma < 10) space.gamma = picture->gamma;
     rn_icc icc;
@@ -43,9 +45,11 @@ static void look_up(const rn_array *from, const uint16_t *light, int codes, cons
             const uint16_t *own = light + (ptrdiff_t)c * codes;
             uint16_t *out = (uint16_t *)((char *)to->data + y * to->row_stride + c * to->channel_stride);
             if (from->type == RN_U8)
-                for (int x = left; x < right; x++) out[x * next] = own[((const uint8_t *)row)[x * channels + c]];
+                for (int x = left; x < right; x++)
+                    out[x * next] = own[((const uint8_t *)row)[x * channels + c]];
             else
-                for (int x = left; x < right; x++) out[x * next] = own[((const uint16_t *)row)[x * channels + c]];
+                for (int x = left; x < right; x++)
+                    out[x * next] = own[((const uint16_t *)row)[x * channels + c]];
         }
     }
 }
@@ -59,11 +63,13 @@ static void describe(const rn_array *stored, const rn_tags *tags, int turn, floa
     info->crop = (rn_box){0, 0, info->width, info->height};
     rn_read_exif(tags, info);
     rn_camera *camera = &info->camera;
-    snprintf(camera->unique_model, sizeof camera->unique_model, "%s", *camera->model ? camera->model : "Unknown");
+    snprintf(camera->unique_model, sizeof camera->unique_model, "%s",
+             *camera->model ? camera->model : "Unknown");
     camera->colour = rn_colour_profile_srgb(info->sensor.neutral);
 }
 
-rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear, rn_picture *picture) {
+rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear,
+                          rn_picture *picture) {
     RN_TRY(rn_decode_picture(file, picture));
     const double stated = rn_get_number(tags, RN_MAIN, TIFFTAG_ORIENTATION, 1);
     const int orientation = stated >= 1 && stated <= 8 ? (int)stated : 1, turn = linear ? 1 : orientation;
@@ -73,7 +79,8 @@ rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool
     info->camera.orientation = linear ? orientation : 1;
     const size_t plane = (size_t)info->width * (size_t)info->height, table = 3 * (size_t)codes;
     const bool decoded = picture->depth != RN_HEADER_ONLY;
-    uint16_t *light = input->memory = decoded ? malloc((table + plane * (size_t)info->channels) * sizeof *light) : NULL;
+    uint16_t *light = input->memory =
+        decoded ? malloc((table + plane * (size_t)info->channels) * sizeof *light) : NULL;
     if ((decoded && !light) || (!linear && !read_colour(picture, tags, &info->camera.colour, codes, light)))
         return rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
     info->sensor.rendered = info->camera.colour.finished = !linear;

@@ -38,7 +38,8 @@ static bool write_start(void **state, FILE *file, const rn_header *header, char 
 static bool begin(void **state, FILE *file, const rn_header *header) {
     char *exif;
     size_t size;
-    const bool begun = rn_encode_exif(header->tags, &exif, &size) && write_start(state, file, header, exif, size);
+    const bool begun =
+        rn_encode_exif(header->tags, &exif, &size) && write_start(state, file, header, exif, size);
     free(exif);
     return begun;
 }
@@ -71,7 +72,8 @@ static void read_colour(png_structp png, png_infop info, rn_picture *picture) {
     png_uint_32 size;
     double exponent;
     if (png_get_iCCP(png, info, &name, NULL, &icc, &size)) rn_keep_icc(picture, icc, size);
-    if (png_get_gAMA(png, info, &exponent) && (exponent < 0.44 || exponent > 0.47)) /* 1 / 2.2 stands for sRGB */
+    if (png_get_gAMA(png, info, &exponent) &&
+        (exponent < 0.44 || exponent > 0.47)) /* 1 / 2.2 stands for sRGB */
         picture->gamma = 1 / exponent;
 }
 
@@ -85,8 +87,9 @@ static rn_status decode(png_structp png, png_infop info, FILE *file, rn_picture 
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    RN_TRY(rn_size_picture(picture, png_get_bit_depth(png, info) == 16 ? RN_U16 : RN_U8, png_get_image_width(png, info),
-                           png_get_image_height(png, info), png_get_channels(png, info)));
+    RN_TRY(rn_size_picture(picture, png_get_bit_depth(png, info) == 16 ? RN_U16 : RN_U8,
+                           png_get_image_width(png, info), png_get_image_height(png, info),
+                           png_get_channels(png, info)));
     const rn_array *pixels = &picture->pixels;
     for (int i = 0; pixels->data && i < passes * pixels->height; i++)
         png_read_row(png, (png_bytep)pixels->data + i % pixels->height * pixels->row_stride, NULL);
@@ -96,7 +99,8 @@ static rn_status decode(png_structp png, png_infop info, FILE *file, rn_picture 
 rn_status rn_decode_png(FILE *file, rn_picture *picture) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, picture, give_up, ignore);
     png_infop info = png_create_info_struct(png);
-    const rn_status status = info ? decode(png, info, file, picture) : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
+    const rn_status status =
+        info ? decode(png, info, file, picture) : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
     png_destroy_read_struct(&png, &info, NULL);
     return status;
 }

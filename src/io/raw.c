@@ -41,21 +41,46 @@ static int on_one_thread(int (*step)(libraw_data_t *), libraw_data_t *data) {
 static rn_status explain(int error, const char *path, char *message) {
     switch (error) {
     case LIBRAW_FILE_UNSUPPORTED:
-        return rn_describe(message, RN_ERROR_INPUT, path, "not a JPEG, PNG, TIFF or RAW file that LibRaw knows, or cut short");
+        return rn_describe(message, RN_ERROR_INPUT, path,
+                           "not a JPEG, PNG, TIFF or RAW file that LibRaw knows, or cut short");
     case LIBRAW_UNSUFFICIENT_MEMORY: return rn_describe(message, RN_ERROR_MEMORY, path, "out of memory");
     case LIBRAW_TOO_BIG: return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "too large to decode");
     default: return rn_describe(message, RN_ERROR_INPUT, path, "truncated or damaged");
     }
 }
 
-/* Four colours, diagonal grids, oblong pixels and the like come demosaiced from LibRaw, in linear ProPhoto RGB. */
+/* Demosaicing would smear a defect past finding. Any pattern of 2x2 can stand for Bayer's here. */
+static void repair(rn_input *input) {
+    const libraw_data_t *data = input->libraw;
+    const unsigned filters = data->idata.filters;
+    if (!data->rawdata.raw_image || filters != (filters & 0xff) * 0x01010101U || !filters ||
+        data->rawdata.ioparams.fuji_width)
+        return;
+    rn_array stored = rn_array_wrap(data->rawdata.raw_image, RN_U16, RN_CPU, data->sizes.raw_width,
+                                    data->sizes.raw_height, 1);
+    stored.row_stride = data->sizes.raw_pitch;
+    const rn_frame frame = {rn_array_region(&stored, data->sizes.left_margin, data->sizes.top_margin,
+                                            data->sizes.width, data->sizes.height),
+                            rn_sensor_bayer("RGGB", (float)(data->color.black + data->color.cblack[0]),
+                                            (float)data->color.maximum),
+                            NULL};
+    rn_context_options options = rn_context_defaults();
+    options.threads = 1;
+    rn_context *context;
+    if (rn_context_create(&options, &context) == RN_OK) rn_repair_frame(context, &frame, &input->defects);
+    rn_context_destroy(context);
+}
+
+/* Four colours, diagonal grids, oblong pixels and the like come demosaiced from LibRaw, in linear ProPhoto
+ * RGB. */
 static int develop(rn_input *input, bool decode) {
     enum { PROPHOTO = 4 };
     libraw_data_t *data = input->libraw;
     libraw_output_params_t *params = &data->params;
     params->use_camera_wb = params->no_auto_bright = 1;
     params->user_flip = 0, params->output_color = PROPHOTO;
-    const int error = decode ? on_one_thread(libraw_dcraw_process, data) : libraw_adjust_sizes_info_only(data);
+    const int error =
+        decode ? on_one_thread(libraw_dcraw_process, data) : libraw_adjust_sizes_info_only(data);
     rn_raw_info *info = &input->info;
     info->width = decode ? data->sizes.width : data->sizes.iwidth;
     info->height = decode ? data->sizes.height : data->sizes.iheight;
@@ -97,17 +122,25 @@ static int find_pixels(rn_input *input, const rn_tags *tags) {
     const libraw_data_t *data = input->libraw;
     const libraw_rawdata_t *raw = &data->rawdata;
     const libraw_image_sizes_t *sizes = &data->sizes;
-    const int samples = raw->raw_image || raw->float_image ? 1 : raw->color3_image || raw->float3_image ? 3 : 4;
-    const void *floats = samples == 1 ? (void *)raw->float_image : samples == 3 ? (void *)raw->float3_image : raw->float4_image;
-    void *integers = samples == 1 ? (void *)raw->raw_image : samples == 3 ? (void *)raw->color3_image : raw->color4_image;
+    const int samples = raw->raw_image || raw->float_image       ? 1
+                        : raw->color3_image || raw->float3_image ? 3
+                                                                 : 4;
+    const void *floats = samples == 1   ? (void *)raw->float_image
+                         : samples == 3 ? (void *)raw->float3_image
+                                        : raw->float4_image;
+    void *integers = samples == 1   ? (void *)raw->raw_image
+                     : samples == 3 ? (void *)raw->color3_image
+                                    : raw->color4_image;
     rn_array stored = rn_array_wrap(integers, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, samples);
     if (floats)
         stored.data = to_integers(input, tags, floats, (size_t)stored.row_stride / 2 * sizes->raw_height);
     else if (sizes->raw_pitch >= stored.row_stride)
         stored.row_stride = sizes->raw_pitch;
-    if (!stored.data || samples < input->info.channels) return floats ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
+    if (!stored.data || samples < input->info.channels)
+        return floats ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
     stored.channels = input->info.channels;
-    input->pixels = rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
+    input->pixels =
+        rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
     if (floats) rn_close_raw(input);
     return input->pixels.data ? 0 : LIBRAW_DATA_ERROR;
 }
@@ -142,6 +175,7 @@ static int read_file(rn_input *input, const char *path, const rn_tags *tags, rn_
     if (!input->developed) KEEP_FLOATS(data);
     error = on_one_thread(libraw_unpack, data);
     if (error || input->damaged) return error;
+    if (input->developed && depth == RN_REPAIRED) repair(input);
     if (input->developed) return develop(input, true);
     libraw_recycle_datastream(data);
     rn_describe_raw(data, tags, &input->info); /* decoding settles the levels */

@@ -6,8 +6,8 @@
 
 #include "core/matrix.h"
 
-/* LibRaw knows only Bayer's pattern and X-Trans. It starts on an even pixel, and a DNG's pattern at the corner of
- * its active area. */
+/* LibRaw knows only Bayer's pattern and X-Trans. It starts on an even pixel, and a DNG's pattern at the
+ * corner of its active area. */
 static bool read_dng_pattern(const libraw_data_t *data, const rn_tags *tags, rn_sensor *sensor) {
     double side[2], area[4] = {0}, colours[RN_MAX_PERIOD * RN_MAX_PERIOD];
     if (!data->idata.dng_version || !rn_get_numbers(tags, RN_MAIN, TIFFTAG_CFAREPEATPATTERNDIM, 2, side) ||
@@ -16,7 +16,8 @@ static bool read_dng_pattern(const libraw_data_t *data, const rn_tags *tags, rn_
     const int n = (int)side[0];
     if (!rn_get_numbers(tags, RN_MAIN, TIFFTAG_CFAPATTERN, (uint32_t)(n * n), colours)) return false;
     rn_get_numbers(tags, RN_MAIN, TIFFTAG_ACTIVEAREA, 4, area);
-    const int top = (int)fmod(fabs(data->sizes.top_margin - area[0]), n), left = (int)fmod(fabs(data->sizes.left_margin - area[1]), n);
+    const int top = (int)fmod(fabs(data->sizes.top_margin - area[0]), n),
+              left = (int)fmod(fabs(data->sizes.left_margin - area[1]), n);
     for (int i = 0; i < n * n; i++) {
         const double colour = colours[(i / n + top) % n * n + (i % n + left) % n];
         if (!(colour >= 0 && colour <= 2)) return false;
@@ -59,19 +60,23 @@ static float black_level(libraw_data_t *data, int period, int c, int y, int x) {
         whole += (double)colour->cblack[at] / (rows * columns);
         exact += (double)colour->dng_levels.dng_fcblack[at] / (rows * columns);
     }
-    return (float)(data->idata.dng_version && fabs(exact - whole) < 1 ? exact : whole); /* a DNG's may be a fraction */
+    return (float)(data->idata.dng_version && fabs(exact - whole) < 1
+                       ? exact
+                       : whole); /* a DNG's may be a fraction */
 }
 
 static void read_levels(libraw_data_t *data, rn_raw_info *info) {
     rn_sensor *sensor = &info->sensor;
     const int n = sensor->period;
     for (int i = 0; i < n * n && n > 1; i++)
-        sensor->black[i / n][i % n] =
-            black_level(data, n, n == 2 ? libraw_COLOR(data, i / n, i % n) : sensor->colour[i / n][i % n], i / n, i % n);
+        sensor->black[i / n][i % n] = black_level(
+            data, n, n == 2 ? libraw_COLOR(data, i / n, i % n) : sensor->colour[i / n][i % n], i / n, i % n);
     for (int c = 0; c < info->channels && n == 1; c++) sensor->black[0][c] = black_level(data, 1, c, 0, 0);
-    const float *shot = data->color.cam_mul, *gains = shot[0] > 0 && shot[1] > 0 && shot[2] > 0 ? shot : data->color.pre_mul;
+    const float *shot = data->color.cam_mul,
+                *gains = shot[0] > 0 && shot[1] > 0 && shot[2] > 0 ? shot : data->color.pre_mul;
     const bool has_colour = n > 1 || info->channels == 3;
-    for (int c = 0; c < 3; c++) sensor->neutral[c] = has_colour && gains[c] > 0 && gains[1] > 0 ? gains[1] / gains[c] : 1;
+    for (int c = 0; c < 3; c++)
+        sensor->neutral[c] = has_colour && gains[c] > 0 && gains[1] > 0 ? gains[1] / gains[c] : 1;
 }
 
 /* LibRaw's matrix for a file that has none of its own: from its balanced camera to sRGB, under D65. */
@@ -91,12 +96,14 @@ static void read_camera(const libraw_data_t *data, rn_camera *camera) {
     snprintf(camera->make, sizeof camera->make, "%s", data->idata.make);
     snprintf(camera->model, sizeof camera->model, "%s", data->idata.model);
     snprintf(camera->unique_model, sizeof camera->unique_model, "%s %s", data->idata.make, data->idata.model);
-    snprintf(camera->lens, sizeof camera->lens, "%s", *data->lens.Lens ? data->lens.Lens : data->lens.makernotes.Lens);
+    snprintf(camera->lens, sizeof camera->lens, "%s",
+             *data->lens.Lens ? data->lens.Lens : data->lens.makernotes.Lens);
     camera->orientation = orientation_of_flip[data->sizes.flip & 7];
     camera->iso = data->other.iso_speed, camera->exposure_time = data->other.shutter;
     camera->aperture = data->other.aperture, camera->focal_length = data->other.focal_len;
     struct tm parts; /* LibRaw takes the camera's clock for local time */
-    if (data->other.timestamp > 0 && localtime_r(&data->other.timestamp, &parts)) camera->time = (double)timegm(&parts);
+    if (data->other.timestamp > 0 && localtime_r(&data->other.timestamp, &parts))
+        camera->time = (double)timegm(&parts);
 }
 
 bool rn_describe_raw(libraw_data_t *data, const rn_tags *tags, rn_raw_info *info) {
@@ -116,6 +123,7 @@ bool rn_describe_raw(libraw_data_t *data, const rn_tags *tags, rn_raw_info *info
         *colour = rn_colour_profile_srgb(info->sensor.neutral);
         colour->baseline_exposure = baseline;
     }
-    if (rn_matrix_is_zero(rn_matrix_from(colour->calibration[0].colour))) borrow_matrix(&data->color, &colour->calibration[0]);
+    if (rn_matrix_is_zero(rn_matrix_from(colour->calibration[0].colour)))
+        borrow_matrix(&data->color, &colour->calibration[0]);
     return true;
 }

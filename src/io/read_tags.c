@@ -36,7 +36,8 @@ static void read_entry(reader *r, rn_directory directory, bool below) {
     const uint32_t count = read_unsigned(r, 4);
     const size_t bytes = rn_tag_bytes(type, count);
     const long place = bytes > 4 ? r->base + read_unsigned(r, 4) : ftell(r->file);
-    const bool is_raw_tag = id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM || id == TIFFTAG_CFAPATTERN;
+    const bool is_raw_tag =
+        id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM || id == TIFFTAG_CFAPATTERN;
     if (!bytes || bytes > r->most_bytes || (below && !is_raw_tag) || place + (long)bytes > r->size ||
         r->total_bytes + bytes > (size_t)r->size || fseek(r->file, place, SEEK_SET) != 0)
         return;
@@ -44,14 +45,17 @@ static void read_entry(reader *r, rn_directory directory, bool below) {
     uint8_t *values = rn_put_tag(r->tags, directory, id, type, count, NULL);
     if (!values || fread(values, 1, bytes, r->file) != bytes) return;
     if (r->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
-        reverse_each(values, bytes, type == TIFF_RATIONAL || type == TIFF_SRATIONAL ? 4 : rn_tag_bytes(type, 1));
+        reverse_each(values, bytes,
+                     type == TIFF_RATIONAL || type == TIFF_SRATIONAL ? 4 : rn_tag_bytes(type, 1));
 }
 
 static void read_directory(reader *r, double offset, rn_directory directory, bool below) {
-    if (!(offset >= 8 && offset < (double)r->size) || fseek(r->file, r->base + (long)offset, SEEK_SET) != 0) return;
+    if (!(offset >= 8 && offset < (double)r->size) || fseek(r->file, r->base + (long)offset, SEEK_SET) != 0)
+        return;
     const long entries = read_unsigned(r, 2);
     for (long i = 0; i < entries && entries <= MOST_ENTRIES; i++)
-        if (fseek(r->file, r->base + (long)offset + 2 + i * ENTRY_BYTES, SEEK_SET) == 0) read_entry(r, directory, below);
+        if (fseek(r->file, r->base + (long)offset + 2 + i * ENTRY_BYTES, SEEK_SET) == 0)
+            read_entry(r, directory, below);
 }
 
 /* The magic number is not checked: Olympus and Panasonic have their own. */
@@ -68,7 +72,8 @@ static bool read_tiff(reader *r, long base, rn_directory directory) {
     double offsets[MOST_SUBDIRECTORIES];
     const rn_tag *list = rn_find_tag(r->tags, RN_MAIN, TIFFTAG_SUBIFD);
     const uint32_t count = list ? list->count : 0;
-    if (count > MOST_SUBDIRECTORIES || !rn_get_numbers(r->tags, RN_MAIN, TIFFTAG_SUBIFD, count, offsets)) return true;
+    if (count > MOST_SUBDIRECTORIES || !rn_get_numbers(r->tags, RN_MAIN, TIFFTAG_SUBIFD, count, offsets))
+        return true;
     /* Backwards, so that the raw image, which comes first, has the last word over previews. */
     for (uint32_t i = count; i-- > 0;) read_directory(r, offsets[i], RN_MAIN, true);
     return true;

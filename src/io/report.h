@@ -27,8 +27,8 @@ void rn_report_destroy(rn_report *report); /* frees it too; it may be NULL */
 void rn_html_text(FILE *page, const char *text);
 bool rn_html_picture(FILE *page, const rn_array *srgb, const char *description);
 
-/* Points, and a line through them if `line` is not NULL: y = line[0] x + line[1]. Without a line, the axes have one
- * scale and y runs down. */
+/* Points, and a line through them if `line` is not NULL: y = line[0] x + line[1]. Without a line, the axes
+ * have one scale and y runs down. */
 typedef struct rn_plot {
     const char *x_name, *y_name;
     int count;

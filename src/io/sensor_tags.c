@@ -8,7 +8,8 @@ void rn_put_noise(const rn_noise *noise, int planes, rn_tags *tags) {
     double pairs[3][2];
     for (int c = 0; c < 3; c++) /* the tag may not hold a slope of zero */
         pairs[c][0] = fmax(noise->a[c], 1e-12), pairs[c][1] = noise->b[c];
-    rn_put_numbers(tags, RN_MAIN, RN_TAG_NOISE_PROFILE, TIFF_DOUBLE, 2 * (uint32_t)planes, (const double *)pairs);
+    rn_put_numbers(tags, RN_MAIN, RN_TAG_NOISE_PROFILE, TIFF_DOUBLE, 2 * (uint32_t)planes,
+                   (const double *)pairs);
 }
 
 void rn_put_crop(rn_box box, rn_tags *tags) {
@@ -34,7 +35,8 @@ void rn_put_simulated_sensor(const rn_burst_options *burst, rn_tags *tags) {
     const uint32_t n = (uint32_t)sensor->period, channels = burst->full_colour ? 3 : 1;
     double colours[RN_MAX_PERIOD * RN_MAX_PERIOD], blacks[RN_MAX_PERIOD * RN_MAX_PERIOD];
     for (uint32_t i = 0; i < n * n * channels; i++)
-        colours[i] = sensor->colour[i / n][i % n], blacks[i] = n > 1 ? sensor->black[i / n][i % n] : sensor->black[0][i];
+        colours[i] = sensor->colour[i / n][i % n],
+        blacks[i] = n > 1 ? sensor->black[i / n][i % n] : sensor->black[0][i];
     if (n > 1) {
         RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_CFA);
         RN_PUT(tags, RN_MAIN, TIFFTAG_CFAREPEATPATTERNDIM, TIFF_SHORT, n, n);
@@ -43,7 +45,8 @@ void rn_put_simulated_sensor(const rn_burst_options *burst, rn_tags *tags) {
     if (!burst->floating) {
         RN_PUT(tags, RN_MAIN, TIFFTAG_BLACKLEVELREPEATDIM, TIFF_SHORT, n, n);
         rn_put_numbers(tags, RN_MAIN, TIFFTAG_BLACKLEVEL, TIFF_RATIONAL, n * n * channels, blacks);
-        rn_put_numbers(tags, RN_MAIN, TIFFTAG_WHITELEVEL, TIFF_LONG, channels, (double[]){sensor->white, sensor->white, sensor->white});
+        rn_put_numbers(tags, RN_MAIN, TIFFTAG_WHITELEVEL, TIFF_LONG, channels,
+                       (double[]){sensor->white, sensor->white, sensor->white});
     }
     if (burst->profile) rn_put_noise(&sensor->noise, n > 1 ? 3 : (int)channels, tags);
     if (burst->simulate.vignette) put_vignette(burst, tags);

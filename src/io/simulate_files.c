@@ -20,7 +20,8 @@ typedef struct job {
 } job;
 
 rn_burst_options rn_burst_defaults(void) {
-    return (rn_burst_options){.simulate = rn_simulate_defaults(), .frames = 15, .scale = 1, .profile = true, .orientation = 1};
+    return (rn_burst_options){
+        .simulate = rn_simulate_defaults(), .frames = 15, .scale = 1, .profile = true, .orientation = 1};
 }
 
 rn_camera rn_simulated_camera(const rn_sensor *sensor) {
@@ -70,7 +71,8 @@ static rn_status make_scene(job *j) {
                        "megapixels at most",
                        own_size ? j->photo : "size", options->width, options->height, LEAST_SIDE,
                        RN_MAX_FRAME_SIDE, RN_MAX_FRAME_PIXELS / 1000000);
-    if (options->margin < 0 || options->margin >= (options->width < options->height ? options->width : options->height) / 2)
+    if (options->margin < 0 ||
+        options->margin >= (options->width < options->height ? options->width : options->height) / 2)
         return rn_fail(j->context, RN_ERROR_ARGUMENT, "a margin of %d leaves no picture", options->margin);
     RN_TRY(rn_array_create(j->context, RN_F32, RN_CPU, (int)width, (int)height, 3, &j->scene));
     if (!j->photo) return rn_draw_scene(j->context, &j->scene);
@@ -118,7 +120,8 @@ static void to_floats(const rn_sensor *sensor, const rn_array *codes, const rn_a
         for (int i = 0; i < codes->width * channels; i++) {
             const float black = sensor->black[y % n][channels > 1 ? i % channels : i % n];
             const size_t at = (size_t)y * (size_t)codes->width * (size_t)channels + (size_t)i;
-            ((float *)floats->data)[at] = ((float)((const uint16_t *)codes->data)[at] - black) / (sensor->white - black);
+            ((float *)floats->data)[at] =
+                ((float)((const uint16_t *)codes->data)[at] - black) / (sensor->white - black);
         }
     }
 }
@@ -133,7 +136,8 @@ static rn_status write_frame(job *j, int index, const char *path) {
     rn_writer *writer = &j->writers[index];
     RN_TRY(open_writer(j, writer, path));
     writer->is_frame = true;
-    writer->camera.exposure_time = (float)(exp2(stops) / 128), writer->camera.iso = 400, writer->camera.aperture = 2.8f;
+    writer->camera.exposure_time = (float)(exp2(stops) / 128), writer->camera.iso = 400,
+    writer->camera.aperture = 2.8f;
     writer->camera.time = options->time ? options->time + 0.1 * index : 0;
     rn_put_simulated_sensor(options, &writer->tags);
     return write_whole(j, writer, options->floating ? &j->floats : &j->pixels);
@@ -148,9 +152,11 @@ static rn_status write_frames(job *j) {
     fputs("frame,h00,h01,h02,h10,h11,h12,h20,h21,h22\n", j->motion.file);
 
     const int channels = options->full_colour ? 3 : 1;
-    RN_TRY(rn_array_create(j->context, RN_U16, RN_CPU, options->width, options->height, channels, &j->pixels));
+    RN_TRY(
+        rn_array_create(j->context, RN_U16, RN_CPU, options->width, options->height, channels, &j->pixels));
     if (options->floating)
-        RN_TRY(rn_array_create(j->context, RN_F32, RN_CPU, options->width, options->height, channels, &j->floats));
+        RN_TRY(rn_array_create(j->context, RN_F32, RN_CPU, options->width, options->height, channels,
+                               &j->floats));
     for (int i = 0; i < options->frames; i++) {
         double h[3][3];
         rn_simulate_motion(&options->simulate, i, options->width, options->height, h);
@@ -174,7 +180,8 @@ static rn_status write_truth(job *j) {
     for (size_t i = 0; grey && i < (size_t)3 * (size_t)j->scene.width * (size_t)j->scene.height; i += 3)
         light[i] = light[i + 2] = light[i + 1];
     const int margin = j->options.margin * j->options.scale;
-    const rn_array shown = rn_array_region(&j->scene, margin, margin, j->scene.width - 2 * margin, j->scene.height - 2 * margin);
+    const rn_array shown =
+        rn_array_region(&j->scene, margin, margin, j->scene.width - 2 * margin, j->scene.height - 2 * margin);
     RN_TRY(open_writer(j, &j->writers[j->options.frames], path));
     return write_whole(j, &j->writers[j->options.frames], &shown);
 }

@@ -25,10 +25,12 @@ static int place_of(const rn_tags *tags, rn_directory directory, int id) {
 
 const rn_tag *rn_find_tag(const rn_tags *tags, rn_directory directory, int id) {
     const int at = place_of(tags, directory, id);
-    return at < tags->count && tags->tag[at].directory == directory && tags->tag[at].id == id ? &tags->tag[at] : NULL;
+    return at < tags->count && tags->tag[at].directory == directory && tags->tag[at].id == id ? &tags->tag[at]
+                                                                                              : NULL;
 }
 
-void *rn_put_tag(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count, const void *values) {
+void *rn_put_tag(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count,
+                 const void *values) {
     const size_t bytes = rn_tag_bytes(type, count);
     const int at = place_of(tags, directory, id);
     const bool replaces = rn_find_tag(tags, directory, id);
@@ -60,7 +62,8 @@ static void to_fraction(double number, int32_t *fraction) {
     fraction[0] = (int32_t)lround(limited * denominator), fraction[1] = (int32_t)denominator;
 }
 
-void rn_put_numbers(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count, const double *numbers) {
+void rn_put_numbers(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count,
+                    const double *numbers) {
     void *values = rn_put_tag(tags, directory, id, type, count, NULL);
     for (size_t i = 0; values && i < count; i++) {
         switch (type) {

@@ -43,10 +43,12 @@ size_t rn_tag_bytes(int type, uint32_t count); /* 0 for an unknown type */
 void rn_tags_destroy(rn_tags *tags);
 /* Returns the tag's own values, which are zeros if `values` is NULL; NULL when out of memory. */
 void *rn_put_tag(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count, const void *values);
-void rn_put_numbers(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count, const double *numbers);
+void rn_put_numbers(rn_tags *tags, rn_directory directory, int id, int type, uint32_t count,
+                    const double *numbers);
 void rn_put_text(rn_tags *tags, rn_directory directory, int id, const char *text); /* unless it is empty */
-#define RN_PUT(tags, directory, id, type, ...)                                                          \
-    rn_put_numbers(tags, directory, id, type, sizeof((double[]){__VA_ARGS__}) / sizeof(double), (double[]){__VA_ARGS__})
+#define RN_PUT(tags, directory, id, type, ...)                                                  \
+    rn_put_numbers(tags, directory, id, type, sizeof((double[]){__VA_ARGS__}) / sizeof(double), \
+                   (double[]){__VA_ARGS__})
 
 const rn_tag *rn_find_tag(const rn_tags *tags, rn_directory directory, int id);
 /* Fills doubles only if the tag has just `count` numbers, all finite. */

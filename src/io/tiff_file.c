@@ -1,5 +1,5 @@
-/* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Integers are uncompressed strips.
- * Floats are halves in deflated tiles, the one form that every editor reads. */
+/* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Integers are uncompressed
+ * strips. Floats are halves in deflated tiles, the one form that every editor reads. */
 #include <errno.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -23,7 +23,8 @@ typedef struct encoding {
 static bool begin(void **state, FILE *file, const rn_header *header) {
     encoding *e = *state = calloc(1, sizeof *e);
     if (!e) return false;
-    const int width = header->floating ? (header->width + TILE_STEP - 1) / TILE_STEP * TILE_STEP : header->width;
+    const int width =
+        header->floating ? (header->width + TILE_STEP - 1) / TILE_STEP * TILE_STEP : header->width;
     *e = (encoding){.file = file, .header = header, .samples = (size_t)width * (size_t)header->channels};
     e->rows = header->floating ? TILE_ROWS : 1 + (int)(STRIP_BYTES / (2 * e->samples));
     e->chunks = (header->height + e->rows - 1) / e->rows;
@@ -31,7 +32,8 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     if (!e->offsets) return false;
     e->sizes = e->offsets + e->chunks;
     if (header->floating) {
-        e->tile = calloc(TILE_ROWS, 2 * e->samples), e->packed = malloc(compressBound(2 * e->samples * TILE_ROWS));
+        e->tile = calloc(TILE_ROWS, 2 * e->samples),
+        e->packed = malloc(compressBound(2 * e->samples * TILE_ROWS));
         if (!e->tile || !e->packed) return false;
     }
     return rn_write_tiff_header(file, 0);
@@ -54,7 +56,8 @@ static bool write_halves(encoding *e, const float *row, int y) {
     for (size_t i = bytes - 1; i >= channels; i--) to[i] -= to[i - channels];
     if ((y + 1) % TILE_ROWS && y + 1 < e->header->height) return true;
     uLongf size = compressBound(bytes * TILE_ROWS);
-    return compress2(e->packed, &size, e->tile, bytes * TILE_ROWS, 1) == Z_OK && append(e, y / TILE_ROWS, e->packed, size);
+    return compress2(e->packed, &size, e->tile, bytes * TILE_ROWS, 1) == Z_OK &&
+           append(e, y / TILE_ROWS, e->packed, size);
 }
 
 static bool write_row(void *state, void *row, int y) {
@@ -68,7 +71,8 @@ static void put_shape(rn_tags *tags, rn_directory d, int width, int height, int 
     RN_PUT(tags, d, TIFFTAG_IMAGELENGTH, TIFF_LONG, height);
     RN_PUT(tags, d, TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, channels);
     RN_PUT(tags, d, TIFFTAG_PLANARCONFIG, TIFF_SHORT, PLANARCONFIG_CONTIG);
-    rn_put_numbers(tags, d, TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, (uint32_t)channels, (double[]){bits, bits, bits});
+    rn_put_numbers(tags, d, TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, (uint32_t)channels,
+                   (double[]){bits, bits, bits});
 }
 
 static void put_layout(const encoding *e) {
@@ -76,12 +80,17 @@ static void put_layout(const encoding *e) {
     const bool tiled = header->floating;
     rn_tags *tags = header->tags;
     put_shape(tags, RN_MAIN, header->width, header->height, header->channels, 16);
-    RN_PUT(tags, RN_MAIN, TIFFTAG_COMPRESSION, TIFF_SHORT, tiled ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
+    RN_PUT(tags, RN_MAIN, TIFFTAG_COMPRESSION, TIFF_SHORT,
+           tiled ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
     RN_PUT(tags, RN_MAIN, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, TIFF_LONG, e->rows);
-    rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, TIFF_LONG, (uint32_t)e->chunks, e->offsets);
-    rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG, (uint32_t)e->chunks, e->sizes);
-    if (header->icc) rn_put_tag(tags, RN_MAIN, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, header->icc->size, header->icc->bytes);
-    if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC)) RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_RGB);
+    rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS, TIFF_LONG,
+               (uint32_t)e->chunks, e->offsets);
+    rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG,
+               (uint32_t)e->chunks, e->sizes);
+    if (header->icc)
+        rn_put_tag(tags, RN_MAIN, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, header->icc->size, header->icc->bytes);
+    if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC))
+        RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_RGB);
     if (!tiled) return;
     const double formats[] = {SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP};
     RN_PUT(tags, RN_MAIN, TIFFTAG_TILEWIDTH, TIFF_LONG, (double)e->samples / header->channels);
@@ -113,7 +122,8 @@ static bool align(FILE *file) { return ftell(file) % 2 == 0 || putc(0, file) != 
 static bool write_end(const encoding *e) {
     const rn_header *header = e->header;
     put_layout(e);
-    if (header->preview && !(align(e->file) && write_preview(e->file, header->preview, header->tags))) return false;
+    if (header->preview && !(align(e->file) && write_preview(e->file, header->preview, header->tags)))
+        return false;
     if (!align(e->file)) return false;
     const long directories = ftell(e->file);
     if (!rn_write_directories(e->file, header->tags)) return false;
@@ -138,6 +148,7 @@ const rn_encoder rn_tiff_encoder = {RN_U16, true, RN_MAX_SIDE, MOST_PIXELS, begi
 bool rn_encode_exif(rn_tags *tags, char **bytes, size_t *size) {
     *bytes = NULL;
     FILE *stream = open_memstream(bytes, size);
-    const bool written = stream && rn_write_tiff_header(stream, sizeof(TIFFHeaderClassic)) && rn_write_directories(stream, tags);
+    const bool written = stream && rn_write_tiff_header(stream, sizeof(TIFFHeaderClassic)) &&
+                         rn_write_directories(stream, tags);
     return stream && fclose(stream) == 0 && written;
 }

@@ -47,24 +47,28 @@ static void copy_chunk(const char *chunk, size_t row_bytes, int samples, int cha
         if (samples == to->channels && channels == samples)
             memcpy(row, chunk, (size_t)to->width * (size_t)to->pixel_stride);
         else
-            for (int x = 0; x < to->width; x++) memcpy(row + x * to->pixel_stride, chunk + (size_t)x * samples * size, channels * size);
+            for (int x = 0; x < to->width; x++)
+                memcpy(row + x * to->pixel_stride, chunk + (size_t)x * samples * size, channels * size);
     }
 }
 
 /* A strip is a tile as wide as the picture. */
 static rn_status read_chunks(TIFF *tiff, rn_picture *picture, void *chunk) {
     const rn_array *pixels = &picture->pixels;
-    const bool tiled = TIFFIsTiled(tiff), planar = get_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    const bool tiled = TIFFIsTiled(tiff),
+               planar = get_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
     const int64_t width = tiled ? get_long(tiff, TIFFTAG_TILEWIDTH) : (uint32_t)pixels->width,
                   height = get_long(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
     const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     for (uint16_t plane = 0; plane < (planar ? pixels->channels : 1); plane++) {
         for (int64_t y = 0; y < pixels->height; y += height) {
             for (int64_t x = 0; x < pixels->width; x += width) {
-                rn_array to = rn_array_region(pixels, (int)x, (int)y, (int)(x + width < pixels->width ? width : pixels->width - x),
-                                              (int)(y + height < pixels->height ? height : pixels->height - y));
-                const tmsize_t read = tiled ? TIFFReadTile(tiff, chunk, (uint32_t)x, (uint32_t)y, 0, plane)
-                                            : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)y, plane), chunk, -1);
+                rn_array to = rn_array_region(
+                    pixels, (int)x, (int)y, (int)(x + width < pixels->width ? width : pixels->width - x),
+                    (int)(y + height < pixels->height ? height : pixels->height - y));
+                const tmsize_t read =
+                    tiled ? TIFFReadTile(tiff, chunk, (uint32_t)x, (uint32_t)y, 0, plane)
+                          : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)y, plane), chunk, -1);
                 if (!to.data || read < row_bytes * to.height) return RN_ERROR_INPUT;
                 to.data = (char *)to.data + plane * to.channel_stride;
                 copy_chunk(chunk, (size_t)row_bytes, planar ? 1 : get_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
@@ -89,21 +93,25 @@ static rn_status read_converted(TIFF *tiff, rn_picture *picture, uint32_t *packe
 static rn_status decode(TIFF *tiff, rn_picture *picture) {
     const int bits = get_short(tiff, TIFFTAG_BITSPERSAMPLE), kind = get_short(tiff, TIFFTAG_PHOTOMETRIC);
     const int channels = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
-    const bool plain = (bits == 8 || bits == 16) && (kind == PHOTOMETRIC_MINISBLACK || kind == PHOTOMETRIC_RGB) &&
+    const bool plain = (bits == 8 || bits == 16) &&
+                       (kind == PHOTOMETRIC_MINISBLACK || kind == PHOTOMETRIC_RGB) &&
                        get_short(tiff, TIFFTAG_SAMPLESPERPIXEL) >= channels;
     char why[1024];
     if (get_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT || (!plain && !TIFFRGBAImageOK(tiff, why)))
-        return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED, "a TIFF must hold grey or colour in whole numbers of up to 16 bits");
+        return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED,
+                                "a TIFF must hold grey or colour in whole numbers of up to 16 bits");
     const uint32_t width = get_long(tiff, TIFFTAG_IMAGEWIDTH), height = get_long(tiff, TIFFTAG_IMAGELENGTH);
     RN_TRY(rn_size_picture(picture, plain && bits == 16 ? RN_U16 : RN_U8, width, height, channels));
     uint32_t size;
     void *icc;
     if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &icc)) rn_keep_icc(picture, icc, size);
     if (picture->depth == RN_HEADER_ONLY) return RN_OK;
-    const size_t bytes = !plain ? (size_t)4 * width * height : (size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff));
+    const size_t bytes = !plain ? (size_t)4 * width * height
+                                : (size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff));
     void *buffer = malloc(bytes + 1);
     if (!buffer) return rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
-    const rn_status status = plain ? read_chunks(tiff, picture, buffer) : read_converted(tiff, picture, buffer);
+    const rn_status status =
+        plain ? read_chunks(tiff, picture, buffer) : read_converted(tiff, picture, buffer);
     free(buffer);
     return status;
 }

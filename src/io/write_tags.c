@@ -5,7 +5,8 @@
 enum { ENTRY_BYTES = 12 };
 
 bool rn_write_tiff_header(FILE *file, uint32_t first_directory) {
-    const TIFFHeaderClassic header = {__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? TIFF_BIGENDIAN : TIFF_LITTLEENDIAN,
+    const TIFFHeaderClassic header = {__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? TIFF_BIGENDIAN
+                                                                             : TIFF_LITTLEENDIAN,
                                       TIFF_VERSION_CLASSIC, first_directory};
     return fwrite(&header, sizeof header, 1, file) == 1;
 }
@@ -40,11 +41,13 @@ static void write_directory(FILE *file, const rn_tags *tags, rn_directory direct
         fwrite(&entry, sizeof entry, 1, file);
     }
     fwrite(&(uint32_t){0}, sizeof(uint32_t), 1, file); /* no directory is next */
-    for (const rn_tag *tag = first; tag < first + entries; tag++) fwrite(tag->values, 1, outside_bytes(tag), file);
+    for (const rn_tag *tag = first; tag < first + entries; tag++)
+        fwrite(tag->values, 1, outside_bytes(tag), file);
 }
 
 bool rn_write_directories(FILE *file, rn_tags *tags) {
-    static const int links[] = {[RN_EXIF] = TIFFTAG_EXIFIFD, [RN_GPS] = TIFFTAG_GPSIFD, [RN_PREVIEW] = TIFFTAG_SUBIFD};
+    static const int links[] = {
+        [RN_EXIF] = TIFFTAG_EXIFIFD, [RN_GPS] = TIFFTAG_GPSIFD, [RN_PREVIEW] = TIFFTAG_SUBIFD};
     uint16_t entries;
     for (int round = 0; round < 2; round++) { /* the links change the first directory's size */
         double offset = (double)ftell(file) + directory_bytes(tags, RN_MAIN, &entries);

@@ -30,7 +30,8 @@ rn_status rn_writer_open(rn_context *context, rn_writer *writer, const char *pat
     else if (!encoder->rendered && chosen.render.space)
         rn_fail(context, RN_ERROR_ARGUMENT, "%s: a DNG keeps the camera's colour space", path);
     else if (encoder->type == RN_U8 && rn_describe_space(chosen.render.space).gamma == 1)
-        rn_fail(context, RN_ERROR_ARGUMENT, "%s: a linear colour space needs the 16 bits of .tif or .png", path);
+        rn_fail(context, RN_ERROR_ARGUMENT, "%s: a linear colour space needs the 16 bits of .tif or .png",
+                path);
     else
         return rn_output_open(context, &writer->output, path, chosen.force, inputs, input_count);
     return RN_ERROR_ARGUMENT;
@@ -47,7 +48,9 @@ rn_status rn_writer_set_size(rn_context *context, rn_writer *writer, int width, 
                    writer->output.path, width, height);
 }
 
-static bool turns(const rn_writer *writer, int orientation) { return writer->encoder->rendered && orientation != 1; }
+static bool turns(const rn_writer *writer, int orientation) {
+    return writer->encoder->rendered && orientation != 1;
+}
 
 size_t rn_writer_pixel_bytes(const rn_writer *writer) { return writer->encoder->type == RN_U8 ? 3 : 6; }
 
@@ -61,18 +64,26 @@ static void put_dng_tags(rn_writer *writer) {
     rn_colour_profile colour = writer->camera.colour;
     colour.baseline_exposure += writer->render.exposure;
     rn_put_colour(&colour, tags);
-    rn_put_text(tags, RN_MAIN, TIFFTAG_UNIQUECAMERAMODEL, *writer->camera.unique_model ? writer->camera.unique_model : "Unknown");
+    rn_put_text(tags, RN_MAIN, TIFFTAG_UNIQUECAMERAMODEL,
+                *writer->camera.unique_model ? writer->camera.unique_model : "Unknown");
     RN_PUT(tags, RN_MAIN, TIFFTAG_ORIENTATION, TIFF_SHORT, writer->camera.orientation);
-    const bool has_opcodes = rn_find_tag(tags, RN_MAIN, RN_TAG_OPCODES_2) || rn_find_tag(tags, RN_MAIN, RN_TAG_OPCODES_3);
+    const bool has_opcodes =
+        rn_find_tag(tags, RN_MAIN, RN_TAG_OPCODES_2) || rn_find_tag(tags, RN_MAIN, RN_TAG_OPCODES_3);
     int version = 4;
     for (int i = 0; i < tags->count; i++) version = tags->tag[i].id >= RN_TAG_GAIN_TABLE ? 6 : version;
     RN_PUT(tags, RN_MAIN, TIFFTAG_DNGVERSION, TIFF_BYTE, 1, version, 0, 0);
-    RN_PUT(tags, RN_MAIN, TIFFTAG_DNGBACKWARDVERSION, TIFF_BYTE, 1, writer->header.floating ? 4 : has_opcodes ? 3 : 1, 0, 0);
-    if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC)) RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, RN_LINEAR_RAW);
+    RN_PUT(tags, RN_MAIN, TIFFTAG_DNGBACKWARDVERSION, TIFF_BYTE, 1,
+           writer->header.floating ? 4
+           : has_opcodes           ? 3
+                                   : 1,
+           0, 0);
+    if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC))
+        RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, RN_LINEAR_RAW);
     /* Black is 0: some readers ignore it in a linear DNG. */
     const double white = writer->header.floating ? 1 : 65535;
     if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_WHITELEVEL))
-        rn_put_numbers(tags, RN_MAIN, TIFFTAG_WHITELEVEL, TIFF_LONG, (uint32_t)writer->header.channels, (double[]){white, white, white});
+        rn_put_numbers(tags, RN_MAIN, TIFFTAG_WHITELEVEL, TIFF_LONG, (uint32_t)writer->header.channels,
+                       (double[]){white, white, white});
 }
 
 static void put_picture_tags(rn_writer *writer) {
@@ -90,7 +101,8 @@ static void put_picture_tags(rn_writer *writer) {
 static void put_tags(rn_writer *writer) {
     rn_tags *tags = &writer->tags;
     rn_put_exif(&writer->camera, tags);
-    rn_put_text(tags, RN_MAIN, TIFFTAG_SOFTWARE, writer->is_frame ? "Simulated by " RN_SOFTWARE : RN_SOFTWARE);
+    rn_put_text(tags, RN_MAIN, TIFFTAG_SOFTWARE,
+                writer->is_frame ? "Simulated by " RN_SOFTWARE : RN_SOFTWARE);
     RN_PUT(tags, RN_MAIN, TIFFTAG_XRESOLUTION, TIFF_RATIONAL, 300);
     RN_PUT(tags, RN_MAIN, TIFFTAG_YRESOLUTION, TIFF_RATIONAL, 300);
     RN_PUT(tags, RN_MAIN, TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, RESUNIT_INCH);
@@ -133,8 +145,8 @@ static rn_status encode(rn_context *context, rn_writer *writer, const rn_array *
 static rn_status make_room(rn_context *context, rn_writer *writer, int rows) {
     if (writer->rows.height >= rows) return RN_OK;
     rn_array_destroy(context, &writer->rows);
-    return rn_array_create(context, writer->header.floating ? RN_F32 : writer->encoder->type, RN_CPU, writer->header.width,
-                           rows, writer->header.channels, &writer->rows);
+    return rn_array_create(context, writer->header.floating ? RN_F32 : writer->encoder->type, RN_CPU,
+                           writer->header.width, rows, writer->header.channels, &writer->rows);
 }
 
 rn_status rn_writer_band(rn_context *context, rn_writer *writer, const rn_array *band, int top) {
@@ -143,19 +155,22 @@ rn_status rn_writer_band(rn_context *context, rn_writer *writer, const rn_array 
     const bool whole = turns(writer, camera->orientation), rendered = writer->encoder->rendered;
     if (!rendered && !writer->is_frame) RN_TRY(rn_capture_band(context, &writer->preview, band, top));
     if (!rendered && band->device == RN_CPU && band->pixel_stride == band->channels * band->channel_stride &&
-        band->channel_stride == (band->type == RN_F32 ? 4 : 2) && (uintptr_t)band->data % 4 == 0 && band->row_stride % band->channel_stride == 0)
+        band->channel_stride == (band->type == RN_F32 ? 4 : 2) && (uintptr_t)band->data % 4 == 0 &&
+        band->row_stride % band->channel_stride == 0)
         return encode(context, writer, band, top);
     RN_TRY(make_room(context, writer, whole ? writer->header.height : band->height));
     const rn_array rows = whole ? rn_as_stored(writer->rows, camera->orientation) : writer->rows;
     const rn_array place = rn_array_region(&rows, 0, whole ? top : 0, band->width, band->height);
-    RN_TRY(rendered ? rn_render(context, band, &camera->colour, &writer->render, &place) : rn_copy(context, band, &place));
+    RN_TRY(rendered ? rn_render(context, band, &camera->colour, &writer->render, &place)
+                    : rn_copy(context, band, &place));
     return whole ? RN_OK : encode(context, writer, &place, top);
 }
 
 static rn_status write_end(rn_context *context, rn_writer *writer, rn_array *preview) {
     if (turns(writer, writer->camera.orientation)) RN_TRY(encode(context, writer, &writer->rows, 0));
     if (writer->preview.pixels.data) {
-        RN_TRY(rn_capture_render(context, &writer->preview, &writer->camera.colour, writer->render, 1, preview));
+        RN_TRY(
+            rn_capture_render(context, &writer->preview, &writer->camera.colour, writer->render, 1, preview));
         writer->header.preview = preview;
     }
     errno = 0;

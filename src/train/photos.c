@@ -51,7 +51,8 @@ static rn_status read_planes(rn_context *context, const char *path, rn_array *pl
         status =
             rn_fail(context, RN_ERROR_INPUT, "%s: neither named as a photo nor a readable RAW file", path);
     } else if (!is_bayer) {
-        status = rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: only Bayer mosaics can be used, and this is %s", path, raw.layout);
+        status = rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: only Bayer mosaics can be used, and this is %s",
+                         path, raw.layout);
     } else if (raw.camera.iso > HIGHEST_ISO) {
         status = rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: ISO %g is over %d", path, raw.camera.iso,
                          HIGHEST_ISO);
