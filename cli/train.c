@@ -22,6 +22,7 @@ static const char help[] =
     "  --batch N            patches in a step, 1 to 256 (44)\n"
     "  --patch N            their side: 32, 64 ... 256 (96)\n"
     "  --vivid PART         of the patches to draw in pure colours, 0 to 1\n"
+    "  --sensors S          bayer, or other: X-Trans, quad-Bayer, monochrome and full colour (bayer)\n"
     "  --dim PART           of the patches to make soft, dark and noisy, 0 to 1\n"
     "  --validation PART    of the photos to hold out, 0 to 0.5 (0.05)\n"
     "  --seed N             (0)\n"
@@ -56,6 +57,7 @@ enum {
     PATCH,
     VIVID,
     DIM,
+    SENSORS,
     VALIDATION,
     SEED,
     REPORT,
@@ -87,6 +89,7 @@ static void take_option(int option, call *c) {
     case BATCH: t->batch = cli_integer("--batch", optarg, 1, RN_MAX_BATCH); break;
     case PATCH: t->patch = cli_integer("--patch", optarg, 32, RN_MAX_PATCH); break;
     case VIVID: t->vivid = cli_number("--vivid", optarg, 0, 1); break;
+    case SENSORS: t->sensors = (rn_sensors)cli_choice("--sensors", optarg, "bayer|other"); break;
     case DIM: t->dim = cli_number("--dim", optarg, 0, 1); break;
     case VALIDATION: t->validation = cli_number("--validation", optarg, 0, 0.5); break;
     case SEED: t->seed = (uint32_t)cli_integer("--seed", optarg, 0, INT32_MAX); break;
@@ -116,7 +119,7 @@ static call parse(int count, char **arguments) {
                                             {"batch", 1, NULL, BATCH},
                                             {"patch", 1, NULL, PATCH},
                                             {"vivid", 1, NULL, VIVID},
-                                            {"dim", 1, NULL, DIM},
+                                            {"dim", 1, NULL, DIM}, {"sensors", 1, NULL, SENSORS},
                                             {"validation", 1, NULL, VALIDATION},
                                             {"seed", 1, NULL, SEED},
                                             {"report", 1, NULL, REPORT},

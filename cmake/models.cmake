@@ -41,4 +41,5 @@ const rn_model rn_@name@_model = {{@count@, {@layers@}}, {@values@}};
 endfunction()
 
 embed_model(standard)
+embed_model(standard_other)
 embed_model(best)

@@ -225,8 +225,8 @@ TEST(frames_that_do_not_fit_are_named) {
     REFUSED(rn_merge(context, frames, 2, NULL, &result, NULL), RN_ERROR_INPUT, "frame 1: 34x32");
     frames[1] = (rn_frame){good.pixels, rn_sensor_bayer("GRBG", 64, 1023), "odd.dng"};
     REFUSED(rn_merge(context, frames, 2, NULL, &result, NULL), RN_ERROR_INPUT, "odd.dng: its colour pattern");
-    frames[1].sensor = rn_sensor_bayer("RGBG", 64, 1023);
-    REFUSED(rn_merge(context, frames, 2, NULL, &result, NULL), RN_ERROR_UNSUPPORTED, "Bayer");
+    frames[1].sensor = rn_sensor_bayer("RGGG", 64, 1023);
+    REFUSED(rn_merge(context, frames, 2, NULL, &result, NULL), RN_ERROR_UNSUPPORTED, "red, green and blue");
     frames[1].sensor = rn_sensor_bayer("RGGB", 1023, 1023);
     REFUSED(rn_merge(context, frames, 2, NULL, &result, NULL), RN_ERROR_INPUT, "no range");
 

@@ -8,6 +8,11 @@
 #define RN_MAX_PATCH 256
 #define RN_MAX_STEPS 16000000
 
+typedef enum rn_sensors {
+    RN_SENSORS_BAYER = 0, /* nine patches in ten */
+    RN_SENSORS_OTHER      /* X-Trans, quad-Bayer, monochrome and full colour */
+} rn_sensors;
+
 typedef enum rn_loss {
     RN_LOSS_RMS = 0, /* each patch's root mean square, so that clean patches count as much as noisy ones */
     RN_LOSS_L1,
@@ -54,6 +59,7 @@ typedef struct rn_train_options {
     rn_progress *progress;     /* cancelling writes a checkpoint first */
     void (*report)(void *user, const rn_train_report *report);
     void (*notice)(void *user, const char *line); /* what was found, and each file that is skipped */
+    rn_sensors sensors; /* default RN_SENSORS_BAYER */
 } rn_train_options;
 
 /* Options for a network like that of RN_QUALITY_STANDARD or RN_QUALITY_BEST. */

@@ -74,12 +74,12 @@ INLINE vf worth_of(const accumulate_args *a, int frame, vf mean, vf greatest) {
 }
 
 INLINE void add_bayer(vf *sums, int planes, const samples *s, const accumulate_args *a, int frame,
-                      vf robustness, float falloff) {
+                      vf robustness, float falloff, bool uneven) {
     const rn_mosaic *mosaic = &a->mosaic[frame];
     vf v[4];
     UNROLL
     for (int site = 0; site < 4; site++) v[site] = s->code[site] * mosaic->gain[site] + mosaic->offset[site];
-    if (a->uneven)
+    if (uneven)
         robustness *=
             worth_of(a, frame, (v[0] + v[1] + v[2] + v[3]) * 0.25f, vmax(vmax(v[0], v[1]), vmax(v[2], v[3])));
     UNROLL
@@ -133,7 +133,7 @@ typedef struct stage {
 
 /* `layered` has a bit for each frame whose second flow counts. */
 INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
-                            int layered, int planes, bool bayer) {
+                            int layered, bool uneven, int planes, bool bayer) {
     const rn_band *band = &a->sums;
     const int top = band->top + tile.y, width = band->width - tile.x, height = band->rows - tile.y;
     const float falloff = planes != RN_SENSOR_SUMS && a->fine ? 1 / (a->radius * a->radius) : 1;
@@ -171,7 +171,7 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
             for (int i = 0; i < GROUP && i < count; i++) {
                 const vf robustness = s[i].mask * (1.0f / 255);
                 if (bayer)
-                    add_bayer(sums, planes, &s[i], a, begin + i, robustness, falloff);
+                    add_bayer(sums, planes, &s[i], a, begin + i, robustness, falloff, uneven);
                 else
                     add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff);
             }
@@ -213,18 +213,19 @@ INLINE void accumulate_area(const accumulate_args *a, rn_tile tile, stage *s, bo
     SYNC();
     int layered = 0;
     for (int i = 0; i < a->frames; i++) layered |= s->has_second[i] << i;
-    /* Most tiles have no second flow, and get a loop that does not look for one. */
+    /* Most tiles have one flow and one exposure, and get a loop that looks for no other. */
     const int planes = a->moments ? RN_MOMENT_SUMS : a->fine ? RN_FINE_SUMS : RN_SENSOR_SUMS;
+    const bool plain = bayer && !layered && !a->uneven;
     if (planes == RN_FINE_SUMS)
-        accumulate_rows(a, tile, s->flow, first_node, 0, RN_FINE_SUMS, bayer);
-    else if (planes == RN_MOMENT_SUMS && bayer && !layered)
-        accumulate_rows(a, tile, s->flow, first_node, 0, RN_MOMENT_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, 0, a->uneven, RN_FINE_SUMS, bayer);
+    else if (planes == RN_MOMENT_SUMS && plain)
+        accumulate_rows(a, tile, s->flow, first_node, 0, false, RN_MOMENT_SUMS, bayer);
     else if (planes == RN_MOMENT_SUMS)
-        accumulate_rows(a, tile, s->flow, first_node, layered, RN_MOMENT_SUMS, bayer);
-    else if (bayer && !layered)
-        accumulate_rows(a, tile, s->flow, first_node, 0, RN_SENSOR_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, layered, a->uneven, RN_MOMENT_SUMS, bayer);
+    else if (plain)
+        accumulate_rows(a, tile, s->flow, first_node, 0, false, RN_SENSOR_SUMS, bayer);
     else
-        accumulate_rows(a, tile, s->flow, first_node, layered, RN_SENSOR_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, layered, a->uneven, RN_SENSOR_SUMS, bayer);
 }
 
 KERNEL(accumulate, TILE_W, TILE_H) {

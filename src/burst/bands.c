@@ -132,7 +132,7 @@ rn_status rn_make_band(rn_merge_state *m, int top, int bottom) {
 }
 
 rn_status rn_make_bands(rn_merge_state *m) {
-    if (!m->result && m->summary.range <= m->sink->u16_range)
+    if (!m->result && m->summary.headroom <= m->sink->u16_headroom)
         m->band =
             rn_array_wrap(m->band.data, m->sink->type, m->band.device, m->band.width, m->band.height, 3);
     if (m->agreement) RN_TRY(rn_clear(m->context, m->agreement, sizeof m->options.details->rejected));

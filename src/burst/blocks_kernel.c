@@ -3,6 +3,17 @@
 
 enum { THREADS = 32 };
 
+/* Zero past `count`. Other mosaics than Bayer's take green's levels throughout. */
+INLINE vf read_signals(const sample_blocks_args *a, const rn_mosaic *mosaic, int plane, int x, int y, int count) {
+    const uint16_t *row = mosaic->data + plane * mosaic->plane + (ptrdiff_t)y * mosaic->pitch;
+    const vf code = x + LANES <= a->sensor.width ? load_u16(row + x) : load_some_u16(row + x, 1, count);
+    const int own = mosaic->plane ? plane + plane / 2 : 1, line = 2 * ((y ^ a->sensor.red_y) & 1);
+    const int even = a->sensor.period ? own : line + a->sensor.red_x, odd = a->sensor.period ? own : even ^ 1;
+    const vm is_odd = (lane_index(x) & 1) != 0;
+    return pick(lane_index(0) < count,
+                code * pick(is_odd, mosaic->gain[odd], mosaic->gain[even]) + pick(is_odd, mosaic->offset[odd], mosaic->offset[even]), 0.0f);
+}
+
 KERNEL(sample_blocks, 1, 1) {
     const rn_mosaic *mosaic = &a->mosaic[tile.z];
     const int side = a->side, room_x = a->sensor.width - side, room_y = a->sensor.height - side;
@@ -21,18 +32,12 @@ KERNEL(sample_blocks, 1, 1) {
         vf sum = splat(0.0f), peak = sum;
         for (int c = 0; c < planes; c++) {
             FOR_TILE(x, y, side, side) {
-                const vf code = load_some_u16(mosaic->data + c * mosaic->plane +
-                                                  (ptrdiff_t)(top + y) * mosaic->pitch + left + x,
-                                              1, side - x);
-                sum += code, peak = vmax(peak, code);
+                const vf signal = read_signals(a, mosaic, c, left + x, top + y, side - x);
+                sum += signal, peak = vmax(peak, signal);
             }
         }
-        const float own = a->brightness[tile.z] / 4;
-        const float gain = (mosaic->gain[0] + mosaic->gain[1] + mosaic->gain[2] + mosaic->gain[3]) * own,
-                    offset =
-                        (mosaic->offset[0] + mosaic->offset[1] + mosaic->offset[2] + mosaic->offset[3]) * own;
-        block.mean = team_sum(sum) / (float)(planes * side * side) * gain + offset;
-        block.peak = team_max(peak) * gain + offset;
+        block.mean = team_sum(sum) / (float)(planes * side * side) * a->brightness[tile.z];
+        block.peak = team_max(peak) * a->brightness[tile.z];
     }
     if (LEADER) a->blocks[tile.z * RN_BLOCKS + tile.y * RN_BLOCKS_ACROSS + tile.x] = block;
 }

@@ -8,7 +8,14 @@
 #include "burst/mosaic_lanes.h"
 #include "burst/motion_lanes.h"
 
-enum { THREADS = 256, TILE_W = PER_DEVICE(256, 128), TILE_H = 16 };
+enum {
+    THREADS = 256,
+    TILE_W = 128,
+    TILE_H = 32,
+    MOST_HALO = 2 + RN_MAX_PERIOD,
+    PITCH = PADDED(TILE_W + 2 * MOST_HALO),
+    BAYER_KIN = 0x1504415 /* the eight that are two away */
+};
 
 /* Scores. A lone spike starts high enough to be missed by half of the witnesses. */
 #define SUSPECT 64.0f
@@ -29,6 +36,17 @@ INLINE vf read_signal(const rn_defects *d, const rn_mosaic *mosaic, int x, int y
     return read_codes(mosaic->data, mosaic->pitch, &d->sensor, x, y) * mosaic->gain[1] + mosaic->offset[1];
 }
 
+/* A pixel of a witness, or of the reference, which is staged. */
+typedef struct site {
+    const rn_witness *frame;
+    int x, y;
+    const float *staged;
+} site;
+
+INLINE vf read_near(const rn_defects *d, site at, int across, int down, bool staged) {
+    return staged ? load(at.staged + down * PITCH + across) : read_signal(d, &at.frame->mosaic, at.x + across, at.y + down);
+}
+
 INLINE vi kin_of(const rn_defects *d, int x, int y) {
     return gather_pairs(d->kin[0], phase_of(&d->sensor, x, y) * 2);
 }
@@ -46,18 +64,35 @@ INLINE standing stand_among(const rn_witness *frame, vf own, vf low, vf high) {
     return s;
 }
 
-INLINE standing stand(const rn_defects *d, const rn_witness *frame, vi kin, int x, int y) {
-    vf lowest = splat(1e9f), low = lowest, highest = -lowest, high = highest;
-    for (int i = 0; i < 25; i++) {
-        if (!(d->any_kin >> i & 1)) continue;
-        const vf value = read_signal(d, &frame->mosaic, x + i % 5 - 2, y + i / 5 - 2);
-        const vm counts = (kin & 1 << i) != 0;
-        const vf for_low = pick(counts, value, 1e9f), for_high = pick(counts, value, -1e9f);
-        low = vmin(low, vmax(lowest, for_low)), lowest = vmin(lowest, for_low);
-        high = vmax(high, vmin(highest, for_high)), highest = vmax(highest, for_high);
+typedef struct extremes {
+    vf lowest, low, high, highest;
+} extremes;
+
+INLINE void include(extremes *e, vf for_low, vf for_high) {
+    e->low = vmin(e->low, vmax(e->lowest, for_low)), e->lowest = vmin(e->lowest, for_low);
+    e->high = vmax(e->high, vmin(e->highest, for_high)), e->highest = vmax(e->highest, for_high);
+}
+
+INLINE standing stand(const rn_defects *d, site at, bool staged) {
+    extremes e = {splat(1e9f), splat(1e9f), splat(-1e9f), splat(-1e9f)};
+    if (d->any_kin == BAYER_KIN) {
+        UNROLL
+        for (int i = 0; i < 9; i++) {
+            if (i == 4) continue;
+            const vf value = read_near(d, at, i % 3 * 2 - 2, i / 3 * 2 - 2, staged);
+            include(&e, value, value);
+        }
+    } else {
+        const vi kin = kin_of(d, at.x, at.y);
+        for (int i = 0; i < 25; i++) {
+            const vm counts = (kin & 1 << i) != 0;
+            if (!any_lane(counts)) continue;
+            const vf value = read_near(d, at, i % 5 - 2, i / 5 - 2, staged);
+            include(&e, pick(counts, value, 1e9f), pick(counts, value, -1e9f));
+        }
     }
-    if (d->few_kin) low = lowest, high = highest;
-    return stand_among(frame, read_signal(d, &frame->mosaic, x, y), vmin(low, high), vmax(low, high));
+    const vf low = d->few_kin ? e.lowest : e.low, high = d->few_kin ? e.highest : e.high;
+    return stand_among(at.frame, read_near(d, at, 0, 0, staged), vmin(low, high), vmax(low, high));
 }
 
 INLINE vm stands_out(standing s) {
@@ -65,18 +100,16 @@ INLINE vm stands_out(standing s) {
 }
 
 /* A quick look at four of the kin, which clears nearly every pixel. */
-INLINE vm may_stand_out(const rn_defects *d, const rn_witness *frame, int x, int y) {
+INLINE vm may_stand_out(const rn_defects *d, site at) {
     const int repeat = rn_repeat(&d->sensor);
-    const rn_mosaic *mosaic = &frame->mosaic;
-    const vf left = read_signal(d, mosaic, x - repeat, y), right = read_signal(d, mosaic, x + repeat, y),
-             above = read_signal(d, mosaic, x, y - repeat), below = read_signal(d, mosaic, x, y + repeat);
-    const vf one = vmax(vmin(left, right), vmin(above, below)),
-             other = vmin(vmax(left, right), vmax(above, below));
-    return stands_out(stand_among(frame, read_signal(d, mosaic, x, y), vmin(one, other), vmax(one, other)));
+    const vf left = load(at.staged - repeat), right = load(at.staged + repeat), above = load(at.staged - repeat * PITCH),
+             below = load(at.staged + repeat * PITCH);
+    const vf one = vmax(vmin(left, right), vmin(above, below)), other = vmin(vmax(left, right), vmax(above, below));
+    return stands_out(stand_among(at.frame, load(at.staged), vmin(one, other), vmax(one, other)));
 }
 
 /* Each pixel near it is compared with the next of that one's colour, further out. */
-INLINE vm is_lone_spike(const rn_defects *d, const rn_mosaic *mosaic, standing s, float white, int x, int y) {
+INLINE vm is_lone_spike(const rn_defects *d, const float *staged, standing s, float white) {
     const int repeat = rn_repeat(&d->sensor);
     const vf size = vabs(s.excess);
     const vf own = s.level + s.excess, doubt = pick((own > white) | (own < s.level * 0.03f), STUCK, 1.0f);
@@ -88,8 +121,8 @@ INLINE vm is_lone_spike(const rn_defects *d, const rn_mosaic *mosaic, standing s
         const int across = i % 5 - 2, down = i / 5 - 2, far = across * across + down * down;
         const int out_x = far > 2 && abs(across) < 2 ? 0 : rn_clamp(across, -1, 1),
                   out_y = far > 2 && abs(down) < 2 ? 0 : rn_clamp(down, -1, 1);
-        const vf step = read_signal(d, mosaic, x + across, y + down) -
-                        read_signal(d, mosaic, x + across + out_x * repeat, y + down + out_y * repeat);
+        const float *near = staged + down * PITCH + across;
+        const vf step = load(near) - load(near + (out_y * PITCH + out_x) * repeat);
         unrest += vabs(step) * (1.0f / 24);
         if (far == 1) lift += step * 0.25f;
     }
@@ -97,14 +130,15 @@ INLINE vm is_lone_spike(const rn_defects *d, const rn_mosaic *mosaic, standing s
            (pick(s.excess > 0.0f, lift, -lift) < size * SPREAD + s.deviation * 0.5f);
 }
 
-INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, vi kin, int x, int y) {
+INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, int x, int y) {
     for (int i = 0; i < a->witnesses; i++) {
         const vm open =
             (score > 0.0f) & (score + MOVED_AND_STAYED * (float)(a->total - a->asked - i) >= PROVEN);
         score = pick(open, score, 0.0f);
         if (!any_lane(open)) break;
         const rn_witness *witness = &a->witness[i];
-        const standing s = stand(&a->defects, witness, kin, x, y);
+        const site at = {witness, x, y, NULL};
+        const standing s = stand(&a->defects, at, false);
         const point moved = displacement(witness->motion, &a->level,
                                          make_point(lane_position(x) * 0.5f, splat((float)y / 2)));
         const vf gained = pick(dot(moved, moved) * 4.0f >= FAR_ENOUGH * FAR_ENOUGH, MOVED_AND_STAYED, 0.0f);
@@ -115,19 +149,18 @@ INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, vi kin, i
 }
 
 /* `score` is what earlier launches left. */
-INLINE vf judge(const seek_defects_args *a, vf score, int x, int y) {
+INLINE vf judge(const seek_defects_args *a, vf score, site at) {
     const rn_defects *d = &a->defects;
-    const vm possible = a->first ? may_stand_out(d, &a->reference, x, y) : score > 0.0f;
+    const vm possible = a->first ? may_stand_out(d, at) : score > 0.0f;
     if (!any_lane(possible)) return splat(0.0f);
-    const vi kin = kin_of(d, x, y);
-    const standing s = stand(d, &a->reference, kin, x, y);
+    const standing s = stand(d, at, true);
     if (a->first) {
         const vm suspect = possible & stands_out(s);
         if (!any_lane(suspect)) return splat(0.0f);
-        const vm spike = is_lone_spike(d, &a->reference.mosaic, s, a->white, x, y);
+        const vm spike = is_lone_spike(d, at.staged, s, a->white);
         score = pick(suspect, pick(spike, PROVEN + MISSED * (float)(a->total / 2), SUSPECT), 0.0f);
     }
-    score = ask_witnesses(a, score, pick(s.excess > 0.0f, 1.0f, -1.0f), kin, x, y);
+    score = ask_witnesses(a, score, pick(s.excess > 0.0f, 1.0f, -1.0f), at.x, at.y);
     return a->asked + a->witnesses < a->total ? score : pick(score >= PROVEN, DEFECT, 0.0f);
 }
 
@@ -137,13 +170,21 @@ INLINE float *count_of(const rn_defects *d, rn_tile tile) {
 
 KERNEL(seek_defects, TILE_W, TILE_H) {
     const rn_defects *d = &a->defects;
-    const int width = d->sensor.width - tile.x;
+    SCRATCH float staged[TILE_H + 2 * MOST_HALO][PITCH];
+    const int width = d->sensor.width - tile.x, height = rn_min(TILE_H, d->sensor.height - tile.y);
+    const int halo = 2 + rn_repeat(&d->sensor);
+    FOR_TILE(x, y, PITCH, height + 2 * halo) {
+        if (x < PADDED(rn_min(width, TILE_W)) + 2 * halo)
+            store(&staged[y][x], read_signal(d, &a->reference.mosaic, tile.x + x - halo, tile.y + y - halo));
+    }
+    SYNC();
     vf found = splat(0.0f);
-    FOR_TILE(x, y, TILE_W, rn_min(TILE_H, d->sensor.height - tile.y)) {
+    FOR_TILE(x, y, TILE_W, height) {
         if (x >= width) continue;
+        const site at = {&a->reference, tile.x + x, tile.y + y, &staged[y + halo][x + halo]};
         uint8_t *place = d->map + (ptrdiff_t)(tile.y + y) * d->pitch + tile.x + x;
         const vf before = a->first && !a->keeps ? splat(0.0f) : load_u8(place);
-        const vf judged = judge(a, pick(before == DEFECT, 0.0f, before), tile.x + x, tile.y + y);
+        const vf judged = judge(a, pick(before == DEFECT, 0.0f, before), at);
         const vf score = pick(lane_index(x) < width, pick(before == DEFECT, DEFECT, judged), 0.0f);
         store_u8(place, score);
         found += pick(score == DEFECT, 1.0f, 0.0f);

@@ -27,21 +27,21 @@ INLINE vf binomial_5(const float *p, int step) {
            load(p) * 6.0f;
 }
 
-/* Along a line; where that may be empty, with a little of the lines beside it. */
-INLINE vf sum_line(const float *p, int down, bool sparse) {
+/* Along a line; where that may be empty, with some of the lines beside it. */
+INLINE vf sum_line(const float *p, int down, float beside) {
     const int along = down ? PITCH : 1, across = down ? 1 : PITCH;
     const vf own = binomial_5(p, along);
-    return sparse ? own + (binomial_5(p - across, along) + binomial_5(p + across, along)) * 0.03f : own;
+    return beside > 0 ? own + (binomial_5(p - across, along) + binomial_5(p + across, along)) * beside : own;
 }
 
-INLINE void find_differences(stage *s, int x, int y, bool sparse) {
+INLINE void find_differences(stage *s, int x, int y, float beside) {
     UNROLL
     for (int down = 0; down < 2; down++) {
         vf mean[3], weight[3];
         UNROLL
         for (int c = 0; c < 3; c++) {
-            weight[c] = sum_line(&s->weight[c][y + 2][x + 2], down, sparse) + NO_WEIGHT;
-            mean[c] = sum_line(&s->weighted[c][y + 2][x + 2], down, sparse) / weight[c];
+            weight[c] = sum_line(&s->weight[c][y + 2][x + 2], down, beside) + NO_WEIGHT;
+            mean[c] = sum_line(&s->weighted[c][y + 2][x + 2], down, beside) / weight[c];
         }
         UNROLL
         for (int blue = 0; blue < 2; blue++) {
@@ -110,10 +110,10 @@ KERNEL(demosaic, TILE_W, TILE_H) {
         }
     }
     SYNC();
-    if (a->sparse)
-        FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y, true);
+    if (a->beside > 0)
+        FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y, a->beside);
     else
-        FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y, false);
+        FOR_TILE(x, y, PADDED(width) + HALO, height + HALO) find_differences(&s, x, y, 0);
     SYNC();
     FOR_TILE(x, y, width, height) {
         if (tile.x + x >= a->window.width || tile.y + y >= a->window.height) continue;

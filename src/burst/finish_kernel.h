@@ -40,11 +40,14 @@ enum { RN_VARIANCE, RN_BLUR, RN_QUALITY_PLANES };
 enum { RN_DEMOSAIC_REACH = 4, RN_DENOISE_LEVELS = 3, RN_ENLARGE_REACH = 3 };
 RN_INLINE int rn_denoise_reach(int level) { return 2 << level; }
 
+#define RN_BESIDE_FOR_NETWORK 0.03f
+
 /* From sums to a picture. Launched over the window, which may reach past the image: that is mirrored there.
  */
 typedef struct demosaic_args {
     rn_tone tone;
-    bool sparse; /* a line of five pixels may lack a channel that the next line has, as in X-Trans */
+    /* Where a line of five pixels may lack a channel, as in X-Trans, the weight of the lines beside it; or 0. */
+    float beside;
     rn_window window;
     rn_band sums, picture, quality; /* the last may have no data */
 } demosaic_args;

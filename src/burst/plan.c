@@ -120,7 +120,7 @@ static void take_bands(rn_merge_state *m, rn_arena *arena) {
         m->quality = take_band(arena, RN_QUALITY_PLANES, width, height, rows.picture, margin);
     }
     if (m->result) return;
-    const rn_type widest = m->sink->u16_range ? RN_F32 : m->sink->type;
+    const rn_type widest = m->sink->u16_headroom ? RN_F32 : m->sink->type;
     m->band = rn_array_wrap(NULL, widest, m->context->device, m->summary.width, m->band_rows, 3);
     m->band.data = rn_arena_take_padded(arena, (size_t)m->band_rows, (size_t)m->band.row_stride);
 }

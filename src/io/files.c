@@ -10,6 +10,8 @@
 
 #include "core/try.h"
 
+enum { BUFFER_BYTES = 1 << 19 }; /* with the usual 4 KB, system calls take most of the time */
+
 rn_status rn_describe(char *message, rn_status status, const char *path, const char *format, ...) {
     const int longest = RN_MESSAGE_SIZE * 2 / 3, length = (int)strlen(path); /* the cause must fit too */
     const int used = snprintf(message, RN_MESSAGE_SIZE, "%s%s: ", length > longest ? "..." : "",
@@ -130,6 +132,8 @@ rn_status rn_output_open(rn_context *context, rn_output *output, const char *pat
             struct stat old; /* a private file stays private */
             if (stat(path, &old) == 0) fchmod(fileno(output->file), old.st_mode & 0777);
             output->temporary = name;
+            output->buffer = malloc(BUFFER_BYTES);
+            if (output->buffer) setvbuf(output->file, output->buffer, _IOFBF, BUFFER_BYTES);
             return RN_OK;
         }
         free(name);
@@ -143,7 +147,10 @@ rn_status rn_output_close(rn_context *context, rn_output *output) {
     output->file = NULL;
     if (!file) return RN_OK;
     const bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? rn_output_failed(context, output) : RN_OK;
+    const rn_status status = fclose(file) != 0 || failed ? rn_output_failed(context, output) : RN_OK;
+    free(output->buffer);
+    output->buffer = NULL;
+    return status;
 }
 
 rn_status rn_output_end(rn_context *context, rn_output *output, rn_status status) {
@@ -153,6 +160,7 @@ rn_status rn_output_end(rn_context *context, rn_output *output, rn_status status
         status = rn_output_failed(context, output);
     if (output->file) fclose(output->file);
     if (status != RN_OK && output->temporary) remove(output->temporary);
+    free(output->buffer);
     free(output->temporary);
     free(output->path);
     *output = (rn_output){0};

@@ -30,7 +30,7 @@ rn_status rn_check_not_input(rn_context *context, const char *path, const char *
 
 /* A file that gets its name only when it is whole. */
 typedef struct rn_output {
-    char *path, *temporary;
+    char *path, *temporary, *buffer;
     FILE *file;
     bool force;
 } rn_output;

@@ -21,10 +21,10 @@ static bool is_plain_tiff(const char *start, const rn_tags *tags) {
 }
 
 /* Some cameras' RAW files look plain, but LibRaw finds another image in them than the first. */
-static bool hides_raw_image(const char *path, const rn_tags *tags, char *message) {
+static bool hides_raw_image(const char *path, FILE *file, const rn_tags *tags, char *message) {
     rn_input trial = {0};
     const bool opens = *rn_get_text(tags, RN_MAIN, TIFFTAG_MAKE) &&
-                       rn_open_raw(&trial, path, tags, RN_HEADER_ONLY, message) == RN_OK;
+                       rn_open_raw(&trial, path, file, tags, RN_HEADER_ONLY, message) == RN_OK;
     rn_input_close(&trial);
     return opens && trial.info.width > rn_get_number(tags, RN_MAIN, TIFFTAG_IMAGEWIDTH, 0);
 }
@@ -34,8 +34,8 @@ static rn_status open_file(rn_input *input, const char *path, FILE *file, const 
     char start[12] = {0};
     if (fread(start, 1, sizeof start, file)) rewind(file);
     if (memcmp(start, "\x89PNG", 4) != 0 && memcmp(start, "\xff\xd8\xff", 3) != 0 &&
-        (!is_plain_tiff(start, tags) || hides_raw_image(path, tags, message)))
-        return rn_open_raw(input, path, tags, depth, message);
+        (!is_plain_tiff(start, tags) || hides_raw_image(path, file, tags, message)))
+        return rn_open_raw(input, path, file, tags, depth, message);
     rn_picture picture = {.depth = depth};
     const rn_status status = rn_open_picture(input, file, tags, linear, &picture);
     rn_picture_destroy(&picture);

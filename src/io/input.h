@@ -24,7 +24,7 @@ bool rn_inputs_match(const rn_raw_info *first, const rn_raw_info *other, char *w
 void rn_name_layout(rn_raw_info *info);
 
 /* raw.c and picture.c */
-rn_status rn_open_raw(rn_input *input, const char *path, const rn_tags *tags, rn_depth depth, char *message);
+rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth, char *message);
 void rn_close_raw(rn_input *input);
 rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear, rn_picture *picture);
 

@@ -11,7 +11,9 @@
 #include "io/report.h"
 #include "io/writer.h"
 
-#define U16_RANGE 72.0f /* past a bracket of six stops, 16 bits would be coarser than its shadows' noise */
+/* Past seven stops, 16 bits would leave the reference only a few hundred levels. Floats come no sooner than that,
+ * because not every editor reads them. */
+#define DNG_HEADROOM 140.0f
 
 typedef struct job {
     rn_frames frames;
@@ -148,7 +150,7 @@ static rn_status run(rn_context *context, job *j, rn_merge_options options, rn_b
                     .user = j,
                     .write = write_band,
                     .bytes_per_pixel = rn_writer_pixel_bytes(writer),
-                    .u16_range = U16_RANGE};
+                    .u16_headroom = writer->encoder->rendered ? 1 : DNG_HEADROOM};
     for (int i = 0; i < frames->count; i++) {
         const size_t bytes =
             frames->masters.bytes + rn_writer_bytes(writer, frames->input[i].info.camera.orientation);

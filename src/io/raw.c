@@ -7,12 +7,7 @@
 #include "io/files.h"
 #include "io/input.h"
 #include "io/raw_info.h"
-
-#if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21)
-#define KEEP_FLOATS(data) ((data)->rawparams.options &= ~LIBRAW_RAWOPTIONS_CONVERTFLOAT_TO_INT)
-#else
-#define KEEP_FLOATS(data) ((data)->params.raw_processing_options &= ~LIBRAW_PROCESSING_CONVERTFLOAT_TO_INT)
-#endif
+#include "io/tiff_input.h"
 
 #if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
 typedef INT64 damage_offset;
@@ -100,49 +95,38 @@ static int develop(rn_input *input, bool decode) {
     return error;
 }
 
-/* LibRaw's own conversion keeps 14 bits, and scales each frame by its greatest value. */
-static void *to_integers(rn_input *input, const rn_tags *tags, const float *from, size_t count) {
-    const float pedestal = 1024, white = (float)rn_get_number(tags, RN_MAIN, TIFFTAG_WHITELEVEL, 1);
-    const float scale = (65535 - pedestal) / white;
-    uint16_t *to = input->memory = malloc(count * sizeof *to);
-    for (size_t i = 0; to && i < count; i++) {
-        const float code = from[i] * scale + pedestal + 0.5f;
-        to[i] = code > 0 ? (uint16_t)(code < 65535 ? code : 65535) : 0;
-    }
+static int take_visible(rn_input *input, rn_array stored) {
+    const libraw_image_sizes_t *sizes = &((const libraw_data_t *)input->libraw)->sizes;
+    if (!stored.data || stored.channels < input->info.channels) return LIBRAW_DATA_ERROR;
+    stored.channels = input->info.channels;
+    input->pixels = rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
+    return input->pixels.data ? 0 : LIBRAW_DATA_ERROR;
+}
+
+static int read_floats(rn_input *input, FILE *file, const rn_tags *tags) {
+    const libraw_image_sizes_t *sizes = &((const libraw_data_t *)input->libraw)->sizes;
+    const float pedestal = 1024, gain = (65535 - pedestal) / (float)rn_get_number(tags, RN_MAIN, TIFFTAG_WHITELEVEL, 1);
+    rn_array codes = rn_array_wrap(NULL, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, input->info.channels);
+    codes.data = input->memory = malloc((size_t)codes.row_stride * sizes->raw_height);
+    const rn_status status = codes.data ? rn_read_floats(file, gain, pedestal, &codes) : RN_ERROR_MEMORY;
+    if (status != RN_OK) return status == RN_ERROR_MEMORY ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
     rn_sensor *sensor = &input->info.sensor;
     for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
         float *black = &sensor->black[i / RN_MAX_PERIOD][i % RN_MAX_PERIOD];
-        *black = *black * scale + pedestal;
+        *black = *black * gain + pedestal;
     }
     sensor->white = 65535;
-    return to;
+    return take_visible(input, codes);
 }
 
-static int find_pixels(rn_input *input, const rn_tags *tags) {
+static int find_pixels(rn_input *input) {
     const libraw_data_t *data = input->libraw;
     const libraw_rawdata_t *raw = &data->rawdata;
-    const libraw_image_sizes_t *sizes = &data->sizes;
-    const int samples = raw->raw_image || raw->float_image       ? 1
-                        : raw->color3_image || raw->float3_image ? 3
-                                                                 : 4;
-    const void *floats = samples == 1   ? (void *)raw->float_image
-                         : samples == 3 ? (void *)raw->float3_image
-                                        : raw->float4_image;
-    void *integers = samples == 1   ? (void *)raw->raw_image
-                     : samples == 3 ? (void *)raw->color3_image
-                                    : raw->color4_image;
-    rn_array stored = rn_array_wrap(integers, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, samples);
-    if (floats)
-        stored.data = to_integers(input, tags, floats, (size_t)stored.row_stride / 2 * sizes->raw_height);
-    else if (sizes->raw_pitch >= stored.row_stride)
-        stored.row_stride = sizes->raw_pitch;
-    if (!stored.data || samples < input->info.channels)
-        return floats ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
-    stored.channels = input->info.channels;
-    input->pixels =
-        rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
-    if (floats) rn_close_raw(input);
-    return input->pixels.data ? 0 : LIBRAW_DATA_ERROR;
+    const int samples = raw->raw_image ? 1 : raw->color3_image ? 3 : 4;
+    void *codes = samples == 1 ? (void *)raw->raw_image : samples == 3 ? (void *)raw->color3_image : raw->color4_image;
+    rn_array stored = rn_array_wrap(codes, RN_U16, RN_CPU, data->sizes.raw_width, data->sizes.raw_height, samples);
+    if (data->sizes.raw_pitch >= stored.row_stride) stored.row_stride = data->sizes.raw_pitch;
+    return take_visible(input, stored);
 }
 
 static bool read_thumbnail(rn_input *input) {
@@ -159,7 +143,7 @@ static bool read_thumbnail(rn_input *input) {
     return input->memory;
 }
 
-static int read_file(rn_input *input, const char *path, const rn_tags *tags, rn_depth depth) {
+static int read_file(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth) {
     libraw_data_t *data = input->libraw = libraw_init(0);
     if (!data) return LIBRAW_UNSUFFICIENT_MEMORY;
     libraw_set_dataerror_handler(data, note_damage, input);
@@ -172,18 +156,18 @@ static int read_file(rn_input *input, const char *path, const rn_tags *tags, rn_
     input->overhead = 3 * sizeof *data + pixels * (input->developed ? 10 : input->info.channels == 3 ? 8 : 0);
     if (depth == RN_GLIMPSE && read_thumbnail(input)) return 0;
     if (depth == RN_HEADER_ONLY) return input->developed ? develop(input, false) : 0;
-    if (!input->developed) KEEP_FLOATS(data);
+    if (!input->developed && rn_get_number(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP) return read_floats(input, file, tags);
     error = on_one_thread(libraw_unpack, data);
     if (error || input->damaged) return error;
     if (input->developed && depth == RN_REPAIRED) repair(input);
     if (input->developed) return develop(input, true);
     libraw_recycle_datastream(data);
     rn_describe_raw(data, tags, &input->info); /* decoding settles the levels */
-    return find_pixels(input, tags);
+    return find_pixels(input);
 }
 
-rn_status rn_open_raw(rn_input *input, const char *path, const rn_tags *tags, rn_depth depth, char *message) {
-    const int error = read_file(input, path, tags, depth);
+rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth, char *message) {
+    const int error = read_file(input, path, file, tags, depth);
     if (input->libraw) libraw_recycle_datastream(input->libraw);
     return error || input->damaged ? explain(error, path, message) : RN_OK;
 }

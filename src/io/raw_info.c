@@ -30,9 +30,10 @@ static bool read_dng_pattern(const libraw_data_t *data, const rn_tags *tags, rn_
 static bool read_pattern(libraw_data_t *data, const rn_tags *tags, rn_raw_info *info) {
     const libraw_iparams_t *id = &data->idata;
     rn_sensor *sensor = &info->sensor;
+    const char *decoder = libraw_unpack_function_name(data);
     /* Phase One's black levels and corrections are applied only in developing. */
     if (data->rawdata.ioparams.fuji_width || fabs(data->sizes.pixel_aspect - 1) > 0.02 ||
-        strstr(libraw_unpack_function_name(data), "phase_one"))
+        (decoder && strstr(decoder, "phase_one")))
         return false;
     info->channels = id->filters || id->colors == 1 ? 1 : 3;
     if (read_dng_pattern(data, tags, sensor)) return info->channels = 1, true;

@@ -9,6 +9,7 @@ typedef struct reader {
     FILE *file;
     long base, size; /* where the TIFF header is, and the file's end */
     bool big_endian;
+    bool is_preview; /* the directory being read holds no main image */
     size_t most_bytes, total_bytes;
     rn_tags *tags;
 } reader;
@@ -37,7 +38,8 @@ static void read_entry(reader *r, rn_directory directory, bool below) {
     const size_t bytes = rn_tag_bytes(type, count);
     const long place = bytes > 4 ? r->base + read_unsigned(r, 4) : ftell(r->file);
     const bool is_raw_tag =
-        id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM || id == TIFFTAG_CFAPATTERN;
+        id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM || id == TIFFTAG_CFAPATTERN || (id == TIFFTAG_SAMPLEFORMAT && !r->is_preview);
+    if (id == TIFFTAG_SUBFILETYPE) r->is_preview = place + 4 <= r->size && fseek(r->file, place, SEEK_SET) == 0 && read_unsigned(r, 4) != 0;
     if (!bytes || bytes > r->most_bytes || (below && !is_raw_tag) || place + (long)bytes > r->size ||
         r->total_bytes + bytes > (size_t)r->size || fseek(r->file, place, SEEK_SET) != 0)
         return;
@@ -53,6 +55,7 @@ static void read_directory(reader *r, double offset, rn_directory directory, boo
     if (!(offset >= 8 && offset < (double)r->size) || fseek(r->file, r->base + (long)offset, SEEK_SET) != 0)
         return;
     const long entries = read_unsigned(r, 2);
+    r->is_preview = false;
     for (long i = 0; i < entries && entries <= MOST_ENTRIES; i++)
         if (fseek(r->file, r->base + (long)offset + 2 + i * ENTRY_BYTES, SEEK_SET) == 0)
             read_entry(r, directory, below);

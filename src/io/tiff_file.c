@@ -1,10 +1,11 @@
 /* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Integers are uncompressed
- * strips. Floats are halves in deflated tiles, the one form that every editor reads. */
+ * strips. Floats are halves in deflated tiles, the form that most editors read. */
 #include <errno.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 #include "core/half.h"
+#include "core/kernel.h"
 #include "io/codec.h"
 
 enum { STRIP_BYTES = 1 << 19, TILE_ROWS = 64, TILE_STEP = 16 };
@@ -26,8 +27,9 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     const int width =
         header->floating ? (header->width + TILE_STEP - 1) / TILE_STEP * TILE_STEP : header->width;
     *e = (encoding){.file = file, .header = header, .samples = (size_t)width * (size_t)header->channels};
-    e->rows = header->floating ? TILE_ROWS : 1 + (int)(STRIP_BYTES / (2 * e->samples));
-    e->chunks = (header->height + e->rows - 1) / e->rows;
+    e->rows = header->floating ? TILE_ROWS : rn_min(1 + (int)(STRIP_BYTES / (2 * e->samples)), header->height);
+    if (header->floating && rn_ceil_div(header->height, e->rows) == 4) e->rows /= 2; /* LibRaw takes four tiles for four shots */
+    e->chunks = rn_ceil_div(header->height, e->rows);
     e->offsets = calloc(2 * (size_t)e->chunks, sizeof *e->offsets);
     if (!e->offsets) return false;
     e->sizes = e->offsets + e->chunks;
@@ -48,16 +50,16 @@ static bool append(encoding *e, int chunk, const void *bytes, size_t size) {
 /* The floating-point predictor: all high bytes, then all low ones, each less the one a pixel before. */
 static bool write_halves(encoding *e, const float *row, int y) {
     const size_t channels = (size_t)e->header->channels, bytes = 2 * e->samples;
-    uint8_t *to = e->tile + (size_t)(y % TILE_ROWS) * bytes;
+    uint8_t *to = e->tile + (size_t)(y % e->rows) * bytes;
     for (size_t i = 0; i < e->samples; i++) {
         const uint16_t half = i < channels * (size_t)e->header->width ? rn_to_half(fminf(row[i], 1)) : 0;
         to[i] = (uint8_t)(half >> 8), to[e->samples + i] = (uint8_t)half;
     }
     for (size_t i = bytes - 1; i >= channels; i--) to[i] -= to[i - channels];
-    if ((y + 1) % TILE_ROWS && y + 1 < e->header->height) return true;
-    uLongf size = compressBound(bytes * TILE_ROWS);
-    return compress2(e->packed, &size, e->tile, bytes * TILE_ROWS, 1) == Z_OK &&
-           append(e, y / TILE_ROWS, e->packed, size);
+    if ((y + 1) % e->rows && y + 1 < e->header->height) return true;
+    uLongf size = compressBound(bytes * (size_t)e->rows);
+    return compress2(e->packed, &size, e->tile, bytes * (size_t)e->rows, 1) == Z_OK &&
+           append(e, y / e->rows, e->packed, size);
 }
 
 static bool write_row(void *state, void *row, int y) {

@@ -1,9 +1,9 @@
+#include "io/tiff_input.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <tiffio.h>
 
 #include "core/try.h"
-#include "io/codec.h"
 
 /* libtiff would print. */
 static int __attribute__((format(printf, 4, 0)))
@@ -14,26 +14,26 @@ keep_message(TIFF *tiff, void *user, const char *module, const char *format, va_
     return 1;
 }
 
-/* The file stays the caller's: end with TIFFCleanup. */
-static TIFF *open_quietly(FILE *file, rn_picture *picture) {
+TIFF *rn_open_tiff(FILE *file, rn_picture *picture) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options) return NULL;
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_message, picture);
     TIFFOpenOptionsSetWarningHandlerExtR(options, keep_message, NULL);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)8 * RN_MAX_FRAME_PIXELS);
+    rewind(file);
     fflush(file); /* moves the descriptor to where the stream is */
     TIFF *tiff = TIFFFdOpenExt(fileno(file), "TIFF", "rm", options);
     TIFFOpenOptionsFree(options);
     return tiff;
 }
 
-static uint32_t get_long(TIFF *tiff, uint32_t tag) {
+uint32_t rn_tiff_long(TIFF *tiff, uint32_t tag) {
     uint32_t value = 0;
     TIFFGetFieldDefaulted(tiff, tag, &value);
     return value;
 }
 
-static int get_short(TIFF *tiff, uint32_t tag) {
+int rn_tiff_short(TIFF *tiff, uint32_t tag) {
     uint16_t value = 0;
     TIFFGetFieldDefaulted(tiff, tag, &value);
     return value;
@@ -56,9 +56,9 @@ static void copy_chunk(const char *chunk, size_t row_bytes, int samples, int cha
 static rn_status read_chunks(TIFF *tiff, rn_picture *picture, void *chunk) {
     const rn_array *pixels = &picture->pixels;
     const bool tiled = TIFFIsTiled(tiff),
-               planar = get_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    const int64_t width = tiled ? get_long(tiff, TIFFTAG_TILEWIDTH) : (uint32_t)pixels->width,
-                  height = get_long(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
+               planar = rn_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    const int64_t width = tiled ? rn_tiff_long(tiff, TIFFTAG_TILEWIDTH) : (uint32_t)pixels->width,
+                  height = rn_tiff_long(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
     const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     for (uint16_t plane = 0; plane < (planar ? pixels->channels : 1); plane++) {
         for (int64_t y = 0; y < pixels->height; y += height) {
@@ -71,7 +71,7 @@ static rn_status read_chunks(TIFF *tiff, rn_picture *picture, void *chunk) {
                           : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)y, plane), chunk, -1);
                 if (!to.data || read < row_bytes * to.height) return RN_ERROR_INPUT;
                 to.data = (char *)to.data + plane * to.channel_stride;
-                copy_chunk(chunk, (size_t)row_bytes, planar ? 1 : get_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
+                copy_chunk(chunk, (size_t)row_bytes, planar ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
                            planar ? 1 : pixels->channels, &to);
             }
         }
@@ -83,7 +83,7 @@ static rn_status read_chunks(TIFF *tiff, rn_picture *picture, void *chunk) {
 static rn_status read_converted(TIFF *tiff, rn_picture *picture, uint32_t *packed) {
     const rn_array *pixels = &picture->pixels;
     if (!TIFFReadRGBAImageOriented(tiff, (uint32_t)pixels->width, (uint32_t)pixels->height, packed,
-                                   get_short(tiff, TIFFTAG_ORIENTATION), 1))
+                                   rn_tiff_short(tiff, TIFFTAG_ORIENTATION), 1))
         return RN_ERROR_INPUT;
     for (size_t i = 0; i < (size_t)pixels->row_stride * (size_t)pixels->height; i++)
         ((uint8_t *)pixels->data)[i] = (uint8_t)(packed[i / pixels->channels] >> 8 * (i % pixels->channels));
@@ -91,16 +91,16 @@ static rn_status read_converted(TIFF *tiff, rn_picture *picture, uint32_t *packe
 }
 
 static rn_status decode(TIFF *tiff, rn_picture *picture) {
-    const int bits = get_short(tiff, TIFFTAG_BITSPERSAMPLE), kind = get_short(tiff, TIFFTAG_PHOTOMETRIC);
+    const int bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE), kind = rn_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
     const int channels = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
     const bool plain = (bits == 8 || bits == 16) &&
                        (kind == PHOTOMETRIC_MINISBLACK || kind == PHOTOMETRIC_RGB) &&
-                       get_short(tiff, TIFFTAG_SAMPLESPERPIXEL) >= channels;
+                       rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) >= channels;
     char why[1024];
-    if (get_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT || (!plain && !TIFFRGBAImageOK(tiff, why)))
+    if (rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT || (!plain && !TIFFRGBAImageOK(tiff, why)))
         return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED,
                                 "a TIFF must hold grey or colour in whole numbers of up to 16 bits");
-    const uint32_t width = get_long(tiff, TIFFTAG_IMAGEWIDTH), height = get_long(tiff, TIFFTAG_IMAGELENGTH);
+    const uint32_t width = rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH), height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH);
     RN_TRY(rn_size_picture(picture, plain && bits == 16 ? RN_U16 : RN_U8, width, height, channels));
     uint32_t size;
     void *icc;
@@ -118,7 +118,7 @@ static rn_status decode(TIFF *tiff, rn_picture *picture) {
 
 rn_status rn_decode_tiff(FILE *file, rn_picture *picture) {
     rn_picture_fails(picture, RN_OK, "truncated or damaged");
-    TIFF *tiff = open_quietly(file, picture);
+    TIFF *tiff = rn_open_tiff(file, picture);
     if (!tiff) return RN_ERROR_INPUT;
     const rn_status status = decode(tiff, picture);
     TIFFCleanup(tiff);

@@ -97,7 +97,7 @@ static void order_merge(const rn_patches *p, const rn_recipe *recipe, int patch,
     }
     const rn_tone tone = rn_choose_tone(&recipe->believed, recipe->balance, 1);
     o->demosaic[patch] = (demosaic_args){.tone = tone,
-                                         .sparse = recipe->pattern == RN_X_TRANS,
+                                         .beside = sensor->period > 1 ? RN_BESIDE_FOR_NETWORK : 0,
                                          .window = {0, 0, sensor->width, sensor->height},
                                          .sums = sums,
                                          .picture = picture};
@@ -134,7 +134,7 @@ static int fill_orders(const rn_patches *p, const rn_photos *photos, uint64_t ke
     for (int i = 0; i < p->count; i++) {
         rn_random r = rn_stream(key, (uint64_t)i);
         rn_recipe recipe;
-        rn_choose_burst(&r, p->side, &recipe);
+        rn_choose_burst(&r, p->side, p->sensors, &recipe);
         rn_choose_scene(&r, p->side, photos, &recipe);
         if (rn_chance(&r, p->vivid) && recipe.pattern != RN_MONOCHROME)
             rn_make_vivid(&r, p->side, &recipe.scene);

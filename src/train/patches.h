@@ -24,6 +24,7 @@ typedef struct rn_orders {
 typedef struct rn_patches {
     int count, side;
     float vivid, dim; /* as in rn_train_options */
+    rn_sensors sensors;
     rn_grid grid;
     size_t order_bytes;
     char *host_block, *device_block; /* the caller provides the first */

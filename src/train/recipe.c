@@ -7,25 +7,29 @@ rn_disc rn_choose_disc(rn_random *r, float side, float sharpness) {
     return (rn_disc){distance * cosf(angle), distance * sinf(angle), radius, sharpness};
 }
 
-static void choose_pattern(rn_random *r, rn_recipe *recipe) {
-    static const char *const x_trans[] = {"GGRGGB", "GGBGGR", "BRGRBG", "GGBGGR", "GGRGGB", "RBGBRG"};
+static rn_pattern draw_pattern(rn_random *r, rn_sensors sensors) {
+    static const float limits[][RN_FULL_COLOUR] = {[RN_SENSORS_BAYER] = {0.89f, 0.95f, 0.95f, 0.97f},
+                                                   [RN_SENSORS_OTHER] = {0, 0.56f, 0.86f, 0.91f}};
     const float draw = rn_uniform(r, 0, 1);
-    const rn_pattern pattern = recipe->pattern = draw < 0.89f   ? RN_BAYER
-                                                 : draw < 0.95f ? RN_X_TRANS
-                                                 : draw < 0.97f ? RN_MONOCHROME
-                                                                : RN_FULL_COLOUR;
+    rn_pattern pattern = RN_BAYER;
+    while (pattern < RN_FULL_COLOUR && draw >= limits[sensors][pattern]) pattern++;
+    return pattern;
+}
+
+static void choose_pattern(rn_random *r, rn_sensors sensors, rn_recipe *recipe) {
+    static const char *const names[] = {"RGGB", "X-Trans", "quad", "mono", "RGB"};
+    const rn_pattern pattern = recipe->pattern = draw_pattern(r, sensors);
+    const rn_sensor named = rn_sensor_mosaic(names[pattern], 0, 1);
     rn_rig *rig = &recipe->rig;
-    const int period = rig->period = pattern == RN_X_TRANS ? 6 : pattern == RN_BAYER ? 2 : 1;
+    const int period = rig->period = named.period;
     const int left = rn_below(r, period), top = rn_below(r, period);
     if (pattern == RN_BAYER && rn_chance(r, 0.08f)) rig->green_split = rn_uniform(r, -0.015f, 0.015f);
     if (pattern == RN_BAYER) rig->sensor.red_x = left, rig->sensor.red_y = top;
     rig->sensor.period = pattern == RN_BAYER ? 0 : period;
     for (int y = 0; y < period; y++) {
         for (int x = 0; x < period; x++) {
-            const char letter = x_trans[(y + top) % 6][(x + left) % 6];
-            rig->colour[y][x] =
-                pattern == RN_BAYER ? (x ^ left) + (y ^ top) : (letter != 'R') + (letter == 'B');
-            rig->sensor.channels[y][x] = pattern == RN_X_TRANS ? 1 << rig->colour[y][x] : 7;
+            rig->colour[y][x] = period > 1 ? named.colour[(y + top) % period][(x + left) % period] : 1;
+            rig->sensor.channels[y][x] = period > 2 ? 1 << rig->colour[y][x] : 7;
         }
     }
     rn_link_channels(&rig->sensor);
@@ -122,9 +126,9 @@ static void choose_frames(rn_random *r, rn_recipe *recipe) {
     }
 }
 
-void rn_choose_burst(rn_random *r, int side, rn_recipe *recipe) {
+void rn_choose_burst(rn_random *r, int side, rn_sensors sensors, rn_recipe *recipe) {
     *recipe = (rn_recipe){0};
-    choose_pattern(r, recipe);
+    choose_pattern(r, sensors, recipe);
     choose_size(r, side, recipe);
     choose_light(r, recipe);
     choose_frames(r, recipe);

@@ -2,12 +2,13 @@
 #ifndef RN_TRAIN_RECIPE_H
 #define RN_TRAIN_RECIPE_H
 
+#include "rensha/train.h"
 #include "train/photos.h"
 #include "train/random.h"
 #include "train/shoot_kernel.h"
 
 enum { RN_MOST_SHOTS = 30 };
-typedef enum rn_pattern { RN_BAYER, RN_X_TRANS, RN_MONOCHROME, RN_FULL_COLOUR } rn_pattern;
+typedef enum rn_pattern { RN_BAYER, RN_X_TRANS, RN_QUAD, RN_MONOCHROME, RN_FULL_COLOUR } rn_pattern;
 
 typedef struct rn_recipe {
     rn_pattern pattern;
@@ -24,7 +25,7 @@ typedef struct rn_recipe {
 } rn_recipe;
 
 /* recipe.c */
-void rn_choose_burst(rn_random *r, int side, rn_recipe *recipe);
+void rn_choose_burst(rn_random *r, int side, rn_sensors sensors, rn_recipe *recipe);
 
 /* Turns a whole recipe into a night shot through a real lens: soft edges in strong noise. */
 void rn_make_dim(rn_random *r, rn_recipe *recipe);

@@ -6,7 +6,7 @@
 #include "io/model_file.h"
 #include "train/run.h"
 
-enum { VERSION = 1, SETTINGS = 16, REPORT_COLUMNS = 6, PARTS = 3 };
+enum { VERSION = 1, SETTINGS = 17, REPORT_COLUMNS = 6, PARTS = 3 };
 static const char format[] = "rensha-checkpoint",
                   log_header[] = "step,rate,loss,psnr,validation_loss,validation_psnr\n";
 
@@ -38,7 +38,7 @@ static settings list_settings(const rn_run *run) {
                           {"batch", NULL, o->batch},
                           {"patch", NULL, o->patch},
                           {"vivid", NULL, o->vivid},
-                          {"dim", NULL, o->dim},
+                          {"dim", NULL, o->dim}, {"sensors", o->sensors ? "other" : "", 0}, /* no note means Bayer */
                           {"validation", NULL, o->validation},
                           {"seed", NULL, o->seed},
                           {"photos", NULL, run->photos_checksum}};
@@ -57,7 +57,7 @@ static settings list_settings(const rn_run *run) {
 
 static void note_settings(const rn_run *run, rn_tensors *file) {
     const settings s = list_settings(run);
-    for (int i = 0; i < SETTINGS; i++) rn_tensors_note(file, s.entry[i].key, s.entry[i].text);
+    for (int i = 0; i < SETTINGS; i++) if (*s.entry[i].text) rn_tensors_note(file, s.entry[i].key, s.entry[i].text);
 }
 
 static rn_status check_settings(const rn_run *run, const rn_tensors *file) {
@@ -70,7 +70,7 @@ static rn_status check_settings(const rn_run *run, const rn_tensors *file) {
             return rn_fail(run->context, RN_ERROR_INPUT, "%s: its run had %s", file->path,
                            *name == 'p' ? "other photos" : "another model to start from");
         return rn_fail(run->context, RN_ERROR_INPUT, "%s: its run had %s %.40s, not %s", file->path, name,
-                       saved, s.entry[i].text);
+                       *saved ? saved : "bayer", *s.entry[i].text ? s.entry[i].text : "bayer");
     }
     return RN_OK;
 }

@@ -41,7 +41,7 @@ static rn_status check(rn_context *context, const rn_train_options *o) {
                   {"batch", o->batch, 1, RN_MAX_BATCH, 0},
                   {"patch", o->patch, 32, RN_MAX_PATCH, 32},
                   {"vivid", o->vivid, 0, 1, 0},
-                  {"dim", o->dim, 0, 1, 0},
+                  {"dim", o->dim, 0, 1, 0}, {"sensors", o->sensors, 0, RN_SENSORS_OTHER, 0},
                   {"validation", o->validation, 0, 0.5, 0},
                   {"report_steps", o->report_steps, 0, RN_MAX_STEPS, 0},
                   {"checkpoint_seconds", o->checkpoint_seconds, 0, 1e9, 0}};
@@ -111,6 +111,7 @@ static rn_status start_learner(rn_run *run) {
     if (!o->report_steps) o->report_steps = rn_ceil_div(o->steps, 50);
     const rn_status status =
         rn_learner_start(run->context, &run->learner, &shape, parameters, o->batch, o->patch, o->loss);
+    run->learner.patches.sensors = o->sensors;
     run->learner.patches.vivid = (float)o->vivid, run->learner.patches.dim = (float)o->dim;
     free(parameters);
     return status;

@@ -47,7 +47,7 @@ TEST_ONCE(a_wrong_call_exits_with_2) {
                                     {"merge b/*.dng -o o.dng --device tpu", "auto|cpu|cuda"},
                                     {"merge b/*.dng -o b/../b/frame_01.dng --force", "is an input"},
                                     {"merge b/*.dng -o o.dng --denoise 1.1", "--denoise takes"},
-                                    {"develop b/*.dng -o o.dng", "one RAW file"},
+                                    {"develop b/*.dng -o o.dng", "one frame"},
                                     {"simulate b/truth.tif -o b --frames 3 --force", "is an input"},
                                     {"simulate -o c --size 60000x60000", "megapixels"}};
     make_burst();

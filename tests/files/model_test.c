@@ -21,10 +21,13 @@ static void check_same(const rn_model *one, const rn_model *other) {
 }
 
 TEST_ONCE(the_built_in_networks_are_their_files) {
-    for (int best = 0; best < 2; best++) {
+    const char *const files[] = {standard, RN_SOURCE "/models/standard_other.safetensors", RN_SOURCE "/models/best.safetensors"};
+    const rn_model *const built_in[] = {&rn_standard_model, &rn_standard_other_model, &rn_best_model};
+    assert_memory_equal(&rn_standard_model.shape, &rn_standard_other_model.shape, sizeof(rn_shape));
+    for (int i = 0; i < 3; i++) {
         rn_model *model;
-        OK(rn_read_model(context, best ? RN_SOURCE "/models/best.safetensors" : standard, &model));
-        check_same(model, best ? &rn_best_model : &rn_standard_model);
+        OK(rn_read_model(context, files[i], &model));
+        check_same(model, built_in[i]);
         rn_model_destroy(model);
     }
 }

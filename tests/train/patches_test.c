@@ -2,12 +2,12 @@
 #include "lessons.h"
 
 TEST_ONCE(recipes_cover_every_kind_of_burst) {
-    int patterns[4] = {0}, phases[4] = {0}, frames[RN_MOST_SHOTS + 1] = {0}, clean = 0, rejected = 0;
+    int patterns[RN_FULL_COLOUR + 1] = {0}, phases[4] = {0}, frames[RN_MOST_SHOTS + 1] = {0}, clean = 0, rejected = 0;
     float largest = 0, noisiest = 0, darkest = 1, brightest = 1;
     for (uint64_t i = 0; i < 5000; i++) {
         rn_random r = rn_stream(1, i);
         rn_recipe recipe;
-        rn_choose_burst(&r, 96, &recipe);
+        rn_choose_burst(&r, 96, (rn_sensors)(i % 2), &recipe);
         BETWEEN(recipe.shots, 1, RN_MOST_SHOTS);
         BETWEEN(recipe.rig.scale[0], 1, 3);
         patterns[recipe.pattern]++, frames[recipe.frames]++, clean += recipe.rig.noise.b[0] == 0;
@@ -16,7 +16,8 @@ TEST_ONCE(recipes_cover_every_kind_of_burst) {
         largest = fmaxf(largest, recipe.rig.scale[0]), noisiest = fmaxf(noisiest, recipe.rig.noise.a[0]);
         darkest = fminf(darkest, recipe.exposure), brightest = fmaxf(brightest, recipe.exposure);
     }
-    for (int i = 0; i < 4; i++) AT_LEAST(fmin(patterns[i], phases[i]), 50);
+    for (int i = 0; i < 4; i++) AT_LEAST(phases[i], 50);
+    for (int i = 0; i <= RN_FULL_COLOUR; i++) AT_LEAST(patterns[i], 50);
     for (int i = 1; i <= RN_MOST_SHOTS; i++) AT_LEAST(frames[i], 10);
     assert_true(clean > 500 && rejected > 200 && largest == 3 && noisiest > 0.015f && darkest < 0.03f &&
                 brightest > 4);
@@ -41,19 +42,21 @@ TEST(the_merged_frames_lie_on_the_truth) {
     rn_learner *l = &s.learner;
     OK(rn_clear(context, l->net.parameters, (size_t)l->count * sizeof(float)));
     const size_t map = rn_map_size(&l->judge.args);
-    double error[5][5] = {{0}}; /* [pattern, then enlarged][still, left, right, up, down] */
-    int count[5] = {0};
+    enum { ENLARGED = RN_FULL_COLOUR + 1 };
+    double error[ENLARGED + 1][5] = {{0}}; /* [pattern, then enlarged][still, left, right, up, down] */
+    int count[ENLARGED + 1] = {0};
     for (uint64_t key = 0; key < KEYS; key++) {
+        l->patches.sensors = (rn_sensors)(key % 2);
         OK(rn_make_patches(context, &l->patches, &s.photos, key));
         OK(rn_learner_judge(l, l->validation_tally, false));
         const float *maps = fetch(context, l->judge.args.maps, RN_MAPS * map);
         for (int i = 0; i < BATCH; i++) {
             rn_random r = rn_stream(key, (uint64_t)i);
             rn_recipe recipe;
-            rn_choose_burst(&r, SIDE, &recipe);
+            rn_choose_burst(&r, SIDE, l->patches.sensors, &recipe);
             const float shadow = 0.02f * recipe.exposure;
             if (recipe.rig.noise.a[0] + recipe.rig.noise.b[0] / shadow > 1e-3f * recipe.exposure) continue;
-            const int kind = recipe.enlarging ? 4 : (int)recipe.pattern;
+            const int kind = recipe.enlarging ? ENLARGED : (int)recipe.pattern;
             const float *result = maps + RN_X * map + i * 3 * SIDE * SIDE,
                         *truth = result + (RN_Y - RN_X) * map;
             for (int k = 0; k < 5; k++)
@@ -62,9 +65,9 @@ TEST(the_merged_frames_lie_on_the_truth) {
             count[kind]++;
         }
     }
-    for (int kind = 0; kind < 5; kind++) {
+    for (int kind = 0; kind <= ENLARGED; kind++) {
         AT_LEAST(count[kind], 1);
-        AT_LEAST(-10 * log10(error[kind][0] / count[kind]), kind == 4 ? 25 : 29);
+        AT_LEAST(-10 * log10(error[kind][0] / count[kind]), kind == ENLARGED || kind == RN_QUAD ? 25 : 29);
         for (int k = 1; k < 5; k += 2) {
             AT_LEAST(error[kind][k], 1.3 * error[kind][0]);
             NEAR(error[kind][k] / error[kind][k + 1], 1, 0.12);

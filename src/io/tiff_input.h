@@ -1,0 +1,19 @@
+/* Reading through libtiff. */
+#ifndef RN_IO_TIFF_INPUT_H
+#define RN_IO_TIFF_INPUT_H
+
+#include <tiffio.h>
+
+#include "io/codec.h"
+
+/* An error's text goes to `picture`, which may be NULL. The file stays the caller's: end with TIFFCleanup. */
+TIFF *rn_open_tiff(FILE *file, rn_picture *picture);
+
+/* 0 if the tag is absent and has no default. */
+uint32_t rn_tiff_long(TIFF *tiff, uint32_t tag);
+int rn_tiff_short(TIFF *tiff, uint32_t tag);
+
+/* float_dng.c: a DNG's raw image of floats, as value x gain + offset in packed `codes` of its shape. */
+rn_status rn_read_floats(FILE *file, float gain, float offset, const rn_array *codes);
+
+#endif
