@@ -121,7 +121,9 @@ TEST(a_network_keeps_the_level_and_colour_of_shadows) {
 }
 
 TEST_ONCE(the_built_in_networks_fit_in_3_megabytes) {
-    BETWEEN(2.0 * (rn_parameter_count(&rn_standard_model.shape) + rn_parameter_count(&rn_standard_other_model.shape) + rn_parameter_count(&rn_best_model.shape)),
+    BETWEEN(2.0 * (rn_parameter_count(&rn_standard_model.shape) +
+                   rn_parameter_count(&rn_standard_other_model.shape) +
+                   rn_parameter_count(&rn_best_model.shape)),
             1e5, 3e6);
 }
 

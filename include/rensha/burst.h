@@ -131,7 +131,7 @@ typedef struct rn_sink {
                        const rn_merge_summary *summary);
     size_t bytes,
         bytes_per_pixel; /* what `write` allocates once, and for each pixel of a band: in the budget */
-    float u16_headroom;     /* if not 0, bands are f32 in place of u16 when the summary's headroom is greater */
+    float u16_headroom;  /* if not 0, bands are f32 in place of u16 when the summary's headroom is greater */
 } rn_sink;
 
 /* `pattern` is 4, 9, 16 ... 64 of the letters R, G and B, row by row, such as "RGGB". It may also be

@@ -108,6 +108,9 @@ RN_API rn_array rn_array_region(const rn_array *array, int x, int y, int width, 
 RN_API rn_status rn_array_create(rn_context *context, rn_type type, rn_device device, int width, int height,
                                  int channels, rn_array *array);
 
+/* Host memory for free(), aligned for any vector; NULL if there is none. Large blocks ask for huge pages. */
+RN_API void *rn_allocate(size_t bytes);
+
 /* Frees an array made by rn_array_create with this context, and zeroes it. */
 RN_API void rn_array_destroy(rn_context *context, rn_array *array);
 

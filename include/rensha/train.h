@@ -59,7 +59,7 @@ typedef struct rn_train_options {
     rn_progress *progress;     /* cancelling writes a checkpoint first */
     void (*report)(void *user, const rn_train_report *report);
     void (*notice)(void *user, const char *line); /* what was found, and each file that is skipped */
-    rn_sensors sensors; /* default RN_SENSORS_BAYER */
+    rn_sensors sensors;                           /* default RN_SENSORS_BAYER */
 } rn_train_options;
 
 /* Options for a network like that of RN_QUALITY_STANDARD or RN_QUALITY_BEST. */

@@ -44,7 +44,8 @@ typedef struct site {
 } site;
 
 INLINE vf read_near(const rn_defects *d, site at, int across, int down, bool staged) {
-    return staged ? load(at.staged + down * PITCH + across) : read_signal(d, &at.frame->mosaic, at.x + across, at.y + down);
+    return staged ? load(at.staged + down * PITCH + across)
+                  : read_signal(d, &at.frame->mosaic, at.x + across, at.y + down);
 }
 
 INLINE vi kin_of(const rn_defects *d, int x, int y) {
@@ -102,9 +103,10 @@ INLINE vm stands_out(standing s) {
 /* A quick look at four of the kin, which clears nearly every pixel. */
 INLINE vm may_stand_out(const rn_defects *d, site at) {
     const int repeat = rn_repeat(&d->sensor);
-    const vf left = load(at.staged - repeat), right = load(at.staged + repeat), above = load(at.staged - repeat * PITCH),
-             below = load(at.staged + repeat * PITCH);
-    const vf one = vmax(vmin(left, right), vmin(above, below)), other = vmin(vmax(left, right), vmax(above, below));
+    const vf left = load(at.staged - repeat), right = load(at.staged + repeat),
+             above = load(at.staged - repeat * PITCH), below = load(at.staged + repeat * PITCH);
+    const vf one = vmax(vmin(left, right), vmin(above, below)),
+             other = vmin(vmax(left, right), vmax(above, below));
     return stands_out(stand_among(at.frame, load(at.staged), vmin(one, other), vmax(one, other)));
 }
 

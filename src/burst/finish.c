@@ -23,7 +23,8 @@ static rn_status demosaic(rn_merge_state *m, const rn_tone *tone, rn_window wind
     m->pictures[0].top = m->pictures[1].top = m->quality.top = window.top;
     m->pictures[0].rows = window.height;
     const float beside = m->model ? RN_BESIDE_FOR_NETWORK : m->sensor.period == 4 ? 0.1f : 0.5f;
-    const demosaic_args args = {*tone, m->sensor.period > 1 ? beside : 0, window, m->sums, m->pictures[0], m->quality};
+    const demosaic_args args = {*tone,     m->sensor.period > 1 ? beside : 0, window, m->sums, m->pictures[0],
+                                m->quality};
     return RN_LAUNCH(m->context, demosaic, &args, window.width, window.height, 1);
 }
 

@@ -46,7 +46,8 @@ RN_INLINE int rn_denoise_reach(int level) { return 2 << level; }
  */
 typedef struct demosaic_args {
     rn_tone tone;
-    /* Where a line of five pixels may lack a channel, as in X-Trans, the weight of the lines beside it; or 0. */
+    /* Where a line of five pixels may lack a channel, as in X-Trans, the weight of the lines beside it; or 0.
+     */
     float beside;
     rn_window window;
     rn_band sums, picture, quality; /* the last may have no data */

@@ -19,7 +19,8 @@ rn_status rn_sample_blocks(rn_merge_state *m, const rn_batch *batch, bool placed
                                .motions = placed ? m->motions + first : NULL,
                                .blocks = m->blocks + (ptrdiff_t)first * RN_BLOCKS};
     for (int i = 0; i < batch->count; i++)
-        args.mosaic[i] = batch->slot[i]->mosaic, args.brightness[i] = m->members[first + i].brightness;
+        args.mosaic[i] = batch->slot[i]->mosaic, args.luma[i] = batch->slot[i]->luma[0],
+        args.brightness[i] = m->members[first + i].brightness;
     return RN_LAUNCH(m->context, sample_blocks, &args, RN_BLOCKS_ACROSS, RN_BLOCKS_ACROSS, batch->count);
 }
 

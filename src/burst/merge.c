@@ -70,7 +70,8 @@ static rn_status run_stages(rn_merge_state *m) {
     RN_TRY(rn_merge_plan(m));
     RN_TRY(rn_inspect(m));
     if (!m->sink->write) return rn_cache_fetch_run(m, 0, 1, &(rn_batch){0}); /* which repairs it */
-    if (m->sensor.period && !m->options.model && m->model == &rn_standard_model) m->model = &rn_standard_other_model;
+    if (m->sensor.period && !m->options.model && m->model == &rn_standard_model)
+        m->model = &rn_standard_other_model;
     RN_TRY(rn_align(m));
     if (m->count > 1) {
         bool far_more;

@@ -39,11 +39,11 @@ typedef struct rn_slot {
 typedef struct rn_member {
     int index; /* in the source */
     rn_frame_use use;
-    bool placed;          /* its global motion is known */
-    float brightness;     /* over the reference's */
-    float exposure, iso;  /* as it states them */
-    float light;          /* its mean signal, at its own brightness */
-    float slopes, detail; /* its RN_SLOPES for each unit of light, and the part of that which is not noise */
+    bool placed;         /* its global motion is known */
+    float brightness;    /* over the reference's */
+    float exposure, iso; /* as it states them */
+    float light;         /* its mean signal, at its own brightness */
+    float sharpness;
 } rn_member;
 
 typedef struct rn_merge_state {
@@ -146,6 +146,8 @@ rn_status rn_is_still(rn_merge_state *m, bool *still);
 /* reference.c */
 rn_status rn_choose_reference(rn_merge_state *m);
 int rn_sharpness_parts(const rn_merge_state *m);
+
+/* blur.c: from the blocks of placed frames. */
 void rn_mark_blurred(rn_merge_state *m);
 
 /* compare.c: sets each member's brightness, from its blocks and what it states. Once they are `placed`, it
@@ -235,6 +237,11 @@ int rn_fine_margin(const rn_merge_state *m);
 /* summary.c: completes the summary and the details once the result is made. */
 rn_status rn_summarise(rn_merge_state *m);
 rn_window rn_map_size(const rn_merge_state *m);
+
+/* Whether two amounts of light are near enough for contrast and noise to be compared. */
+static inline bool rn_one_exposure(float one, float other) {
+    return one < other * 1.2f && other < one * 1.2f;
+}
 
 static inline bool rn_is_monochrome(const rn_merge_state *m) {
     return m->sensor.period == 1 && !m->source->full_colour;

@@ -9,7 +9,6 @@
 #define DETAIL_LEFT 12.0f     /* the factor by which detail can raise a pair's measure */
 #define STRAY_TWINS 0.05f     /* the share of blocks that errors of the flow alone can give a twin */
 #define ROUNDING_8_BITS 1e-5f /* the variance of a picture's own, over its signal */
-#define ALIKE_STOPS 0.25f     /* by which a twin's exposure may differ */
 
 /* Of the reference alone: */
 #define WHITE 0.93f   /* the whiteness from which its quiet blocks hold only noise, if that is plain to see */
@@ -56,8 +55,11 @@ static void choose_sites(const rn_sensor_layout *sensor, int spacing, sample_noi
 
 static sample_noise_args describe_blocks(const rn_merge_state *m, const rn_sensor_layout *sensor,
                                          rn_mosaic mosaic) {
-    sample_noise_args args = {
-        .sensor = *sensor, .layout = m->flow_layout, .frame = mosaic, .samples = m->noise_samples};
+    sample_noise_args args = {.sensor = *sensor,
+                              .layout = m->flow_layout,
+                              .top = 0.98f * m->summary.saturation,
+                              .frame = mosaic,
+                              .samples = m->noise_samples};
     choose_sites(sensor, rn_is_monochrome(m) && !m->rendered ? 1 : 2, &args);
     const int width = sensor->width / args.cell, height = sensor->height / args.cell;
     const int shorter = rn_min(width, height); /* a small frame still needs blocks that miss its edges */
@@ -194,7 +196,7 @@ rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {
         RN_TRY(rn_cache_fetch_run(m, begin, end, &batch));
         args = describe_blocks(m, &m->sensor, rn_reference_slot(m)->mosaic);
         for (int frame = 0; frame < end; frame++) {
-            if (frame == reference || fabsf(log2f(m->members[frame].brightness)) > ALIKE_STOPS) continue;
+            if (frame == reference || !rn_one_exposure(m->members[frame].brightness, 1)) continue;
             if (frame >= begin && frame < begin + batch.count)
                 args.other[args.others] = batch.slot[frame - begin]->mosaic;
             args.flow[args.others++] = rn_flow_of(m, frame);

@@ -142,7 +142,7 @@ KERNEL(sample_noise, 1, 1) {
         }
         const float variance = trimmed_mean(squares, n);
         sample.signal[site] = team_sum(sum) / (float)(n * n);
-        const bool clipped = team_max(greatest) > 0.98f, plateau = team_sum(own) == 0;
+        const bool clipped = team_max(greatest) > a->top, plateau = team_sum(own) == 0;
         const bool no_twin = a->others && (!paired || (variance == 0 && !other.x && !other.y));
         sample.variance[site] = clipped || plateau ? -1 : no_twin ? RN_NO_TWIN : variance;
     }

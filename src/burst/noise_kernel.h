@@ -29,6 +29,7 @@ typedef struct sample_noise_args {
     int blocks_x, blocks_y, side; /* in cells */
     int cell;                     /* pixels after which the sites repeat */
     rn_noise_site site[4];
+    float top; /* the signal from which a block may have clipped */
     int others;
     rn_mosaic frame, other[RN_BATCH];
     const float *flow[RN_BATCH];

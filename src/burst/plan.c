@@ -65,7 +65,7 @@ static void take_motion(rn_merge_state *m, rn_arena *arena) {
     const size_t frames = (size_t)m->count, pairs = (size_t)m->pair_count;
     const size_t field = rn_field_size(&m->level[0]), plane = (size_t)rn_field_pitch(&m->level[0]);
     m->motions = rn_arena_take_padded(arena, frames, sizeof(rn_motion));
-    m->totals = rn_arena_take_padded(arena, frames * RN_CONTRASTS, sizeof(float));
+    m->totals = rn_arena_take_padded(arena, frames, sizeof(float));
     m->fields = rn_arena_take_padded(arena, frames * field, sizeof(float));
     m->flows = rn_arena_take_padded(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
     for (int i = 0; i < 2; i++)

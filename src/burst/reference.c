@@ -9,27 +9,21 @@
 
 enum { SKETCH_SIDE = 4, SKETCH_CELLS = SKETCH_SIDE * SKETCH_SIDE };
 
-#define DARK 0.002f        /* keeps ratios steady where there is hardly any light */
-#define ONE_EXPOSURE 1.2f  /* the factor in light within which frames' contrasts can be compared */
-#define NOISE_TWISTS 1.91f /* in a guide of white noise, the slopes over the twists */
-#define BLURRED 0.7f       /* a frame's detail over the usual */
+#define DARK 0.002f /* keeps ratios steady where there is hardly any light */
 
 static rn_tile sharpness_tiles(const rn_merge_state *m) {
     return rn_tiles(RN_KERNEL_FOR(m->context, sharpness), m->level[0].width, m->level[0].height, 1);
 }
 
-int rn_sharpness_parts(const rn_merge_state *m) {
-    return RN_CONTRASTS * sharpness_tiles(m).x * sharpness_tiles(m).y;
-}
+int rn_sharpness_parts(const rn_merge_state *m) { return sharpness_tiles(m).x * sharpness_tiles(m).y; }
 
 static rn_status measure_contrast(rn_merge_state *m, const rn_batch *batch) {
     const rn_tile tiles = sharpness_tiles(m);
     sharpness_args args = {.level = m->level[0], .parts = m->parts, .tiles_x = tiles.x, .tiles_y = tiles.y};
     for (int i = 0; i < batch->count; i++) args.luma[i] = batch->slot[i]->luma[0];
     RN_TRY(RN_LAUNCH(m->context, sharpness, &args, m->level[0].width, m->level[0].height, batch->count));
-    const add_totals_args totals = {m->parts, m->totals + (ptrdiff_t)batch->slot[0]->frame * RN_CONTRASTS,
-                                    tiles.x * tiles.y};
-    return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, RN_CONTRASTS * batch->count);
+    const add_totals_args totals = {m->parts, m->totals + batch->slot[0]->frame, tiles.x * tiles.y};
+    return RN_LAUNCH(m->context, add_totals, &totals, 1, 1, batch->count);
 }
 
 /* A frame's light in one of a few large cells. */
@@ -40,10 +34,6 @@ static float sketch(const rn_merge_state *m, int frame, int cell) {
     float sum = 0;
     for (int i = 0; i < N * N; i++) sum += corner[i / N * RN_BLOCKS_ACROSS + i % N].mean;
     return fmaxf(sum / (N * N), 0) + DARK;
-}
-
-static bool is_near(float one, float other) {
-    return one < other * ONE_EXPOSURE && other < one * ONE_EXPOSURE;
 }
 
 static int choose(const rn_merge_state *m) {
@@ -61,14 +51,14 @@ static int choose(const rn_merge_state *m) {
         if (unlike[i] <= most_unlike) values[alike++] = members[i].light;
     const float usual_light = rn_median(values, alike);
     for (int i = 0; i < m->count; i++)
-        if (unlike[i] <= most_unlike && is_near(members[i].light, usual_light) &&
-            (best < 0 || members[i].detail > members[best].detail))
+        if (unlike[i] <= most_unlike && rn_one_exposure(members[i].light, usual_light) &&
+            (best < 0 || members[i].sharpness > members[best].sharpness))
             best = i;
     return best;
 }
 
 rn_status rn_choose_reference(rn_merge_state *m) {
-    float contrasts[RN_MAX_FRAMES][RN_CONTRASTS];
+    float contrasts[RN_MAX_FRAMES];
     const size_t bytes = (size_t)m->count * sizeof *contrasts;
     rn_batch batch;
     if (m->count == 1) {
@@ -86,27 +76,8 @@ rn_status rn_choose_reference(rn_merge_state *m) {
     for (int i = 0; i < m->count; i++) {
         rn_member *member = &m->members[i];
         for (int cell = 0; cell < SKETCH_CELLS; cell++) member->light += sketch(m, i, cell) / SKETCH_CELLS;
-        member->slopes = contrasts[i][RN_SLOPES] / member->light;
-        member->detail = member->slopes - NOISE_TWISTS * contrasts[i][RN_TWISTS] / member->light;
+        member->sharpness = contrasts[i] / member->light;
     }
     if (m->summary.reference == RN_AUTO_REFERENCE) m->summary.reference = choose(m);
     return rn_cache_fetch(m, &m->summary.reference, 1, &batch);
-}
-
-void rn_mark_blurred(rn_merge_state *m) {
-    const float seen = 0.1f; /* of the slopes: with less detail than this, all is noise */
-    bool blurred[RN_MAX_FRAMES];
-    for (int i = 0; i < m->count; i++) {
-        const rn_member *own = &m->members[i];
-        float details[RN_MAX_FRAMES];
-        int peers = 0;
-        for (const rn_member *peer = m->members; peer < m->members + m->count; peer++)
-            if (peer == own || (peer->use == RN_FRAME_USED && is_near(peer->brightness, own->brightness)))
-                details[peers++] = peer->detail;
-        const float usual = rn_median(details, peers);
-        blurred[i] = own->use == RN_FRAME_USED && i != m->summary.reference && usual > seen * own->slopes &&
-                     own->detail < BLURRED * usual;
-    }
-    for (int i = 0; i < m->count; i++)
-        if (blurred[i]) m->members[i].use = RN_FRAME_BLURRED;
 }

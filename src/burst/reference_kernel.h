@@ -3,11 +3,7 @@
 
 #include "burst/planes.h"
 
-/* Squared differences of luma, over its brightness: across and down, and diagonally, which is mostly noise.
- */
-enum { RN_SLOPES, RN_TWISTS, RN_CONTRASTS };
-
-/* Sums the contrasts of each tile of level 0 into parts[layer][contrast][tile]. */
+/* Sums the contrast of each tile of level 0 into parts[layer][tile]. */
 typedef struct sharpness_args {
     rn_level level;
     const uint16_t *luma[RN_BATCH];
@@ -18,9 +14,13 @@ RN_DECLARE_KERNEL(sharpness);
 
 enum { RN_BLOCKS_ACROSS = 20, RN_BLOCKS = RN_BLOCKS_ACROSS * RN_BLOCKS_ACROSS };
 
+/* Squared differences of luma, over its brightness: across, down, and diagonally, which is mostly noise. */
+enum { RN_ACROSS, RN_DOWN, RN_TWISTS, RN_CONTRASTS };
+
 /* Signals in the frame's own units, of all colours together. The peak is RN_UNSEEN outside the frame. */
 typedef struct rn_swatch {
     float mean, peak;
+    float contrast[RN_CONTRASTS];
 } rn_swatch;
 #define RN_UNSEEN 1e9f
 
@@ -30,6 +30,7 @@ typedef struct sample_blocks_args {
     rn_level level;
     int side; /* whole repeats of the pattern */
     rn_mosaic mosaic[RN_BATCH];
+    const uint16_t *luma[RN_BATCH];
     float brightness[RN_BATCH];
     const rn_motion *motions; /* NULL for none */
     rn_swatch *blocks;

@@ -42,11 +42,15 @@ static rn_status try_frame(rn_merge_state *m, int frame, bool bracket) {
     RN_TRY(rn_cache_fetch_run(m, frame, frame + 1, &batch));
     RN_TRY(measure(m, batch.slot[0], height));
     const float plateau = height[RN_PLATEAU], ripple = height[RN_PEAK] - plateau;
-    const bool has_noise = deviation(&m->noise_bound, plateau) > rn_reference_slot(m)->mosaic.gain[1];
-    const bool is_flat = ripple <= fminf(1.5f * deviation(&m->summary.noise, plateau), 0.02f * plateau);
     const bool does_harm = bracket || height[RN_BALANCED_PLATEAU] > 1.05f * plateau;
-    if (!(has_noise && is_flat && does_harm && plateau > LOWEST_WHITE && plateau < 0.997f)) return RN_OK;
+    if (!(does_harm && ripple <= 0.02f * plateau && plateau > LOWEST_WHITE && plateau < 0.997f)) return RN_OK;
     m->summary.saturation = plateau - ripple / 2;
+    RN_TRY(rn_estimate_noise(m)); /* what has clipped must not count */
+    const bool has_noise = deviation(&m->noise_bound, plateau) > rn_reference_slot(m)->mosaic.gain[1];
+    if (!has_noise || ripple > 1.5f * deviation(&m->summary.noise, plateau)) {
+        m->summary.saturation = 1;
+        return rn_estimate_noise(m);
+    }
     for (int i = 0; i < m->count; i++) rn_cache_outdate(m, i);
     return RN_OK;
 }

@@ -32,7 +32,7 @@ static rn_status copy_across(rn_context *context, const rn_array *from, const rn
         } else if (rn_array_is_dense(ends[i])) {
             dense[i] = *ends[i];
         } else {
-            *host_block = rn_system_allocate(rn_array_row_bytes(to) * (size_t)to->height);
+            *host_block = rn_allocate(rn_array_row_bytes(to) * (size_t)to->height);
             if (!*host_block) return rn_fail(context, RN_ERROR_MEMORY, "out of memory: a packed copy");
             dense[i] = rn_array_wrap(*host_block, to->type, RN_CPU, to->width, to->height, to->channels);
         }

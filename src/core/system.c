@@ -73,7 +73,7 @@ size_t rn_system_free_memory(void) {
     return bytes;
 }
 
-void *rn_system_allocate(size_t bytes) {
+void *rn_allocate(size_t bytes) {
     const size_t huge_page = (size_t)2 << 20;
     void *memory = NULL;
     if (posix_memalign(&memory, bytes >= huge_page ? huge_page : 256, bytes) != 0) return NULL;

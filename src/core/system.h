@@ -2,17 +2,13 @@
 #ifndef RN_CORE_SYSTEM_H
 #define RN_CORE_SYSTEM_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "rensha/core.h"
 
 /* CPUs that this process may run on. */
 int rn_system_cpus(void);
 
 /* Bytes that this process can still take without swapping or passing a limit set on it. */
 size_t rn_system_free_memory(void);
-
-/* Aligned for any vector; large blocks ask for huge pages. Release with free(). */
-void *rn_system_allocate(size_t bytes);
 
 /* Asks that this process may use AMX's bf16 products. */
 bool rn_system_grants_amx(void);

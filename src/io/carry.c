@@ -36,7 +36,7 @@ void rn_carry_exif(const rn_tags *from, rn_tags *to) {
     size_t room = 40 * MOST_EXIF_BYTES;
     for (const rn_tag *tag = from->tag; tag < from->tag + from->count; tag++) {
         const size_t bytes = rn_tag_bytes(tag->type, tag->count) + 16;
-        if (bytes > MOST_EXIF_BYTES || bytes > room) continue;
+        if (!tag->count || bytes > MOST_EXIF_BYTES || bytes > room) continue;
         if (tag->directory == RN_MAIN ? !is_among(tag->id, kept)
                                       : tag->directory == RN_EXIF && is_among(tag->id, dropped))
             continue;
@@ -59,7 +59,7 @@ void rn_carry_dng_tags(const rn_tags *from, bool whole_frame, rn_tags *to) {
                                     {52537, 0},
                                     {0}};
     for (const rn_tag *tag = from->tag; tag < from->tag + from->count; tag++)
-        if (tag->directory == RN_MAIN &&
+        if (tag->count && tag->directory == RN_MAIN &&
             (is_among(tag->id, kept) || (whole_frame && tag->id == RN_TAG_GAIN_TABLE)))
             carry(tag, to);
 }

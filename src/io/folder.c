@@ -12,12 +12,15 @@
 
 #define DIGITS "0123456789"
 
+/* A name comes before the longer ones that begin with it. */
+static int rank(char letter) { return letter == '.' ? 0 : tolower((unsigned char)letter); }
+
 /* Numbers by their value and letters in any case; ties by bytes. */
 static int compare_naturally(const FTSENT **one, const FTSENT **other) {
     const char *a = (*one)->fts_name, *b = (*other)->fts_name;
     while (*a && *b) {
         if (!isdigit((unsigned char)*a) || !isdigit((unsigned char)*b)) {
-            const int difference = tolower((unsigned char)*a++) - tolower((unsigned char)*b++);
+            const int difference = rank(*a++) - rank(*b++);
             if (difference) return difference;
             continue;
         }
@@ -48,7 +51,7 @@ static bool is_named_as_frame(const char *path) {
 static void probe(void *user, int64_t index) {
     rn_entry *entry = &((rn_folder *)user)->entry[index];
     char message[RN_MESSAGE_SIZE];
-    rn_input input;
+    rn_input input = {0};
     entry->status = rn_input_open(&input, entry->path, NULL, RN_HEADER_ONLY, message);
     rn_input_close(&input);
     entry->info = input.info;

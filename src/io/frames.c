@@ -77,6 +77,7 @@ static rn_status acquire(void *user, int index, rn_frame *frame, char *message) 
     const char *path = rn_frame_path(f, index);
     rn_input *input = &f->input[index];
     const rn_raw_info probed = input->info;
+    if (!f->masters.bytes) input->top = f->region.y0, input->bottom = f->region.y1;
     rn_status status = rn_input_open(input, path, &f->options, f->repairs ? RN_REPAIRED : RN_WHOLE, message);
     if (status == RN_OK && !rn_inputs_match(&probed, &input->info, message, RN_MESSAGE_SIZE))
         status = rn_describe(message, RN_ERROR_INPUT, path, "its pixels do not fit its header");

@@ -43,7 +43,7 @@ static void find_contrast(float light[N][N], rn_glimpse *glimpse) {
 
 void rn_take_glimpse(const char *path, rn_glimpse *glimpse) {
     char message[RN_MESSAGE_SIZE];
-    rn_input input;
+    rn_input input = {0};
     float light[N][N], mean = 0;
     *glimpse = (rn_glimpse){.known = rn_input_open(&input, path, NULL, RN_GLIMPSE, message) == RN_OK &&
                                      rn_min(input.pixels.width, input.pixels.height) >= RN_MAX_PERIOD};

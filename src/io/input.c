@@ -78,7 +78,7 @@ static rn_status overrule(rn_raw_info *info, const rn_read_options *options, con
 
 rn_status rn_input_open(rn_input *input, const char *path, const rn_read_options *options, rn_depth depth,
                         char *message) {
-    *input = (rn_input){0};
+    *input = (rn_input){.top = input->top, .bottom = input->bottom};
     FILE *file;
     RN_TRY(rn_open_input(path, &file, message));
     rn_tags tags = {0};
@@ -121,7 +121,7 @@ bool rn_inputs_match(const rn_raw_info *first, const rn_raw_info *other, char *w
 static rn_status read_frame(rn_context *context, const char *path, rn_depth depth, rn_raw_info *info,
                             rn_array *pixels) {
     char message[RN_MESSAGE_SIZE];
-    rn_input input;
+    rn_input input = {0};
     rn_status status = rn_input_open(&input, path, NULL, depth, message);
     if (status != RN_OK) rn_fail(context, status, "%s", message);
     if (status == RN_OK && pixels)

@@ -6,6 +6,7 @@
 #include "io/metadata.h"
 
 typedef struct rn_input {
+    int top, bottom; /* the rows that are wanted; all if both are 0 */
     rn_raw_info info;
     rn_array pixels;       /* once decoded. A glimpse may be a small picture of u8 */
     bool developed;        /* LibRaw demosaiced it, so the file's colour tags no longer fit */
@@ -15,7 +16,8 @@ typedef struct rn_input {
     bool damaged;
 } rn_input;
 
-/* input.c. `options` may be NULL. Call rn_input_close whether or not it succeeds; that keeps `info`. */
+/* input.c. Start from all zero but the rows. `options` may be NULL. Call rn_input_close whether or not it
+ * succeeds; that keeps `info`. */
 rn_status rn_input_open(rn_input *input, const char *path, const rn_read_options *options, rn_depth depth,
                         char *message);
 void rn_input_close(rn_input *input);
@@ -24,7 +26,8 @@ bool rn_inputs_match(const rn_raw_info *first, const rn_raw_info *other, char *w
 void rn_name_layout(rn_raw_info *info);
 
 /* raw.c and picture.c */
-rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth, char *message);
+rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
+                      char *message);
 void rn_close_raw(rn_input *input);
 rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear, rn_picture *picture);
 

@@ -11,8 +11,8 @@
 #include "io/report.h"
 #include "io/writer.h"
 
-/* Past seven stops, 16 bits would leave the reference only a few hundred levels. Floats come no sooner than that,
- * because not every editor reads them. */
+/* Past seven stops, 16 bits would leave the reference only a few hundred levels. Floats come no sooner than
+ * that, because not every editor reads them. */
 #define DNG_HEADROOM 140.0f
 
 typedef struct job {

@@ -80,7 +80,7 @@ rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool
     const size_t plane = (size_t)info->width * (size_t)info->height, table = 3 * (size_t)codes;
     const bool decoded = picture->depth != RN_HEADER_ONLY;
     uint16_t *light = input->memory =
-        decoded ? malloc((table + plane * (size_t)info->channels) * sizeof *light) : NULL;
+        decoded ? rn_allocate((table + plane * (size_t)info->channels) * sizeof *light) : NULL;
     if ((decoded && !light) || (!linear && !read_colour(picture, tags, &info->camera.colour, codes, light)))
         return rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
     info->sensor.rendered = info->camera.colour.finished = !linear;

@@ -99,17 +99,47 @@ static int take_visible(rn_input *input, rn_array stored) {
     const libraw_image_sizes_t *sizes = &((const libraw_data_t *)input->libraw)->sizes;
     if (!stored.data || stored.channels < input->info.channels) return LIBRAW_DATA_ERROR;
     stored.channels = input->info.channels;
-    input->pixels = rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
+    input->pixels =
+        rn_array_region(&stored, sizes->left_margin, sizes->top_margin, sizes->width, sizes->height);
     return input->pixels.data ? 0 : LIBRAW_DATA_ERROR;
 }
 
-static int read_floats(rn_input *input, FILE *file, const rn_tags *tags) {
+static int error_of(rn_status status) {
+    return status == RN_ERROR_MEMORY ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
+}
+
+/* Its data is NULL when out of memory. */
+static rn_array make_codes(rn_input *input) {
     const libraw_image_sizes_t *sizes = &((const libraw_data_t *)input->libraw)->sizes;
-    const float pedestal = 1024, gain = (65535 - pedestal) / (float)rn_get_number(tags, RN_MAIN, TIFFTAG_WHITELEVEL, 1);
-    rn_array codes = rn_array_wrap(NULL, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, input->info.channels);
-    codes.data = input->memory = malloc((size_t)codes.row_stride * sizes->raw_height);
+    rn_array codes =
+        rn_array_wrap(NULL, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, input->info.channels);
+    codes.data = input->memory = rn_allocate((size_t)codes.row_stride * sizes->raw_height);
+    return codes;
+}
+
+/* LIBRAW_FILE_UNSUPPORTED if it takes LibRaw. */
+static int read_plain(rn_input *input, FILE *file, const rn_tags *tags) {
+    const libraw_data_t *data = input->libraw;
+    if (!data->idata.dng_version || rn_find_tag(tags, RN_MAIN, TIFFTAG_LINEARIZATIONTABLE) ||
+        rn_find_tag(tags, RN_MAIN, TIFFTAG_MASKEDAREAS))
+        return LIBRAW_FILE_UNSUPPORTED;
+    const rn_array codes = make_codes(input);
+    const int top = data->sizes.top_margin, rows = input->bottom ? input->bottom : codes.height;
+    const rn_status status =
+        codes.data ? rn_read_plain_rows(file, top + input->top, top + rows, &codes) : RN_ERROR_MEMORY;
+    if (status != RN_ERROR_UNSUPPORTED)
+        return status == RN_OK ? take_visible(input, codes) : error_of(status);
+    free(input->memory);
+    input->memory = NULL;
+    return LIBRAW_FILE_UNSUPPORTED;
+}
+
+static int read_floats(rn_input *input, FILE *file, const rn_tags *tags) {
+    const float pedestal = 1024,
+                gain = (65535 - pedestal) / (float)rn_get_number(tags, RN_MAIN, TIFFTAG_WHITELEVEL, 1);
+    const rn_array codes = make_codes(input);
     const rn_status status = codes.data ? rn_read_floats(file, gain, pedestal, &codes) : RN_ERROR_MEMORY;
-    if (status != RN_OK) return status == RN_ERROR_MEMORY ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
+    if (status != RN_OK) return error_of(status);
     rn_sensor *sensor = &input->info.sensor;
     for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
         float *black = &sensor->black[i / RN_MAX_PERIOD][i % RN_MAX_PERIOD];
@@ -123,8 +153,11 @@ static int find_pixels(rn_input *input) {
     const libraw_data_t *data = input->libraw;
     const libraw_rawdata_t *raw = &data->rawdata;
     const int samples = raw->raw_image ? 1 : raw->color3_image ? 3 : 4;
-    void *codes = samples == 1 ? (void *)raw->raw_image : samples == 3 ? (void *)raw->color3_image : raw->color4_image;
-    rn_array stored = rn_array_wrap(codes, RN_U16, RN_CPU, data->sizes.raw_width, data->sizes.raw_height, samples);
+    void *codes = samples == 1   ? (void *)raw->raw_image
+                  : samples == 3 ? (void *)raw->color3_image
+                                 : raw->color4_image;
+    rn_array stored =
+        rn_array_wrap(codes, RN_U16, RN_CPU, data->sizes.raw_width, data->sizes.raw_height, samples);
     if (data->sizes.raw_pitch >= stored.row_stride) stored.row_stride = data->sizes.raw_pitch;
     return take_visible(input, stored);
 }
@@ -156,7 +189,9 @@ static int read_file(rn_input *input, const char *path, FILE *file, const rn_tag
     input->overhead = 3 * sizeof *data + pixels * (input->developed ? 10 : input->info.channels == 3 ? 8 : 0);
     if (depth == RN_GLIMPSE && read_thumbnail(input)) return 0;
     if (depth == RN_HEADER_ONLY) return input->developed ? develop(input, false) : 0;
-    if (!input->developed && rn_get_number(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP) return read_floats(input, file, tags);
+    if (!input->developed && rn_get_number(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP)
+        return read_floats(input, file, tags);
+    if (!input->developed && (error = read_plain(input, file, tags)) != LIBRAW_FILE_UNSUPPORTED) return error;
     error = on_one_thread(libraw_unpack, data);
     if (error || input->damaged) return error;
     if (input->developed && depth == RN_REPAIRED) repair(input);
@@ -166,7 +201,8 @@ static int read_file(rn_input *input, const char *path, FILE *file, const rn_tag
     return find_pixels(input);
 }
 
-rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth, char *message) {
+rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
+                      char *message) {
     const int error = read_file(input, path, file, tags, depth);
     if (input->libraw) libraw_recycle_datastream(input->libraw);
     return error || input->damaged ? explain(error, path, message) : RN_OK;

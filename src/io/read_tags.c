@@ -37,10 +37,14 @@ static void read_entry(reader *r, rn_directory directory, bool below) {
     const uint32_t count = read_unsigned(r, 4);
     const size_t bytes = rn_tag_bytes(type, count);
     const long place = bytes > 4 ? r->base + read_unsigned(r, 4) : ftell(r->file);
-    const bool is_raw_tag =
-        id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM || id == TIFFTAG_CFAPATTERN || (id == TIFFTAG_SAMPLEFORMAT && !r->is_preview);
-    if (id == TIFFTAG_SUBFILETYPE) r->is_preview = place + 4 <= r->size && fseek(r->file, place, SEEK_SET) == 0 && read_unsigned(r, 4) != 0;
-    if (!bytes || bytes > r->most_bytes || (below && !is_raw_tag) || place + (long)bytes > r->size ||
+    const bool is_raw_tag = id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM ||
+                            id == TIFFTAG_CFAPATTERN || (id == TIFFTAG_SAMPLEFORMAT && !r->is_preview);
+    if (id == TIFFTAG_SUBFILETYPE)
+        r->is_preview =
+            place + 4 <= r->size && fseek(r->file, place, SEEK_SET) == 0 && read_unsigned(r, 4) != 0;
+    if (below && !is_raw_tag) return;
+    if (bytes > r->most_bytes) rn_put_tag(r->tags, directory, id, TIFF_UNDEFINED, 0, NULL);
+    if (!bytes || bytes > r->most_bytes || place + (long)bytes > r->size ||
         r->total_bytes + bytes > (size_t)r->size || fseek(r->file, place, SEEK_SET) != 0)
         return;
     r->total_bytes += bytes;

@@ -56,7 +56,8 @@ bool rn_get_numbers(const rn_tags *tags, rn_directory directory, int id, uint32_
 double rn_get_number(const rn_tags *tags, rn_directory directory, int id, double absent);
 const char *rn_get_text(const rn_tags *tags, rn_directory directory, int id); /* "" if absent */
 
-/* read_tags.c: from a file of any format. Values over `most_bytes` and damaged ones are left out. */
+/* read_tags.c: from a file of any format. A tag of over `most_bytes` gets no values, and a damaged one is
+ * left out. */
 void rn_read_tags(FILE *file, size_t most_bytes, rn_tags *tags);
 
 /* write_tags.c. Offsets count from the start of the file, and are in the host's byte order. */

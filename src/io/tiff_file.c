@@ -27,8 +27,10 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     const int width =
         header->floating ? (header->width + TILE_STEP - 1) / TILE_STEP * TILE_STEP : header->width;
     *e = (encoding){.file = file, .header = header, .samples = (size_t)width * (size_t)header->channels};
-    e->rows = header->floating ? TILE_ROWS : rn_min(1 + (int)(STRIP_BYTES / (2 * e->samples)), header->height);
-    if (header->floating && rn_ceil_div(header->height, e->rows) == 4) e->rows /= 2; /* LibRaw takes four tiles for four shots */
+    e->rows =
+        header->floating ? TILE_ROWS : rn_min(1 + (int)(STRIP_BYTES / (2 * e->samples)), header->height);
+    if (header->floating && rn_ceil_div(header->height, e->rows) == 4)
+        e->rows /= 2; /* LibRaw takes four tiles for four shots */
     e->chunks = rn_ceil_div(header->height, e->rows);
     e->offsets = calloc(2 * (size_t)e->chunks, sizeof *e->offsets);
     if (!e->offsets) return false;

@@ -71,7 +71,8 @@ static rn_status read_chunks(TIFF *tiff, rn_picture *picture, void *chunk) {
                           : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)y, plane), chunk, -1);
                 if (!to.data || read < row_bytes * to.height) return RN_ERROR_INPUT;
                 to.data = (char *)to.data + plane * to.channel_stride;
-                copy_chunk(chunk, (size_t)row_bytes, planar ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
+                copy_chunk(chunk, (size_t)row_bytes,
+                           planar ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
                            planar ? 1 : pixels->channels, &to);
             }
         }
@@ -91,16 +92,19 @@ static rn_status read_converted(TIFF *tiff, rn_picture *picture, uint32_t *packe
 }
 
 static rn_status decode(TIFF *tiff, rn_picture *picture) {
-    const int bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE), kind = rn_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
+    const int bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
+              kind = rn_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
     const int channels = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
     const bool plain = (bits == 8 || bits == 16) &&
                        (kind == PHOTOMETRIC_MINISBLACK || kind == PHOTOMETRIC_RGB) &&
                        rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) >= channels;
     char why[1024];
-    if (rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT || (!plain && !TIFFRGBAImageOK(tiff, why)))
+    if (rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT ||
+        (!plain && !TIFFRGBAImageOK(tiff, why)))
         return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED,
                                 "a TIFF must hold grey or colour in whole numbers of up to 16 bits");
-    const uint32_t width = rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH), height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH);
+    const uint32_t width = rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH),
+                   height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH);
     RN_TRY(rn_size_picture(picture, plain && bits == 16 ? RN_U16 : RN_U8, width, height, channels));
     uint32_t size;
     void *icc;

@@ -40,7 +40,8 @@ struct rn_model {
 
 /* Made from models/ by cmake/models.cmake. */
 RN_EXTERN const rn_model rn_standard_model, rn_best_model;
-RN_EXTERN const rn_model rn_standard_other_model; /* of the standard's shape, for sensors that are not Bayer's */
+RN_EXTERN const rn_model
+    rn_standard_other_model; /* of the standard's shape, for sensors that are not Bayer's */
 
 /* The parameters are one run of floats: each layer's weights, biases and slopes in turn. Every activation is
  * then a slope below zero: 0 for ReLU, 1 for none. */

@@ -38,7 +38,8 @@ static settings list_settings(const rn_run *run) {
                           {"batch", NULL, o->batch},
                           {"patch", NULL, o->patch},
                           {"vivid", NULL, o->vivid},
-                          {"dim", NULL, o->dim}, {"sensors", o->sensors ? "other" : "", 0}, /* no note means Bayer */
+                          {"dim", NULL, o->dim},
+                          {"sensors", o->sensors ? "other" : "", 0}, /* no note means Bayer */
                           {"validation", NULL, o->validation},
                           {"seed", NULL, o->seed},
                           {"photos", NULL, run->photos_checksum}};
@@ -57,7 +58,8 @@ static settings list_settings(const rn_run *run) {
 
 static void note_settings(const rn_run *run, rn_tensors *file) {
     const settings s = list_settings(run);
-    for (int i = 0; i < SETTINGS; i++) if (*s.entry[i].text) rn_tensors_note(file, s.entry[i].key, s.entry[i].text);
+    for (int i = 0; i < SETTINGS; i++)
+        if (*s.entry[i].text) rn_tensors_note(file, s.entry[i].key, s.entry[i].text);
 }
 
 static rn_status check_settings(const rn_run *run, const rn_tensors *file) {

@@ -41,7 +41,8 @@ static rn_status check(rn_context *context, const rn_train_options *o) {
                   {"batch", o->batch, 1, RN_MAX_BATCH, 0},
                   {"patch", o->patch, 32, RN_MAX_PATCH, 32},
                   {"vivid", o->vivid, 0, 1, 0},
-                  {"dim", o->dim, 0, 1, 0}, {"sensors", o->sensors, 0, RN_SENSORS_OTHER, 0},
+                  {"dim", o->dim, 0, 1, 0},
+                  {"sensors", o->sensors, 0, RN_SENSORS_OTHER, 0},
                   {"validation", o->validation, 0, 0.5, 0},
                   {"report_steps", o->report_steps, 0, RN_MAX_STEPS, 0},
                   {"checkpoint_seconds", o->checkpoint_seconds, 0, 1e9, 0}};

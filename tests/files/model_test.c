@@ -21,7 +21,8 @@ static void check_same(const rn_model *one, const rn_model *other) {
 }
 
 TEST_ONCE(the_built_in_networks_are_their_files) {
-    const char *const files[] = {standard, RN_SOURCE "/models/standard_other.safetensors", RN_SOURCE "/models/best.safetensors"};
+    const char *const files[] = {standard, RN_SOURCE "/models/standard_other.safetensors",
+                                 RN_SOURCE "/models/best.safetensors"};
     const rn_model *const built_in[] = {&rn_standard_model, &rn_standard_other_model, &rn_best_model};
     assert_memory_equal(&rn_standard_model.shape, &rn_standard_other_model.shape, sizeof(rn_shape));
     for (int i = 0; i < 3; i++) {

@@ -2,7 +2,8 @@
 #include "lessons.h"
 
 TEST_ONCE(recipes_cover_every_kind_of_burst) {
-    int patterns[RN_FULL_COLOUR + 1] = {0}, phases[4] = {0}, frames[RN_MOST_SHOTS + 1] = {0}, clean = 0, rejected = 0;
+    int patterns[RN_FULL_COLOUR + 1] = {0}, phases[4] = {0}, frames[RN_MOST_SHOTS + 1] = {0}, clean = 0,
+                                  rejected = 0;
     float largest = 0, noisiest = 0, darkest = 1, brightest = 1;
     for (uint64_t i = 0; i < 5000; i++) {
         rn_random r = rn_stream(1, i);

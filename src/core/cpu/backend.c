@@ -26,7 +26,7 @@ static rn_status free_memory(rn_context *context, size_t *bytes) {
 
 static void *allocate(rn_context *context, rn_device where, size_t bytes) {
     (void)context, (void)where;
-    return rn_system_allocate(bytes);
+    return rn_allocate(bytes);
 }
 
 static void release(rn_context *context, rn_device where, void *memory) {

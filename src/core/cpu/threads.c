@@ -93,7 +93,7 @@ static void *work(void *argument) {
 
 static struct rn_pool *start(int workers) {
     const size_t bytes = sizeof(struct rn_pool) + (size_t)(workers + 1) * sizeof(member);
-    struct rn_pool *pool = rn_system_allocate(bytes);
+    struct rn_pool *pool = rn_allocate(bytes);
     if (!pool) return NULL;
     memset(pool, 0, bytes);
     pool->process = rn_system_process();
