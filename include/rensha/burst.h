@@ -118,7 +118,7 @@ typedef struct rn_merge_summary {
     float range;              /* the longest exposure over the shortest, or 1 if there is no bracket */
     int defects;              /* hot and dead pixels that were repaired */
     bool still;               /* several frames that hardly move: they lower noise, but add no resolution */
-    rn_noise result_noise;    /* of the merged samples, before denoising; white is the result's */
+    rn_noise result_noise;    /* about what is left in flat parts; white is the result's */
 } rn_merge_summary;
 
 /* Takes the result from the top down, a band of rows at a time. */

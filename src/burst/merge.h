@@ -64,6 +64,7 @@ typedef struct rn_merge_state {
     bool enlarging;
     int band_rows; /* of the result */
     int slot_count, pair_count;
+    int survey_count; /* of the frames whose surveys exist at a time: a batch, but all for drafts */
 
     /* Known once a frame has been read. */
     bool calibrated, rendered;
@@ -291,7 +292,7 @@ static inline float *rn_second_flow_of(const rn_merge_state *m, int frame) {
 }
 
 static inline float *rn_survey_of(const rn_merge_state *m, int frame, int layer) {
-    return m->surveys + (size_t)(frame * RN_LAYERS + layer) * rn_survey_size(&m->level[0]);
+    return m->surveys + (size_t)(frame % m->survey_count * RN_LAYERS + layer) * rn_survey_size(&m->level[0]);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "burst/merge.h"
 
 #define STILL 0.25f /* sensor pixels */
+#define ALWAYS_LEFT 0.02f /* of the variance in a flat patch, by the strongest denoising */
 
 /* From unit coordinates to sensor pixels. */
 static void to_pixels(const rn_merge_state *m, const rn_motion *motion, double out[3][3]) {
@@ -73,9 +74,10 @@ rn_status rn_summarise(rn_merge_state *m) {
         to_pixels(m, &motions[i], frame->homography);
     }
     summary->still = hardly_move(m, motions);
+    const float grain = (float)(1 - m->options.denoise), left = (grain * grain + ALWAYS_LEFT) / precision;
     summary->result_noise = rn_scale_noise(summary->noise, m->result_gain);
     for (int c = 0; c < 3; c++)
-        summary->result_noise.a[c] /= precision, summary->result_noise.b[c] /= precision;
+        summary->result_noise.a[c] *= left, summary->result_noise.b[c] *= left;
     summary->reference = m->members[summary->reference].index;
     return m->options.details ? fill_map(m, m->options.details) : RN_OK;
 }
