@@ -4,11 +4,21 @@ burst plan_burst(int count, int width, int height, float shot) {
     burst b = {.count = count,
                .width = width,
                .height = height,
+               .channels = 1,
                .camera = rn_simulate_defaults(),
                .options = rn_merge_defaults()};
     b.options.reference = 0;
     for (int c = 0; c < 3; c++) b.camera.sensor.noise.a[c] = shot, b.camera.sensor.noise.b[c] = shot / 100;
     return b;
+}
+
+void use_pattern(burst *b, const char *pattern) {
+    const rn_sensor named = rn_sensor_mosaic(pattern, 0, 1);
+    rn_sensor *sensor = &b->camera.sensor;
+    sensor->period = named.period;
+    memcpy(sensor->colour, named.colour, sizeof named.colour);
+    b->channels = strcmp(pattern, "RGB") == 0 ? 3 : 1;
+    for (int c = 0; c < 3 && strcmp(pattern, "mono") == 0; c++) sensor->neutral[c] = 1;
 }
 
 rn_array drawn_scene(rn_context *context, int width, int height) {
@@ -36,7 +46,8 @@ rn_array textured_scene(int width, int height) {
 }
 
 void take_frame(rn_context *context, burst *b, int index, const rn_array *scene, const double *homography) {
-    b->frames[index] = (rn_frame){host_array(RN_U16, b->width, b->height, 1), b->camera.sensor, NULL};
+    b->frames[index] =
+        (rn_frame){host_array(RN_U16, b->width, b->height, b->channels), b->camera.sensor, NULL};
     OK(rn_simulate_frame(context, scene, &b->camera, index, homography, &b->frames[index].pixels));
 }
 
@@ -63,6 +74,18 @@ double psnr(const rn_array *a, const rn_array *b, int margin) {
         sum += error * error;
     }
     return -10 * log10(sum / (3.0 * inner.width * inner.height));
+}
+
+rn_array scaled(const rn_array *image, double factor) {
+    const rn_array copy = to_host(image);
+    EACH_ELEMENT(x, y, c, &copy) set(&copy, x, y, c, get(&copy, x, y, c) * factor);
+    return copy;
+}
+
+double mean_of(const rn_array *image, int x, int y, int side, int channel) {
+    double sum = 0;
+    for (int i = 0; i < side * side; i++) sum += get(image, x + i % side, y + i / side, channel);
+    return sum / (side * side);
 }
 
 double corner_error(const burst *b, const double *one, const double *other) {

@@ -7,7 +7,7 @@
 enum { MOST_TEST_FRAMES = 24 };
 
 typedef struct burst {
-    int count, width, height;
+    int count, width, height, channels;
     rn_simulate_options camera;
     rn_merge_options options; /* the defaults, with frame 0 as the reference */
     rn_frame frames[MOST_TEST_FRAMES];
@@ -17,6 +17,9 @@ typedef struct burst {
 
 /* With noise of `shot` x signal + shot / 100, and no frames taken yet. */
 burst plan_burst(int count, int width, int height, float shot);
+
+/* `pattern` is as for rn_sensor_mosaic. */
+void use_pattern(burst *b, const char *pattern);
 
 rn_array drawn_scene(rn_context *context, int width, int height);
 
@@ -33,6 +36,9 @@ rn_array merge_burst(rn_context *context, burst *b, int count);
 
 /* In the square root of light, which is near enough to sRGB, leaving out a margin. */
 double psnr(const rn_array *a, const rn_array *b, int margin);
+
+rn_array scaled(const rn_array *image, double factor);
+double mean_of(const rn_array *image, int x, int y, int side, int channel);
 
 /* How far apart two homographies put the frame's corners, in pixels. */
 double corner_error(const burst *b, const double *one, const double *other);

@@ -107,3 +107,83 @@ TEST_ONCE(rendering_refuses_a_useless_profile) {
     const rn_colour_profile empty = {0};
     REFUSED(rn_render(context, &from, &empty, NULL, &to), RN_ERROR_INPUT, "not usable");
 }
+
+static rn_array render_colour(rn_context *context, const rn_colour_profile *profile,
+                              rn_render_options options, const float *rgb) {
+    const rn_array from = host_array(RN_F32, 1, 1, 3), to = host_array(RN_U16, 1, 1, 3);
+    for (int c = 0; c < 3; c++) set(&from, 0, 0, c, rgb[c]);
+    OK(rn_render(context, &from, profile, &options, &to));
+    return to;
+}
+
+/* sRGB's red in each space, from the published conversion matrices. */
+TEST(colour_spaces_have_their_primaries_and_curves) {
+    const double red[][3] = {{1, 0, 0}, {0.8225, 0.0332, 0.0171}, {0.7152, 0, 0}, {0.5293, 0.0984, 0.0169},
+                             {1, 0, 0}, {0.6274, 0.0691, 0.0164}};
+    const rn_colour_profile profile = rn_colour_profile_srgb((const float[]){1, 1, 1});
+    for (rn_colour_space space = RN_SPACE_SRGB; space <= RN_SPACE_LINEAR_REC2020; space++) {
+        const rn_array got =
+            render_colour(context, &profile, (rn_render_options){.curve = RN_CURVE_NONE, .space = space},
+                          (const float[]){0.5f, 0, 0});
+        const double gamma = rn_describe_space(space).gamma;
+        for (int c = 0; c < 3; c++) {
+            const double code = get(&got, 0, 0, c) / 65535;
+            NEAR(gamma            ? pow(code, gamma)
+                 : code < 0.04045 ? code / 12.92
+                                  : pow((code + 0.055) / 1.055, 2.4),
+                 red[space][c] / 2, 5e-4);
+        }
+    }
+}
+
+/* In linear sRGB, D65 is white and illuminant A is (1.845, 0.826, 0.233). */
+TEST_ONCE(white_balance_takes_a_temperature_or_gains) {
+    const rn_white_balance balances[] = {{6504, 9.6, {0}}, {2856, 0, {0}}, {0, 0, {4, 2, 8}}};
+    const double neutrals[][3] = {{1, 1, 1}, {1.845 / 0.826, 1, 0.233 / 0.826}, {0.5, 1, 0.25}};
+    rn_colour_profile profile = rn_colour_profile_srgb((const float[]){1, 1, 1});
+    for (int i = 0; i < 3; i++) {
+        OK(rn_set_white_balance(context, &balances[i], &profile));
+        for (int c = 0; c < 3; c++) NEAR(profile.neutral[c], neutrals[i][c], 0.01 * neutrals[i][c]);
+    }
+    REFUSED(rn_set_white_balance(context, &(rn_white_balance){.kelvin = 300}, &profile), RN_ERROR_ARGUMENT,
+            "1500");
+    REFUSED(rn_set_white_balance(context, &(rn_white_balance){.gains = {1, 0, 1}}, &profile),
+            RN_ERROR_ARGUMENT, "gain");
+}
+
+TEST(a_wide_range_is_compressed_and_not_clipped) {
+    rn_colour_profile profile = rn_colour_profile_srgb((const float[]){1, 1, 1});
+    for (int round = 0; round < 6; round++) {
+        profile.baseline_exposure = 1 + 4 * (round >> 1), profile.finished = round % 2;
+        double before = 0;
+        for (int stops = (int)profile.baseline_exposure + 5; stops >= 0; stops--) {
+            const float light = exp2f((float)-stops);
+            const rn_array got =
+                render_colour(context, &profile, rn_render_defaults(), (const float[]){light, light, light});
+            AT_LEAST(get(&got, 0, 0, 1), before + 500);
+            before = get(&got, 0, 0, 1);
+        }
+        NEAR(before, 65535, 200);
+    }
+}
+
+TEST(shading_is_bilinear_and_keeps_what_has_clipped) {
+    for (int round = 0; round < 4; round++) {
+        const rn_array gains = host_array(RN_F32, 5, 4, 3),
+                       image =
+                           host_array(round % 2 ? RN_U16 : RN_F32, random_int(1, 200), random_int(1, 70), 3);
+        const double white = round % 2 ? 65535 : 1;
+        EACH_ELEMENT(x, y, c, &gains) set(&gains, x, y, c, 0.5 + 0.2 * x + 0.1 * y * c);
+        fill_randomly(&image, 0, 0.4 * white);
+        set(&image, 0, 0, 1, white);
+        const rn_shading shading = {to_awkward(&gains), {-0.5, 0.25}, {0.03, 0.05}};
+        const rn_array shaded = to_awkward(&image);
+        OK(rn_shade(context, &shading, &shaded));
+        const rn_array got = to_host(&shaded);
+        EACH_ELEMENT(x, y, c, &got) {
+            const double gain =
+                0.5 + 0.2 * fmin(fmax(0.03 * x - 0.5, 0), 4) + 0.1 * fmin(0.05 * y + 0.25, 3) * c;
+            NEAR(get(&got, x, y, c), x || y || c != 1 ? get(&image, x, y, c) * gain : white, 2e-5 * white);
+        }
+    }
+}

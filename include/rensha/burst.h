@@ -1,4 +1,4 @@
-/* Merging a burst of frames. docs/merge.md describes the method. */
+/* Merging a burst of frames. docs/method.md describes the method. */
 #ifndef RENSHA_BURST_H
 #define RENSHA_BURST_H
 

@@ -9,9 +9,9 @@
 
 enum { LEAST_BLOCKS = 8, LEAST_EDGES = 12, ROUNDS = 6 };
 
-#define ONE_STEP 1.25f    /* frames within this factor need no guess, and are compared with the reference */
-#define STATED_HOLDS 1.4f /* the factor within which ranks confirm what the frames state */
-#define LEAST_CHANGE 0.003f
+#define ONE_STEP 1.25f      /* frames within this factor need no guess, and are compared with the reference */
+#define STATED_HOLDS 1.4f   /* the factor within which ranks confirm what the frames state */
+#define LEAST_CHANGE 0.008f /* aliasing alone can change a mean by nearly this much */
 #define MOST_RATIO 65536.0f
 #define SAME_SCENE 0.4f /* the part of the edges that agree; in unrelated pictures a fifth do */
 
@@ -135,9 +135,11 @@ static void compare(rn_merge_state *m, int anchor, int frame, float top, bool pl
         own->use = RN_FRAME_UNLIKE;
     if (!found.value) return;
     const float stated = stated_ratio(known, own), doubt = fmaxf(4 * found.error, LEAST_CHANGE * found.value);
-    own->brightness = known->brightness * (fabsf(found.value - 1) < doubt                  ? 1
-                                           : stated && fabsf(found.value - stated) < doubt ? stated
-                                                                                           : found.value);
+    if (doubt > found.value / 4) return; /* the guess stands */
+    const bool as_stated = stated && fabsf(found.value - stated) < doubt;
+    own->brightness = known->brightness * (as_stated                        ? stated
+                                           : fabsf(found.value - 1) < doubt ? 1
+                                                                            : found.value);
 }
 
 float rn_compare_frames(rn_merge_state *m, bool placed) {

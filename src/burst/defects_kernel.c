@@ -32,8 +32,9 @@ enum {
 
 #define FAR_ENOUGH 2.0f /* sensor pixels of motion, for detail to have left a site */
 
+/* From three repeats away, a pixel at the edge never meets itself. */
 INLINE vf read_signal(const rn_defects *d, const rn_mosaic *mosaic, int x, int y) {
-    return read_codes(mosaic->data, mosaic->pitch, &d->sensor, x, y) * mosaic->gain[1] + mosaic->offset[1];
+    return read_codes(mosaic->data, mosaic->pitch, &d->sensor, x, y, 3) * mosaic->gain[1] + mosaic->offset[1];
 }
 
 /* A pixel of a witness, or of the reference, which is staged. */
@@ -132,7 +133,7 @@ INLINE vm is_lone_spike(const rn_defects *d, const float *staged, standing s, fl
            (pick(s.excess > 0.0f, lift, -lift) < size * SPREAD + s.deviation * 0.5f);
 }
 
-INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, int x, int y) {
+INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf excess, int x, int y) {
     for (int i = 0; i < a->witnesses; i++) {
         const vm open =
             (score > 0.0f) & (score + MOVED_AND_STAYED * (float)(a->total - a->asked - i) >= PROVEN);
@@ -143,9 +144,12 @@ INLINE vf ask_witnesses(const seek_defects_args *a, vf score, vf sign, int x, in
         const standing s = stand(&a->defects, at, false);
         const point moved = displacement(witness->motion, &a->level,
                                          make_point(lane_position(x) * 0.5f, splat((float)y / 2)));
-        const vf gained = pick(dot(moved, moved) * 4.0f >= FAR_ENOUGH * FAR_ENOUGH, MOVED_AND_STAYED, 0.0f);
-        score +=
-            pick(open, pick(s.excess * sign > s.deviation * 1.5f + s.level * 0.08f, gained, -MISSED), 0.0f);
+        /* Lines are mostly level or upright, and motion along one proves little. */
+        const vf aslant = pick(vmin(vabs(moved.x), vabs(moved.y)) * 2.0f >= FAR_ENOUGH * 0.7f, 1.0f, 0.5f);
+        const vf gained =
+            pick(dot(moved, moved) * 4.0f >= FAR_ENOUGH * FAR_ENOUGH, aslant * MOVED_AND_STAYED, 0.0f);
+        const vf least = vmax(s.deviation * 1.5f + s.level * 0.08f + s.spread * 0.5f, vabs(excess) * 0.4f);
+        score += pick(open, pick(pick(excess > 0.0f, s.excess, -s.excess) > least, gained, -MISSED), 0.0f);
     }
     return score;
 }
@@ -162,7 +166,7 @@ INLINE vf judge(const seek_defects_args *a, vf score, site at) {
         const vm spike = is_lone_spike(d, at.staged, s, a->white);
         score = pick(suspect, pick(spike, PROVEN + MISSED * (float)(a->total / 2), SUSPECT), 0.0f);
     }
-    score = ask_witnesses(a, score, pick(s.excess > 0.0f, 1.0f, -1.0f), at.x, at.y);
+    score = ask_witnesses(a, score, s.excess, at.x, at.y);
     return a->asked + a->witnesses < a->total ? score : pick(score >= PROVEN, DEFECT, 0.0f);
 }
 

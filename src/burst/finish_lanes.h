@@ -71,12 +71,13 @@ INLINE vm is_clipped(const rn_outlet *out, int colour, int x, int y) {
     const int row =
         rn_clamp((int)(((float)y + 0.5f) * ((float)sums->height / (float)out->height)), 2, sums->height - 3);
     vf sum = splat(0.0f), weight = sum;
-    for (int j = -2; j <= 2; j++) {
-        const int reach = j < 0 ? 2 + j : 2 - j;
-        for (int i = -reach; i <= reach; i++) {
-            sum += look_up(rn_band_row(sums, RN_SUM + colour, row + j) + i, column);
-            weight += look_up(rn_band_row(sums, RN_WEIGHT + colour, row + j) + i, column);
+    for (int k = 0; k < 5 && any_lane(sum >= weight * 0.99f); k++) {
+        const int away = (k + 1) / 2, line = row + (k % 2 ? away : -away);
+        for (int i = away - 2; i <= 2 - away; i++) {
+            sum += look_up(rn_band_row(sums, RN_SUM + colour, line) + i, column);
+            weight += look_up(rn_band_row(sums, RN_WEIGHT + colour, line) + i, column);
         }
+        sum = pick(sum >= weight * 0.99f, sum, -1e9f);
     }
     return sum > weight * 0.998f;
 }
@@ -92,8 +93,8 @@ INLINE void emit_channels(const rn_tone *tone, const rn_outlet *out, int x, int 
     UNROLL
     for (int c = 0; c < 3; c++) {
         vf signal = light[c] * (1 / tone->balance[c]);
-        const vm near_white = (signal > 0.75f) & (signal < 1.0f);
-        if (any_lane(near_white)) signal = pick(near_white & is_clipped(out, c, x, y), 1.0f, signal);
+        const vm bright = signal > 0.5f;
+        if (any_lane(bright)) signal = pick(bright & is_clipped(out, c, x, y), 1.0f, signal);
         if (result->type == RN_U16)
             store_some_u16((uint16_t *)pixel + c, 3, count, signal * 65535.0f);
         else

@@ -60,7 +60,7 @@ INLINE void filter_down(const guide_any_args *a, stage *s, rn_tile tile, int col
             for (int c = 0; c < 3; c++) {
                 if (planar || !c)
                     code = read_codes(mosaic->data + c * mosaic->plane, mosaic->pitch, &a->sensor,
-                                      2 * tile.x - 2 + x, 2 * (tile.y + y) - 2 + k);
+                                      2 * tile.x - 2 + x, 2 * (tile.y + y) - 2 + k, 1);
                 const vf signal =
                     vmin(code * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2], a->ceiling);
                 sum[c] += signal * (load(&s->share[phase][c][x]) * tap(period, k));

@@ -10,18 +10,18 @@ INLINE vf gather_codes(const uint16_t *row, vi x, int width) {
     return pick(x > width - 2, high_half(pair), low_half(pair));
 }
 
-/* A place outside becomes one inside that has the same colour. */
-INLINE vi fold(vi i, int side, int repeat) {
-    return iclamp(i + ipick(i < 0, 2 * repeat, 0) - ipick(i >= side, 2 * repeat, 0), 0, side - 1);
+INLINE vi fold(vi i, int side, int by) {
+    return iclamp(i + ipick(i < 0, by, 0) - ipick(i >= side, by, 0), 0, side - 1);
 }
 
-/* The codes from (x, y) on in one plane, at any place within two repeats of the frame. */
-INLINE vf read_codes(const uint16_t *plane, int pitch, const rn_sensor_layout *sensor, int x, int y) {
-    const int repeat = rn_repeat(sensor);
-    if ((unsigned)y >= (unsigned)sensor->height) y = first(fold(isplat(y), sensor->height, repeat));
+/* The codes from (x, y) on in one plane. A place outside is moved in by some repeats of the pattern. */
+INLINE vf read_codes(const uint16_t *plane, int pitch, const rn_sensor_layout *sensor, int x, int y,
+                     int repeats) {
+    const int by = repeats * rn_repeat(sensor);
+    if ((unsigned)y >= (unsigned)sensor->height) y = first(fold(isplat(y), sensor->height, by));
     const uint16_t *row = plane + (ptrdiff_t)y * pitch;
     if (x >= 0 && x + LANES <= sensor->width) return load_u16(row + x);
-    return gather_codes(row, fold(lane_index(x), sensor->width, repeat), sensor->width);
+    return gather_codes(row, fold(lane_index(x), sensor->width, by), sensor->width);
 }
 
 /* The index of the pixels from (x, y) on in a table of RN_MAX_PERIOD columns. */

@@ -104,7 +104,7 @@ static float ratio(const rn_noise *noise, const measurement *measured) {
         sum += noise->a[c] * measured->typical[c] + noise->b[c];
         measured_sum += measured->noise.a[c] * measured->typical[c] + measured->noise.b[c];
     }
-    const float unseen = 1e-6f; /* differences this small show in no picture */
+    const float unseen = 1e-7f; /* differences this small show in no picture */
     return (sum + unseen) / (measured_sum + unseen);
 }
 
@@ -182,9 +182,7 @@ rn_status rn_estimate_noise(rn_merge_state *m) {
         is_profile(&m->profile) && (!alone.usable || (claimed > m->least_claim && claimed < TOLERANCE));
     adopt(m, stands ? &m->profile : &m->likely_noise, stands);
     m->coarseness = 1;
-    const bool filtered = m->count > 1 ? m->rendered || m->source->full_colour
-                                       : m->source->full_colour && !m->rendered && !stands;
-    return filtered ? measure_coarseness(m) : RN_OK;
+    return m->count > 1 && (m->rendered || m->source->full_colour) ? measure_coarseness(m) : RN_OK;
 }
 
 rn_status rn_confirm_noise(rn_merge_state *m, bool *far_more) {

@@ -77,8 +77,8 @@ static void take_motion(rn_merge_state *m, rn_arena *arena) {
     if (m->options.quality != RN_QUALITY_FAST) {
         m->second_flows = rn_arena_take_padded(arena, frames * rn_flow_size(&m->flow_layout), sizeof(float));
         m->survey_count = rn_realigns(m) ? m->count : rn_min(m->count, RN_BATCH);
-        m->surveys =
-            rn_arena_take_padded(arena, (size_t)m->survey_count * RN_LAYERS * rn_survey_size(&m->level[0]), sizeof(float));
+        m->surveys = rn_arena_take_padded(
+            arena, (size_t)m->survey_count * RN_LAYERS * rn_survey_size(&m->level[0]), sizeof(float));
     }
     if (m->pair_count < m->count) return; /* pairs with the reference alone leave nothing to solve */
     m->device_pairs = rn_arena_take_padded(arena, pairs, sizeof(rn_pair));

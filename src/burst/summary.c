@@ -4,7 +4,7 @@
 #include "burst/median.h"
 #include "burst/merge.h"
 
-#define STILL 0.25f /* sensor pixels */
+#define STILL 0.25f       /* sensor pixels */
 #define ALWAYS_LEFT 0.02f /* of the variance in a flat patch, by the strongest denoising */
 
 /* From unit coordinates to sensor pixels. */
@@ -76,8 +76,7 @@ rn_status rn_summarise(rn_merge_state *m) {
     summary->still = hardly_move(m, motions);
     const float grain = (float)(1 - m->options.denoise), left = (grain * grain + ALWAYS_LEFT) / precision;
     summary->result_noise = rn_scale_noise(summary->noise, m->result_gain);
-    for (int c = 0; c < 3; c++)
-        summary->result_noise.a[c] *= left, summary->result_noise.b[c] *= left;
+    for (int c = 0; c < 3; c++) summary->result_noise.a[c] *= left, summary->result_noise.b[c] *= left;
     summary->reference = m->members[summary->reference].index;
     return m->options.details ? fill_map(m, m->options.details) : RN_OK;
 }

@@ -5,7 +5,7 @@
 
 #include "core/matrix.h"
 
-enum { ILLUMINANT_D50 = 23, DATE_OFFSET = 24 };
+enum { DATE_OFFSET = 24 };
 
 bool rn_make_icc(const rn_space_info *space, rn_icc *icc) {
     static const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
@@ -39,9 +39,12 @@ static bool read_matrix(cmsHPROFILE profile, rn_colour_profile *colour) {
         if (!xyz) return false;
         to_xyz.m[0][c] = xyz->X, to_xyz.m[1][c] = xyz->Y, to_xyz.m[2][c] = xyz->Z;
     }
-    const rn_matrix from_xyz = rn_inverse(to_xyz);
+    /* By Bradford's transform. LibRaw takes any DNG's matrix to be for D65. */
+    static const rn_matrix d65_to_d50 = {{{1.0478112, 0.0228866, -0.0501270},
+                                          {0.0295424, 0.9904844, -0.0170491},
+                                          {-0.0092345, 0.0150436, 0.7521316}}};
+    const rn_matrix from_xyz = rn_product(rn_inverse(to_xyz), d65_to_d50);
     if (!isfinite(from_xyz.m[0][0])) return false;
-    colour->calibration[0].illuminant = ILLUMINANT_D50;
     memcpy(colour->calibration[0].colour, from_xyz.m, sizeof from_xyz.m);
     return true;
 }

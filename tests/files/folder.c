@@ -81,3 +81,11 @@ rn_array read_linear_dng(const char *path) {
     libraw_close(raw);
     return image;
 }
+
+rn_array read_picture(rn_context *context, const char *name) {
+    rn_array read;
+    OK(rn_read_raw(context, in_folder("%s", name), NULL, &read));
+    const rn_array pixels = to_host(&read);
+    rn_array_destroy(context, &read);
+    return pixels;
+}

@@ -24,6 +24,12 @@ void copy_start(const char *from, const char *to, long bytes);
  * a failure, in one line. */
 void expect(const char *line, int status, const char *words);
 
+/* Skips the case unless the program is installed. */
+void need_program(const char *name);
+
+/* A file in the folder by rn_read_raw: linear, in u16. */
+rn_array read_picture(rn_context *context, const char *name);
+
 /* A linear DNG as LibRaw reads it: u16, with black 0 and white 65535 checked. */
 rn_array read_linear_dng(const char *path);
 

@@ -30,7 +30,7 @@ TEST(files_merge_as_frames_in_memory_do) {
 
     /* Tighter and tighter, until frames are read again and the file is written in bands. */
     const rn_write_options force = {.force = true};
-    for (b.options.memory = 12000000; b.summary.frames_read <= FRAMES;
+    for (b.options.memory = 16000000; b.summary.frames_read <= FRAMES;
          b.options.memory -= b.options.memory / 4)
         OK(rn_merge_files(context, paths, FRAMES, in_folder("out.DNG"), &b.options, &force, &b.summary));
     const rn_array written = read_linear_dng(in_folder("out.DNG"));

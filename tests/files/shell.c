@@ -22,3 +22,9 @@ void expect(const char *line, int status, const char *words) {
     if (found != status || !strstr(output, words) || (status && !one_line))
         fail_msg("%s\ngave status %d, not %d with '%s':\n%s", line, found, status, words, output);
 }
+
+void need_program(const char *name) {
+    char line[128];
+    snprintf(line, sizeof line, "command -v %s", name);
+    if (shell(line) != 0) skip();
+}
