@@ -7,7 +7,7 @@
 
 #include "plan.h"
 
-enum { WORKERS = 2 };
+enum { WORKERS = 2, LEAST_SHARE = 250000000 /* bytes */ };
 
 static const char help[] =
     "Usage: rensha batch FOLDER -o OUT_DIR [OPTION]...\n"
@@ -104,8 +104,10 @@ static rn_status merge_all(const cli_job *job, cli_plan *plan, worker *workers) 
     rn_status status = make_folders(context, job->output);
     if (status == RN_OK && !job->merge.memory) status = rn_default_budget(context, &q.job.merge.memory);
     if (status != RN_OK) return status;
+    const bool has_room = q.job.merge.memory / WORKERS >= LEAST_SHARE;
     const int wanted =
-        workers->engine.device.threads > 1 && cli_count_bursts(plan, CLI_PLANNED) > 1 ? WORKERS : 1;
+        has_room && workers->engine.device.threads > 1 && cli_count_bursts(plan, CLI_PLANNED) > 1 ? WORKERS
+                                                                                                  : 1;
     q.job.merge.memory = (q.job.merge.memory + (size_t)wanted - 1) / (size_t)wanted;
     q.job.merge.progress = cli_goes_on;
     cli_size_up(job, &workers->engine, sample, frames);

@@ -7,7 +7,8 @@ static rn_status find_files(rn_context *context, cli_paths typed, rn_listing *fo
                             const char *const **paths, int *count) {
     const rn_status status = rn_find_frames(context, typed.paths, typed.count, found);
     *paths = (const char *const *)found->paths, *count = found->count;
-    return status;
+    return status == RN_OK && found->skipped_count ? rn_fail(context, RN_ERROR_INPUT, "%s", found->skipped[0])
+                                                   : status;
 }
 
 rn_status cli_prepare_job(rn_context *context, cli_job *job) {

@@ -8,15 +8,17 @@
 
 static const char *const states[] = {"planned", "finished", "too short", "merged", "failed"};
 
-/* The first frame's name and time: cameras use a name again on the next card, and a result that exists counts
- * as finished. Without a time, its folder helps to tell it apart. */
-static char *name_output(rn_context *context, const cli_job *job, const char *first, int twins) {
+/* A result that exists counts as finished. So its name has the first frame's time, as cameras use a name
+ * again on the next card, or without one its folder; and the number of frames, as a burst may have been
+ * copied in part. */
+static char *name_output(rn_context *context, const cli_job *job, const cli_burst *burst, int twins) {
+    const char *first = burst->paths[0];
     rn_raw_info info;
-    char when[32] = "merged", again[16] = "", *name;
+    char when[32] = "", again[16] = "", *name;
     struct tm parts;
     const bool timed = rn_probe_raw(context, first, &info) == RN_OK && info.camera.time > 0;
     if (timed)
-        strftime(when, sizeof when, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){(time_t)info.camera.time}, &parts));
+        strftime(when, sizeof when, "_%Y%m%d-%H%M%S", gmtime_r(&(time_t){(time_t)info.camera.time}, &parts));
     if (twins) snprintf(again, sizeof again, "-%d", twins + 1);
     const char *base = strrchr(first, '/') + 1, *dot = strrchr(base, '.'),
                *stem = timed ? base : first + strlen(job->inputs.paths[0]);
@@ -24,7 +26,8 @@ static char *name_output(rn_context *context, const cli_job *job, const char *fi
     const int length = (int)(dot ? (size_t)(dot - stem) : strlen(stem));
     int folder = (int)strlen(job->output);
     while (folder && job->output[folder - 1] == '/') folder--;
-    if (asprintf(&name, "%.*s/%.*s_%s%s.%s", folder, job->output, length, stem, when, again, job->format) < 0)
+    if (asprintf(&name, "%.*s/%.*s%s_x%d%s.%s", folder, job->output, length, stem, when, burst->count, again,
+                 job->format) < 0)
         return NULL;
     for (char *slash; (slash = strchr(name + folder + 1, '/'));) *slash = '_';
     return name;
@@ -68,7 +71,7 @@ rn_status cli_make_plan(rn_context *context, const cli_job *job, cli_plan *plan)
         burst->count = listing->starts[i + 1] - listing->starts[i];
         for (int twins = 0; !burst->output || is_taken(plan->bursts, i); twins++) {
             free(burst->output);
-            if (!(burst->output = name_output(context, job, burst->paths[0], twins)))
+            if (!(burst->output = name_output(context, job, burst, twins)))
                 return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
         }
     }

@@ -32,7 +32,7 @@ void cli_print_noise(const rn_noise *noise) {
 static void note_signal(int number) { interrupted = number; }
 
 void cli_catch_interrupts(void) {
-    const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
         if (signal(signals[i], SIG_IGN) != SIG_IGN)

@@ -76,3 +76,41 @@ TEST(flicker_is_evened_out) {
     NEAR(b.summary.headroom * b.summary.range, 1, 0);
     AT_LEAST(psnr(&flickering, &scene, 8), psnr(&steady, &scene, 8) - 0.2);
 }
+
+TEST(a_shaken_long_frame_is_left_out_of_its_bracket) {
+    const rn_array bright = textured_scene(288, 208), scene = scaled(&bright, 0.2);
+    burst b = plan_burst(3, scene.width, scene.height, 1e-4f);
+    b.options.quality = RN_QUALITY_FAST;
+    take_bracket(context, &b, &scene, (const double[]){0, -2, 2}, 1);
+    merge_burst(context, &b, b.count);
+    assert_int_equal(b.used[2].use, RN_FRAME_USED);
+    b.camera.blur = 11;
+    take_frame(context, &b, 2, &scene, NULL);
+    merge_burst(context, &b, b.count);
+    assert_int_equal(b.used[1].use, RN_FRAME_USED);
+    assert_int_equal(b.used[2].use, RN_FRAME_BLURRED);
+}
+
+/* It has nearly all the contrast, so correlation follows it. */
+TEST(a_lamp_that_crosses_a_smooth_scene_costs_no_frame) {
+    const double stops[][3] = {{0, 0, 0}, {0, -2, 2}};
+    for (int round = 0; round < 2; round++) {
+        burst b = plan_burst(3, 384, 288, 1e-4f);
+        const rn_array scene = host_array(RN_F32, b.width, b.height, 3);
+        b.options.quality = RN_QUALITY_FAST, b.camera.shift = 2, b.camera.roll = 0;
+        for (int i = 0; i < b.count; i++) {
+            EACH_ELEMENT(x, y, c, &scene)
+                set(&scene, x, y, c,
+                    abs(x - 120) < 25 && abs(y - 80 - 60 * i) < 25
+                        ? 0.9
+                        : 0.06 + 0.04 * sin(x / 23.0) * sin(y / 17.0));
+            b.camera.exposure = stops[round][i];
+            take_frame(context, &b, i, &scene, NULL);
+        }
+        merge_burst(context, &b, b.count);
+        for (int i = 0; i < b.count; i++) {
+            AT_LEAST(b.used[i].share, 0.4);
+            NEAR(log2(b.used[i].brightness), stops[round][i], 0.05);
+        }
+    }
+}

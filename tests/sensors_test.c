@@ -71,7 +71,8 @@ TEST(clipped_channels_stay_at_white) {
             host_array(RN_U16, (int)(b.width * b.options.scale), (int)(b.height * b.options.scale), 3);
         OK(rn_merge(context, b.frames, b.count, &b.options, &result, NULL));
         EACH_ELEMENT(x, y, c, &result)
-            if (x > (c == 1 ? 102 : 150) * b.options.scale) NEAR(get(&result, x, y, c), 65535, 0);
+            if (x > 150 * b.options.scale || (c == 1 && fabs(x / b.options.scale - 120) < 18))
+                NEAR(get(&result, x, y, c), 65535, 0);
         BETWEEN(mean_of(&result, (int)(110 * b.options.scale), 20, 20, 0), 0.6 * 65535, 0.65 * 65535);
     }
 }

@@ -1,5 +1,6 @@
-/* A blurred frame has much less contrast, across or down, than is usual at its exposure. Only what it shares
- * with the reference counts, or a frame that has moved off the detail would seem blurred. */
+/* A blurred frame has much less contrast, across or down, than the sharper frames of its exposure, or than a
+ * reference of a shorter one. Only what it shares with the reference counts, or a frame that has moved off
+ * the detail would seem blurred. */
 #include <math.h>
 
 #include "burst/median.h"
@@ -13,10 +14,13 @@ typedef struct contrasts {
     float of[RN_CONTRASTS];
 } contrasts;
 
+static const rn_swatch *blocks_of(const rn_merge_state *m, int frame) {
+    return m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS;
+}
+
 /* As if the frame saw all that the reference does. */
 static contrasts measure(const rn_merge_state *m, int frame) {
-    const rn_swatch *own = m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS,
-                    *reference = m->host_blocks + (ptrdiff_t)m->summary.reference * RN_BLOCKS;
+    const rn_swatch *own = blocks_of(m, frame), *reference = blocks_of(m, m->summary.reference);
     contrasts sum = {0}, shared = {0}, whole = {0};
     for (int i = 0; i < RN_BLOCKS; i++)
         for (int k = 0; k < RN_CONTRASTS; k++)
@@ -27,8 +31,8 @@ static contrasts measure(const rn_merge_state *m, int frame) {
     return sum;
 }
 
-/* The softest frame tells the noise best. */
-static bool is_blurred(const rn_merge_state *m, const contrasts *all, int frame, int way) {
+/* The softest frame tells the noise best. A few lucky ones do not set the standard. */
+static bool is_softer_than_peers(const rn_merge_state *m, const contrasts *all, int frame, int way) {
     float values[RN_MAX_FRAMES], noise = INFINITY;
     int peers = 0;
     for (int i = 0; i < m->count; i++) {
@@ -38,15 +42,44 @@ static bool is_blurred(const rn_merge_state *m, const contrasts *all, int frame,
         values[peers++] = all[i].of[way];
         noise = fminf(noise, NOISE_TWISTS * all[i].of[RN_TWISTS]);
     }
-    const float usual = rn_median(values, peers) - noise;
+    rn_median(values, peers);
+    const float usual = values[peers - 1 - peers / 4] - noise;
     return all[frame].of[way] - noise < BLURRED * usual && usual > SEEN * noise;
+}
+
+static float detail(const rn_swatch *block, int way) {
+    return block->contrast[way] - NOISE_TWISTS * block->contrast[RN_TWISTS];
+}
+
+/* A bracket's long frame has no peers. Only blocks that keep their light count, and none for more than its
+ * share, so that the edges of something that moves cannot decide. */
+static bool is_softer_than_reference(const rn_merge_state *m, int frame, int way) {
+    const float brightness = m->members[frame].brightness, top = 0.97f * m->summary.saturation;
+    if (brightness < 1.2f || m->rendered) return false;
+    const rn_swatch *own = blocks_of(m, frame), *reference = blocks_of(m, m->summary.reference);
+    float values[RN_BLOCKS], kept = 0, usual = 0, noise = 0;
+    int shared[RN_BLOCKS], count = 0;
+    for (int i = 0; i < RN_BLOCKS; i++)
+        if (own[i].peak < top && reference[i].peak < top &&
+            fabsf(own[i].mean / brightness - reference[i].mean) < 0.1f * reference[i].mean)
+            values[count] = reference[i].contrast[way], shared[count++] = i;
+    if (count < RN_BLOCKS / 8) return false;
+    rn_median(values, count);
+    for (int n = 0; n < count; n++) {
+        const int i = shared[n];
+        const float weight = 1 / (fmaxf(reference[i].contrast[way], values[count * 4 / 5]) + 1e-9f);
+        kept += weight * detail(&own[i], way), usual += weight * detail(&reference[i], way),
+            noise += weight * reference[i].contrast[RN_TWISTS];
+    }
+    return usual > SEEN * noise && kept < BLURRED * usual;
 }
 
 void rn_mark_blurred(rn_merge_state *m) {
     contrasts all[RN_MAX_FRAMES];
     for (int i = 0; i < m->count; i++) all[i] = measure(m, i);
     for (int i = 0; i < m->count; i++)
-        if (m->members[i].use == RN_FRAME_USED && i != m->summary.reference &&
-            (is_blurred(m, all, i, RN_ACROSS) || is_blurred(m, all, i, RN_DOWN)))
-            m->members[i].use = RN_FRAME_BLURRED;
+        for (int way = RN_ACROSS;
+             way <= RN_DOWN && m->members[i].use == RN_FRAME_USED && i != m->summary.reference; way++)
+            if (is_softer_than_peers(m, all, i, way) || is_softer_than_reference(m, i, way))
+                m->members[i].use = RN_FRAME_BLURRED;
 }

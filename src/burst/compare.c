@@ -14,6 +14,7 @@ enum { LEAST_BLOCKS = 8, LEAST_EDGES = 12, ROUNDS = 6 };
 #define LEAST_CHANGE 0.008f /* aliasing alone can change a mean by nearly this much */
 #define MOST_RATIO 65536.0f
 #define SAME_SCENE 0.4f /* the part of the edges that agree; in unrelated pictures a fifth do */
+#define SAME_LIGHT 0.6f /* or the part of the blocks that do */
 
 typedef struct view {
     const rn_swatch *blocks;
@@ -92,6 +93,20 @@ static float step_at(const view *v, int block, int next, float *least) {
     return other - one;
 }
 
+/* In a smooth scene the edges are mostly those of what moves, but the rest keeps its light closely. */
+static bool has_the_same_light(const view *anchor, const view *own, float gain) {
+    int usable = 0, agreeing = 0;
+    for (int i = 0; i < RN_BLOCKS && gain; i++) {
+        if (!is_usable(anchor, i) || !is_usable(own, i)) continue;
+        const float expected = anchor->blocks[i].mean * gain,
+                    noise =
+                        sqrtf(own->noise.a * fabsf(expected) * (1 + gain) + own->noise.b * (1 + gain * gain));
+        usable++, agreeing += fabsf(own->blocks[i].mean - expected) < 0.025f * expected + 2 * noise &&
+                              noise < 0.05f * expected;
+    }
+    return usable >= 4 * LEAST_BLOCKS && (float)agreeing > SAME_LIGHT * (float)usable;
+}
+
 /* Edges between neighbouring blocks must be alike in both. A frame that is black or white throughout has none
  * where the other has many, which only a longer exposure excuses. */
 static bool shows_the_same(const view *anchor, const view *own, float gain, float guessed) {
@@ -131,9 +146,10 @@ static void compare(rn_merge_state *m, int anchor, int frame, float top, bool pl
         return;
     }
     const ratio found = ratio_by_place(&views[0], &views[1]);
-    if (!shows_the_same(&views[0], &views[1], found.value, own->brightness / known->brightness))
+    if (!has_the_same_light(&views[0], &views[1], found.value) &&
+        !shows_the_same(&views[0], &views[1], found.value, own->brightness / known->brightness))
         own->use = RN_FRAME_UNLIKE;
-    if (!found.value) return;
+    if (!found.value || own->use == RN_FRAME_UNLIKE) return;
     const float stated = stated_ratio(known, own), doubt = fmaxf(4 * found.error, LEAST_CHANGE * found.value);
     if (doubt > found.value / 4) return; /* the guess stands */
     const bool as_stated = stated && fabsf(found.value - stated) < doubt;

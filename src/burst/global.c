@@ -25,15 +25,18 @@ static rn_status correlate(rn_merge_state *m, const rn_slot_pairs *pairs) {
     args.step = RN_TRANSFORM_REFERENCE;
     args.luma[0] = pairs->from[0]->luma[m->top_level];
     RN_TRY(RN_LAUNCH(m->context, correlate, &args, 1, 1, 1));
+    int count = 0;
     for (int i = 0; i < pairs->count; i++) {
-        args.luma[i] = pairs->to[i]->luma[m->top_level];
-        args.motion[i] = &m->motions[pairs->to[i]->frame];
+        if (m->members[pairs->to[i]->frame].starts_at_rest) continue;
+        args.luma[count] = pairs->to[i]->luma[m->top_level];
+        args.motion[count++] = &m->motions[pairs->to[i]->frame];
     }
+    if (!count) return RN_OK;
     args.step = RN_TRY_COARSE_ANGLES;
-    RN_TRY(RN_LAUNCH(m->context, correlate, &args, RN_COARSE_ANGLES, 1, pairs->count));
+    RN_TRY(RN_LAUNCH(m->context, correlate, &args, RN_COARSE_ANGLES, 1, count));
     args.step = RN_TRY_FINE_ANGLES;
-    RN_TRY(RN_LAUNCH(m->context, correlate, &args, RN_FINE_ANGLES, 1, pairs->count));
-    return RN_LAUNCH(m->context, choose_peak, &args, 1, 1, pairs->count);
+    RN_TRY(RN_LAUNCH(m->context, correlate, &args, RN_FINE_ANGLES, 1, count));
+    return RN_LAUNCH(m->context, choose_peak, &args, 1, 1, count);
 }
 
 static rn_status refine(rn_merge_state *m, const rn_slot_pairs *pairs, int level, int radius) {

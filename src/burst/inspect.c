@@ -41,6 +41,14 @@ static bool leave_out_marked(rn_merge_state *m) {
     return m->count < before;
 }
 
+/* In a smooth scene, correlation may have followed something that moves. Returns whether there were any. */
+static bool give_second_chances(rn_merge_state *m) {
+    bool any = false;
+    for (rn_member *member = m->members; member < m->members + m->count; member++)
+        if (member->use == RN_FRAME_UNLIKE) member->use = RN_FRAME_USED, member->starts_at_rest = any = true;
+    return any;
+}
+
 static rn_status inspect_once(rn_merge_state *m, int round, bool *settled) {
     rn_batch batch;
     RN_TRY(rn_forget_motion(m));
@@ -60,7 +68,8 @@ static rn_status inspect_once(rn_merge_state *m, int round, bool *settled) {
     rn_mark_blurred(m);
     bool held = false; /* in a dark scene, defects can hold the frames in place */
     if (m->summary.defects > known_defects && round == 0) RN_TRY(rn_is_still(m, &held));
-    *settled = !leave_out_marked(m) && change < MISLEADS && !held;
+    const bool retried = round == 0 && give_second_chances(m);
+    *settled = !leave_out_marked(m) && change < MISLEADS && !held && !retried;
     return RN_OK;
 }
 

@@ -40,6 +40,7 @@ typedef struct rn_member {
     int index; /* in the source */
     rn_frame_use use;
     bool placed;         /* its global motion is known */
+    bool starts_at_rest; /* and is sought without correlation */
     float brightness;    /* over the reference's */
     float exposure, iso; /* as it states them */
     float light;         /* its mean signal, at its own brightness */

@@ -36,6 +36,17 @@ static float sketch(const rn_merge_state *m, int frame, int cell) {
     return fmaxf(sum / (N * N), 0) + DARK;
 }
 
+static float stops_between(float one, float other) { return fabsf(log2f(one / other)); }
+
+/* Of two in the middle, the better exposed. */
+static float middle_light(const rn_merge_state *m) {
+    const float well_exposed = 0.18f;
+    float lights[RN_MAX_FRAMES];
+    for (int i = 0; i < m->count; i++) lights[i] = m->members[i].light;
+    const float upper = rn_median(lights, m->count), lower = lights[(m->count - 1) / 2];
+    return stops_between(upper, well_exposed) < stops_between(lower, well_exposed) ? upper : lower;
+}
+
 static int choose(const rn_merge_state *m) {
     const rn_member *members = m->members;
     float values[RN_MAX_FRAMES], shares[RN_MAX_FRAMES], unlike[RN_MAX_FRAMES] = {0};
@@ -46,13 +57,17 @@ static int choose(const rn_merge_state *m) {
     }
     for (int i = 0; i < m->count; i++) values[i] = unlike[i];
     const float most_unlike = 3 * rn_median(values, m->count) + 0.05f;
-    int alike = 0, best = -1;
+    const float usual_light = middle_light(m);
+    int nearest = -1;
     for (int i = 0; i < m->count; i++)
-        if (unlike[i] <= most_unlike) values[alike++] = members[i].light;
-    const float usual_light = rn_median(values, alike);
+        if (unlike[i] <= most_unlike &&
+            (nearest < 0 || stops_between(members[i].light, usual_light) <
+                                stops_between(members[nearest].light, usual_light)))
+            nearest = i;
+    int best = nearest;
     for (int i = 0; i < m->count; i++)
-        if (unlike[i] <= most_unlike && rn_one_exposure(members[i].light, usual_light) &&
-            (best < 0 || members[i].sharpness > members[best].sharpness))
+        if (unlike[i] <= most_unlike && rn_one_exposure(members[i].light, members[nearest].light) &&
+            members[i].sharpness > members[best].sharpness)
             best = i;
     return best;
 }

@@ -23,7 +23,7 @@ static void to_pixels(const rn_merge_state *m, const rn_motion *motion, double o
     for (int i = 0; i < 9; i++) out[i / 3][i % 3] /= out[2][2];
 }
 
-/* Whether most frames move less than STILL, halfway from the centre to the corners. */
+/* Whether nearly all frames move less than STILL, halfway from the centre to the corners. */
 static bool hardly_move(const rn_merge_state *m, const rn_motion *motions) {
     const float half = (float)rn_max(m->sensor.width, m->sensor.height) / 2;
     const float x = (float)m->sensor.width / 4, y = (float)m->sensor.height / 4;
@@ -35,7 +35,8 @@ static bool hardly_move(const rn_merge_state *m, const rn_motion *motions) {
                     turn = hypotf(hypotf(h[0], h[3]) * x, hypotf(h[1], h[4]) * y);
         if (i != m->summary.reference) distances[count++] = hypotf(shift, turn);
     }
-    return count && rn_median(distances, count) < STILL;
+    if (count) rn_median(distances, count);
+    return count && distances[count - 1 - count / 8] < STILL;
 }
 
 rn_status rn_is_still(rn_merge_state *m, bool *still) {

@@ -9,19 +9,21 @@
 
 #define LOWEST_WHITE (1.0f / 70) /* of the stated one, as when 10 bits are called 16 */
 
+static int planes(const rn_merge_state *m) { return m->source->full_colour ? 3 : 1; }
+
 int rn_plateau_parts(const rn_merge_state *m) {
     const rn_tile tiles =
-        rn_tiles(RN_KERNEL_FOR(m->context, find_plateau), m->sensor.width, m->sensor.height, 1);
-    return RN_HEIGHTS * tiles.x * tiles.y;
+        rn_tiles(RN_KERNEL_FOR(m->context, find_plateau), m->sensor.width, m->sensor.height, planes(m));
+    return RN_HEIGHTS * tiles.x * tiles.y * tiles.z;
 }
 
 static rn_status measure(rn_merge_state *m, const rn_slot *slot, float *height) {
     find_plateau_args args = {.sensor = m->sensor, .mosaic = slot->mosaic, .parts = m->plateaus};
     for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
         const int channels = rn_channels_at(&m->sensor, i % RN_MAX_PERIOD, i / RN_MAX_PERIOD);
-        args.balance[i] = m->balance[channels == 7 ? 1 : channels / 2];
+        args.balance[i] = m->balance[channels == 7 ? i % 3 : channels / 2];
     }
-    RN_TRY(RN_LAUNCH(m->context, find_plateau, &args, m->sensor.width, m->sensor.height, 1));
+    RN_TRY(RN_LAUNCH(m->context, find_plateau, &args, m->sensor.width, m->sensor.height, planes(m)));
     const int count = rn_plateau_parts(m);
     float *parts = malloc((size_t)count * sizeof *parts);
     if (!parts) return rn_fail(m->context, RN_ERROR_MEMORY, "out of memory");
@@ -57,7 +59,7 @@ static rn_status try_frame(rn_merge_state *m, int frame, bool bracket) {
 
 /* The longest exposure of a bracket shows it best. */
 rn_status rn_find_white(rn_merge_state *m) {
-    if (m->source->full_colour || m->rendered) return RN_OK;
+    if (m->rendered) return RN_OK;
     const int reference = m->summary.reference;
     int brightest = reference;
     bool bracket = false;

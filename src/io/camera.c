@@ -44,6 +44,27 @@ void rn_read_exif(const rn_tags *tags, rn_raw_info *info) {
                             (camera->aperture ? camera->aperture * camera->aperture : 1);
 }
 
+int rn_read_orientation(const rn_tags *tags, int absent) {
+    const double stated = rn_get_number(tags, RN_MAIN, TIFFTAG_ORIENTATION, absent);
+    return stated >= 1 && stated <= 8 ? (int)stated : 1;
+}
+
+bool rn_read_pattern(const rn_tags *tags, int top, int left, rn_sensor *sensor) {
+    double side[2], colours[RN_MAX_PERIOD * RN_MAX_PERIOD];
+    if (!rn_get_numbers(tags, RN_MAIN, TIFFTAG_CFAREPEATPATTERNDIM, 2, side) || side[0] != side[1] ||
+        side[0] < 2 || side[0] > RN_MAX_PERIOD)
+        return false;
+    const int n = (int)side[0];
+    if (!rn_get_numbers(tags, RN_MAIN, TIFFTAG_CFAPATTERN, (uint32_t)(n * n), colours)) return false;
+    for (int i = 0; i < n * n; i++) {
+        const double colour = colours[(i / n + top) % n * n + (i % n + left) % n];
+        if (!(colour >= 0 && colour <= 2)) return false;
+        sensor->colour[i / n][i % n] = (uint8_t)colour;
+    }
+    sensor->period = n;
+    return true;
+}
+
 /* One pair of numbers for all colours, or a pair each. */
 static void read_noise(const rn_tags *tags, rn_noise *noise) {
     double pairs[3][2];
@@ -76,7 +97,8 @@ void rn_read_dng_tags(const rn_tags *tags, rn_raw_info *info) {
     colour->finished = rn_get_number(tags, RN_MAIN, RN_TAG_COLORIMETRIC_REFERENCE, 0) == 1;
     for (int i = 0; i < 2; i++) {
         rn_calibration *calibration = &colour->calibration[i];
-        const double illuminant = rn_get_number(tags, RN_MAIN, TIFFTAG_CALIBRATIONILLUMINANT1 + i, 0);
+        const double illuminant =
+            rn_get_number(tags, RN_MAIN, TIFFTAG_CALIBRATIONILLUMINANT1 + i, calibration->illuminant);
         calibration->illuminant = illuminant >= 0 && illuminant <= UINT16_MAX ? (int)illuminant : 0;
         rn_get_numbers(tags, RN_MAIN, TIFFTAG_COLORMATRIX1 + i, 9, calibration->colour);
         rn_get_numbers(tags, RN_MAIN, TIFFTAG_CAMERACALIBRATION1 + i, 9, calibration->individual);

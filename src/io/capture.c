@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/kernel.h"
-#include "io/input.h"
+#include "io/orientation.h"
 
 static int samples(int length, int step) { return rn_ceil_div(length, step); }
 

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "io/metadata.h"
 
 enum { MOST_EXIF_BYTES = 1024 }; /* of one tag: a JPEG has 64 KB for all */
@@ -14,6 +16,13 @@ static bool is_among(int id, const id_range *ranges) {
 
 static void carry(const rn_tag *tag, rn_tags *to) {
     rn_put_tag(to, tag->directory, tag->id, tag->type, tag->count, tag->values);
+}
+
+/* Scientific programs describe the old file's layout there. */
+static bool is_layout(const rn_tag *tag) {
+    const char *text = tag->values;
+    return tag->id == TIFFTAG_IMAGEDESCRIPTION &&
+           (*text == '{' || *text == '<' || strncmp(text, "ImageJ=", 7) == 0);
 }
 
 void rn_carry_exif(const rn_tags *from, rn_tags *to) {
@@ -37,7 +46,7 @@ void rn_carry_exif(const rn_tags *from, rn_tags *to) {
     for (const rn_tag *tag = from->tag; tag < from->tag + from->count; tag++) {
         const size_t bytes = rn_tag_bytes(tag->type, tag->count) + 16;
         if (!tag->count || bytes > MOST_EXIF_BYTES || bytes > room) continue;
-        if (tag->directory == RN_MAIN ? !is_among(tag->id, kept)
+        if (tag->directory == RN_MAIN ? !is_among(tag->id, kept) || is_layout(tag)
                                       : tag->directory == RN_EXIF && is_among(tag->id, dropped))
             continue;
         carry(tag, to);

@@ -48,6 +48,7 @@ typedef struct rn_picture {
     void *icc;
     size_t icc_bytes;
     double gamma;    /* that the file states in place of a profile, or 0 */
+    int orientation; /* 0 unless the decoder knows it */
     char cause[256]; /* of a failure */
 } rn_picture;
 

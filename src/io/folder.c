@@ -58,9 +58,11 @@ static void probe(void *user, int64_t index) {
     if (entry->status != RN_OK && is_named_as_frame(entry->path)) entry->failure = strdup(message);
 }
 
+/* Pixel phones end a pair's names differently, from ".RAW-" on. */
 static size_t stem_length(const char *path) {
-    const char *dot = strrchr(path, '.'), *slash = strrchr(path, '/');
-    return dot && dot > slash ? (size_t)(dot - path) : strlen(path);
+    const char *name = strrchr(path, '/'), *dot = strstr(name, ".RAW-");
+    if (!dot) dot = strrchr(name, '.');
+    return dot ? (size_t)(dot - path) : strlen(path);
 }
 
 /* Natural order keeps the files of one name together. */
@@ -72,7 +74,7 @@ static bool has_raw_twin(const rn_folder *folder, int index) {
              i >= 0 && i < folder->count && strncasecmp(folder->entry[i].path, path, stem) == 0; i += step) {
             const rn_entry *other = &folder->entry[i];
             if (other->status == RN_OK && !other->info.is_picture && !other->info.is_result &&
-                stem_length(other->path) == stem)
+                (stem_length(other->path) == stem || strlen(other->path) == stem))
                 return true;
         }
     }

@@ -4,6 +4,7 @@
 
 #include "core/kernel.h"
 #include "core/try.h"
+#include "io/orientation.h"
 
 /* Merged round a crop, so that frames which have moved still cover it. */
 enum { LEAST_MARGIN = 64, SIDES_PER_MARGIN = 32 };
@@ -18,11 +19,9 @@ static rn_status place_crop(rn_context *context, const rn_raw_info *info, rn_box
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "the crop %d,%d,%d,%d is not a part of the picture, which is %dx%d", box->x0, box->y0,
                        box->x1, box->y1, width, height);
-    if (turn == 2 || turn == 3 || turn == 6 || turn == 7)
-        *box = (rn_box){width - box->x1, box->y0, width - box->x0, box->y1};
-    if (turn == 3 || turn == 4 || turn == 7 || turn == 8)
-        *box = (rn_box){box->x0, height - box->y1, box->x1, height - box->y0};
-    if (turn >= 5) *box = (rn_box){box->y0, box->x0, box->y1, box->x1};
+    if (rn_mirrors_across(turn)) *box = (rn_box){width - box->x1, box->y0, width - box->x0, box->y1};
+    if (rn_mirrors_down(turn)) *box = (rn_box){box->x0, height - box->y1, box->x1, height - box->y0};
+    if (rn_transposes(turn)) *box = (rn_box){box->y0, box->x0, box->y1, box->x1};
     *box = (rn_box){box->x0 + info->crop.x0, box->y0 + info->crop.y0, box->x1 + info->crop.x0,
                     box->y1 + info->crop.y0};
     return RN_OK;
@@ -48,6 +47,7 @@ rn_status rn_choose_framing(rn_context *context, const rn_raw_info *info, rn_box
     const rn_box frame = {0, 0, info->width, info->height};
     const bool cropped = crop.x0 || crop.y0 || crop.x1 || crop.y1;
     if (cropped) RN_TRY(place_crop(context, info, &crop));
+    f->orientation = cropped ? info->camera.orientation : 0;
     f->region = cropped ? widen(crop, info) : frame;
     f->width = rn_merge_side(f->region.x1 - f->region.x0, scale),
     f->height = rn_merge_side(f->region.y1 - f->region.y0, scale);

@@ -9,6 +9,7 @@ typedef struct rn_framing {
     int width, height; /* of the region once merged */
     rn_box written;    /* of that */
     rn_box shown;      /* of what is written: a DNG keeps the camera's margins, and says so */
+    int orientation;   /* in which a crop was given, or 0 */
     bool whole;        /* all of the frame is written */
 } rn_framing;
 

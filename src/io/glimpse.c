@@ -68,7 +68,7 @@ static float correlation(const rn_glimpse *one, const rn_glimpse *other, int rig
 }
 
 bool rn_same_scene(const rn_glimpse *one, const rn_glimpse *other) {
-    if (!one->known || !other->known || fminf(one->blank, other->blank) > 0.9f) return true;
+    if (fminf(one->blank, other->blank) > 0.9f) return true;
     for (int down = -REACH; down <= REACH; down++)
         for (int right = -REACH; right <= REACH; right++)
             if (correlation(one, other, right, down) > ALIKE) return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/try.h"
+#include "io/files.h"
 #include "io/folder.h"
 #include "io/glimpse.h"
 
@@ -53,13 +54,44 @@ static void look(void *user, int64_t index) {
     if (s->compared) rn_take_glimpse(s->entry->path, s->glimpse);
 }
 
-/* One odd frame, as when someone walks past the lens, does not end a burst that goes on after it. */
+/* The nearest shot from `from` on, by `step`, that is within the run and shows anything; NULL if there is
+ * none. */
+static const rn_glimpse *nearest(const shot *shots, int begin, int end, int from, int step, int skipped) {
+    for (int i = from; i >= begin && i < end && (step < 0 || shots[i].follows); i += step)
+        if (shots[i].glimpse->known && skipped-- == 0) return shots[i].glimpse;
+    return NULL;
+}
+
+static bool alike(const rn_glimpse *one, const rn_glimpse *other) {
+    return one && other && rn_same_scene(one, other);
+}
+
+static double time_of(const shot *s) { return s->entry->info.camera.time; }
+
+/* One odd frame, as when someone walks past the lens, does not end a burst that goes on after it. A damaged
+ * one goes with the neighbour that is nearer in time. */
 static bool continues(const shot *shots, int count, int start, int i) {
     if (!shots[i].follows || i - start == RN_MAX_FRAMES) return false;
-    return rn_same_scene(shots[i - 1].glimpse, shots[i].glimpse) ||
-           (i - 2 >= start && rn_same_scene(shots[i - 2].glimpse, shots[i].glimpse)) ||
-           (i + 1 < count && shots[i + 1].follows &&
-            rn_same_scene(shots[i - 1].glimpse, shots[i + 1].glimpse));
+    const rn_glimpse *own = shots[i].glimpse, *last = nearest(shots, start, count, i - 1, -1, 0),
+                     *next = nearest(shots, start, count, i + 1, 1, 0);
+    if (!last || alike(last, next)) return true;
+    if (!own->known)
+        return !next ||
+               time_of(&shots[i]) - time_of(&shots[i - 1]) <= time_of(&shots[i + 1]) - time_of(&shots[i]);
+    return alike(last, own) || alike(nearest(shots, start, count, i - 1, -1, 1), own);
+}
+
+/* Copies of a file have its camera and time. */
+static int drop_copies(shot *shots, int count) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        bool copy = false;
+        for (int k = kept - 1;
+             k >= 0 && !copy && time_of(&shots[i]) && time_of(&shots[k]) == time_of(&shots[i]); k--)
+            copy = rn_same_bytes(shots[k].entry->path, shots[i].entry->path);
+        if (!copy) shots[kept++] = shots[i];
+    }
+    return kept;
 }
 
 static rn_status group(rn_context *context, const rn_folder *folder, double gap, shot *shots,
@@ -71,6 +103,7 @@ static rn_status group(rn_context *context, const rn_folder *folder, double gap,
         if (entry->status == RN_OK && !entry->info.is_result) shots[count++].entry = entry;
     }
     sort_shots(shots, count);
+    count = drop_copies(shots, count);
     for (int i = 0; i < count; i++) {
         shots[i].glimpse = &glimpses[i];
         shots[i].follows = i && follows(&shots[i - 1], &shots[i], gap);

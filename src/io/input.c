@@ -33,6 +33,9 @@ static rn_status open_file(rn_input *input, const char *path, FILE *file, const 
                            rn_depth depth, char *message) {
     char start[12] = {0};
     if (fread(start, 1, sizeof start, file)) rewind(file);
+    if (rn_find_tag(tags, RN_MAIN, TIFFTAG_DNGVERSION) &&
+        rn_get_number(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP)
+        return rn_open_floats(input, path, file, tags, depth, message);
     if (memcmp(start, "\x89PNG", 4) != 0 && memcmp(start, "\xff\xd8\xff", 3) != 0 &&
         (!is_plain_tiff(start, tags) || hides_raw_image(path, file, tags, message)))
         return rn_open_raw(input, path, file, tags, depth, message);

@@ -25,13 +25,12 @@ void rn_input_close(rn_input *input);
 bool rn_inputs_match(const rn_raw_info *first, const rn_raw_info *other, char *why, size_t size);
 void rn_name_layout(rn_raw_info *info);
 
-/* raw.c and picture.c */
+/* raw.c, float_dng.c and picture.c */
+rn_status rn_open_floats(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
+                         char *message);
 rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
                       char *message);
 void rn_close_raw(rn_input *input);
 rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear, rn_picture *picture);
-
-/* The view of an upright image in which pixels lie as the sensor has them. */
-rn_array rn_as_stored(rn_array image, int orientation);
 
 #endif

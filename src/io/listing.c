@@ -32,14 +32,17 @@ static bool belong_together(const rn_entry *one, const rn_entry *other) {
            rn_inputs_match(&one->info, &other->info, why, sizeof why);
 }
 
-/* Rensha's own results count only where there is nothing else, and RAW files win a tie. */
+/* Rensha's own results count only where there is nothing else, and pictures only without two RAW files alike.
+ */
 static const rn_entry *find_commonest(const rn_folder *folder) {
     const rn_entry *best = NULL, *end = folder->entry + folder->count;
     int most = 0;
     for (const rn_entry *entry = folder->entry; entry < end; entry++) {
         if (best && belong_together(best, entry)) continue;
-        int score = !entry->info.is_picture + (entry->info.is_result ? 0 : 2 * folder->count + 2);
-        for (const rn_entry *other = entry; other < end; other++) score += 2 * belong_together(entry, other);
+        int alike = 0;
+        for (const rn_entry *other = entry; other < end; other++) alike += belong_together(entry, other);
+        const int rank = entry->info.is_result ? 0 : entry->info.is_picture || alike < 2 ? 1 : 2;
+        const int score = 2 * (rank * folder->count + alike) + !entry->info.is_picture;
         if (score > most) best = entry, most = score;
     }
     return best;

@@ -158,9 +158,28 @@ rn_status rn_read_masters(rn_context *context, const rn_read_options *options, c
     return split_flat(context, options->flats[0], frames, masters->flat, smooth);
 }
 
-/* What has clipped stays so. */
+/* The signal at which a frame has clipped. It is the greatest if many samples reach that, even below the
+ * stated white. */
+static float find_top(const rn_input *input) {
+    float top = 0;
+    int64_t reached = 0;
+    for (int i = 0; i < runs_in(input); i++) {
+        const run r = run_of(input, i);
+        uint16_t most = 0;
+        for (ptrdiff_t k = 0; k < r.count; k++)
+            most = r.codes[k * r.code_step] > most ? r.codes[k * r.code_step] : most;
+        const float peak = ((float)most - r.black) / r.range;
+        if (peak > top * 1.002f) top = peak, reached = 0;
+        for (ptrdiff_t k = 0; peak >= top * 0.998f && k < r.count; k++)
+            reached += r.codes[k * r.code_step] == most;
+    }
+    return reached > 100 ? fminf(top, 1) : 1;
+}
+
+/* What has clipped stays so, and nothing passes it. */
 void rn_apply_masters(const rn_masters *masters, rn_input *input) {
     if (!masters->dark && !masters->flat) return;
+    const float top = find_top(input);
     for (int i = 0; i < runs_in(input); i++) {
         const run r = run_of(input, i);
         const float gain = 1 / r.range;
@@ -170,7 +189,9 @@ void rn_apply_masters(const rn_masters *masters, rn_input *input) {
             const float corrected =
                 (signal - (masters->dark ? masters->dark[at] : 0)) * (masters->flat ? masters->flat[at] : 1);
             r.codes[k * r.code_step] = (uint16_t)rn_fclamp(
-                (signal > 0.999f ? 1 : corrected) * (65535 - PEDESTAL) + PEDESTAL + 0.5f, 0, 65535);
+                (signal > 0.998f * top ? top : rn_fmin(corrected, top)) * (65535 - PEDESTAL) + PEDESTAL +
+                    0.5f,
+                0, 65535);
         }
     }
     rn_sensor *sensor = &input->info.sensor;

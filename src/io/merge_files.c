@@ -37,6 +37,7 @@ static rn_status inherit(rn_context *context, job *j, const rn_merge_summary *su
     rn_read_tags(file, (size_t)1 << 26, &tags);
     fclose(file);
     writer->camera = input->info.camera;
+    if (j->framing.orientation) writer->camera.orientation = j->framing.orientation;
     /* Without a curve to hold the highlights, a picture stays at the shortest exposure's brightness. */
     if (!writer->encoder->rendered || writer->render.curve == RN_CURVE_CAMERA)
         writer->camera.colour.baseline_exposure += log2f(summary->headroom);
@@ -129,6 +130,16 @@ static void tell(const job *j, rn_merge_summary *summary) {
     }
 }
 
+/* The reference, or before that is chosen a frame that is held as most are. */
+static const rn_raw_info *stand_in(const rn_frames *frames, int reference) {
+    int votes[9] = {0}, best = 0;
+    for (int i = 0; i < frames->count; i++) {
+        const int turn = frames->input[i].info.camera.orientation;
+        if (++votes[turn] > votes[frames->input[best].info.camera.orientation]) best = i;
+    }
+    return &frames->input[reference >= 0 ? reference : best].info;
+}
+
 static rn_status run(rn_context *context, job *j, rn_merge_options options, rn_box crop) {
     rn_frames *frames = &j->frames;
     rn_writer *writer = &j->writer;
@@ -138,8 +149,8 @@ static rn_status run(rn_context *context, job *j, rn_merge_options options, rn_b
         return rn_fail(context, RN_ERROR_ARGUMENT, "reference is %d, but the frames are 0 to %d",
                        options.reference, frames->path_count - 1);
     if (options.reference >= 0) options.reference = frames->frame_of[options.reference];
-    RN_TRY(rn_choose_framing(context, &frames->input->info, crop, options.scale, !writer->encoder->rendered,
-                             &j->framing));
+    RN_TRY(rn_choose_framing(context, stand_in(frames, options.reference), crop, options.scale,
+                             !writer->encoder->rendered, &j->framing));
     const rn_box *written = &j->framing.written;
     RN_TRY(rn_writer_set_size(context, writer, written->x1 - written->x0, written->y1 - written->y0));
     RN_TRY(rn_frames_read_masters(context, frames));

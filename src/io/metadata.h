@@ -17,6 +17,9 @@ typedef struct rn_gain_grid {
 /* camera.c: each replaces what there are tags for. */
 void rn_read_exif(const rn_tags *tags, rn_raw_info *info);
 void rn_read_dng_tags(const rn_tags *tags, rn_raw_info *info);
+int rn_read_orientation(const rn_tags *tags, int absent); /* 1 to 8 */
+/* A square pattern of red, green and blue, from this row and column of it on. */
+bool rn_read_pattern(const rn_tags *tags, int top, int left, rn_sensor *sensor);
 /* Adds the tags that `tags` lacks. */
 void rn_put_exif(const rn_camera *camera, rn_tags *tags);
 void rn_put_colour(const rn_colour_profile *colour, rn_tags *tags);

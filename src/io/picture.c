@@ -4,22 +4,7 @@
 
 #include "core/try.h"
 #include "io/input.h"
-
-rn_array rn_as_stored(rn_array image, int orientation) {
-    if (orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7) {
-        image.data = (char *)image.data + (image.width - 1) * image.pixel_stride;
-        image.pixel_stride = -image.pixel_stride;
-    }
-    if (orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8) {
-        image.data = (char *)image.data + (image.height - 1) * image.row_stride;
-        image.row_stride = -image.row_stride;
-    }
-    if (orientation < 5) return image;
-    rn_array view = image;
-    view.width = image.height, view.row_stride = image.pixel_stride;
-    view.height = image.width, view.pixel_stride = image.row_stride;
-    return view;
-}
+#include "io/orientation.h"
 
 /* Without a usable profile it is sRGB, or Adobe RGB if a camera says that it is not. */
 static bool read_colour(const rn_picture *picture, const rn_tags *tags, rn_colour_profile *colour, int codes,
@@ -71,8 +56,7 @@ static void describe(const rn_array *stored, const rn_tags *tags, int turn, floa
 rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear,
                           rn_picture *picture) {
     RN_TRY(rn_decode_picture(file, picture));
-    const double stated = rn_get_number(tags, RN_MAIN, TIFFTAG_ORIENTATION, 1);
-    const int orientation = stated >= 1 && stated <= 8 ? (int)stated : 1, turn = linear ? 1 : orientation;
+    const int orientation = rn_read_orientation(tags, picture->orientation), turn = linear ? 1 : orientation;
     const int codes = picture->pixels.type == RN_U8 ? 256 : 65536;
     rn_raw_info *info = &input->info;
     describe(&picture->pixels, tags, turn, linear ? (float)codes - 1 : 65535, info);

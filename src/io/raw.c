@@ -15,6 +15,8 @@ typedef INT64 damage_offset;
 typedef int damage_offset;
 #endif
 
+enum { LEFT_TO_LIBRAW = -1000, NEEDS_NEWER_LIBRAW = -1001 }; /* beside its own errors */
+
 /* LibRaw's OpenMP runtime, if it has one. */
 extern int omp_get_max_threads(void) __attribute__((weak));
 extern void omp_set_num_threads(int) __attribute__((weak));
@@ -39,6 +41,8 @@ static rn_status explain(int error, const char *path, char *message) {
         return rn_describe(message, RN_ERROR_INPUT, path,
                            "not a JPEG, PNG, TIFF or RAW file that LibRaw knows, or cut short");
     case LIBRAW_UNSUFFICIENT_MEMORY: return rn_describe(message, RN_ERROR_MEMORY, path, "out of memory");
+    case NEEDS_NEWER_LIBRAW:
+        return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "its uncompressed tiles need LibRaw 0.21");
     case LIBRAW_TOO_BIG: return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "too large to decode");
     default: return rn_describe(message, RN_ERROR_INPUT, path, "truncated or damaged");
     }
@@ -104,49 +108,42 @@ static int take_visible(rn_input *input, rn_array stored) {
     return input->pixels.data ? 0 : LIBRAW_DATA_ERROR;
 }
 
-static int error_of(rn_status status) {
-    return status == RN_ERROR_MEMORY ? LIBRAW_UNSUFFICIENT_MEMORY : LIBRAW_DATA_ERROR;
-}
-
-/* Its data is NULL when out of memory. */
-static rn_array make_codes(rn_input *input) {
-    const libraw_image_sizes_t *sizes = &((const libraw_data_t *)input->libraw)->sizes;
-    rn_array codes =
-        rn_array_wrap(NULL, RN_U16, RN_CPU, sizes->raw_width, sizes->raw_height, input->info.channels);
-    codes.data = input->memory = rn_allocate((size_t)codes.row_stride * sizes->raw_height);
-    return codes;
-}
-
-/* LIBRAW_FILE_UNSUPPORTED if it takes LibRaw. */
-static int read_plain(rn_input *input, FILE *file, const rn_tags *tags) {
+static int read_plain(rn_input *input, TIFF *tiff, const rn_tags *tags) {
     const libraw_data_t *data = input->libraw;
-    if (!data->idata.dng_version || rn_find_tag(tags, RN_MAIN, TIFFTAG_LINEARIZATIONTABLE) ||
-        rn_find_tag(tags, RN_MAIN, TIFFTAG_MASKEDAREAS))
-        return LIBRAW_FILE_UNSUPPORTED;
-    const rn_array codes = make_codes(input);
-    const int top = data->sizes.top_margin, rows = input->bottom ? input->bottom : codes.height;
-    const rn_status status =
-        codes.data ? rn_read_plain_rows(file, top + input->top, top + rows, &codes) : RN_ERROR_MEMORY;
-    if (status != RN_ERROR_UNSUPPORTED)
-        return status == RN_OK ? take_visible(input, codes) : error_of(status);
+    rn_array codes = rn_array_wrap(NULL, RN_U16, RN_CPU, data->sizes.raw_width, data->sizes.raw_height,
+                                   input->info.channels);
+    const size_t count = (size_t)codes.row_stride / 2 * (size_t)codes.height;
+    uint16_t *values = codes.data = input->memory = rn_allocate(count * sizeof *values);
+    const bool has_table = rn_find_tag(tags, RN_MAIN, TIFFTAG_LINEARIZATIONTABLE),
+               all = has_table || !input->bottom;
+    const int top = data->sizes.top_margin;
+    const rn_status status = values ? rn_read_plain_rows(tiff, all ? 0 : top + input->top,
+                                                         all ? codes.height : top + input->bottom, &codes)
+                                    : RN_ERROR_MEMORY;
+    for (size_t i = 0; status == RN_OK && has_table && i < count; i++)
+        values[i] = data->color.curve[values[i]];
+    if (status == RN_OK) return take_visible(input, codes);
     free(input->memory);
     input->memory = NULL;
-    return LIBRAW_FILE_UNSUPPORTED;
+    return status == RN_ERROR_MEMORY  ? LIBRAW_UNSUFFICIENT_MEMORY
+           : status == RN_ERROR_INPUT ? LIBRAW_DATA_ERROR
+                                      : LEFT_TO_LIBRAW;
 }
 
-static int read_floats(rn_input *input, FILE *file, const rn_tags *tags) {
-    const float pedestal = 1024,
-                gain = (65535 - pedestal) / (float)rn_get_number(tags, RN_MAIN, TIFFTAG_WHITELEVEL, 1);
-    const rn_array codes = make_codes(input);
-    const rn_status status = codes.data ? rn_read_floats(file, gain, pedestal, &codes) : RN_ERROR_MEMORY;
-    if (status != RN_OK) return error_of(status);
-    rn_sensor *sensor = &input->info.sensor;
-    for (int i = 0; i < RN_MAX_PERIOD * RN_MAX_PERIOD; i++) {
-        float *black = &sensor->black[i / RN_MAX_PERIOD][i % RN_MAX_PERIOD];
-        *black = *black * gain + pedestal;
-    }
-    sensor->white = 65535;
-    return take_visible(input, codes);
+/* LibRaw takes a DNG whose lossy tiles are cut short for whole. Only it measures black in masked areas. */
+static int read_dng(rn_input *input, FILE *file, const rn_tags *tags) {
+    TIFF *tiff = rn_open_raw_image(file);
+    if (!tiff) return LEFT_TO_LIBRAW;
+    const bool misread = !LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21) && TIFFIsTiled(tiff) &&
+                         TIFFNumberOfTiles(tiff) > 1 &&
+                         rn_tiff_short(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
+    const bool needs_libraw =
+        input->developed || (rn_find_tag(tags, RN_MAIN, TIFFTAG_MASKEDAREAS) && !misread);
+    const int error = rn_is_cut_short(tiff) ? LIBRAW_DATA_ERROR
+                      : needs_libraw        ? LEFT_TO_LIBRAW
+                                            : read_plain(input, tiff, tags);
+    TIFFCleanup(tiff);
+    return error == LEFT_TO_LIBRAW && misread ? NEEDS_NEWER_LIBRAW : error;
 }
 
 static int find_pixels(rn_input *input) {
@@ -189,9 +186,7 @@ static int read_file(rn_input *input, const char *path, FILE *file, const rn_tag
     input->overhead = 3 * sizeof *data + pixels * (input->developed ? 10 : input->info.channels == 3 ? 8 : 0);
     if (depth == RN_GLIMPSE && read_thumbnail(input)) return 0;
     if (depth == RN_HEADER_ONLY) return input->developed ? develop(input, false) : 0;
-    if (!input->developed && rn_get_number(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP)
-        return read_floats(input, file, tags);
-    if (!input->developed && (error = read_plain(input, file, tags)) != LIBRAW_FILE_UNSUPPORTED) return error;
+    if (data->idata.dng_version && (error = read_dng(input, file, tags)) != LEFT_TO_LIBRAW) return error;
     error = on_one_thread(libraw_unpack, data);
     if (error || input->damaged) return error;
     if (input->developed && depth == RN_REPAIRED) repair(input);

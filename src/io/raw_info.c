@@ -9,22 +9,11 @@
 /* LibRaw knows only Bayer's pattern and X-Trans. It starts on an even pixel, and a DNG's pattern at the
  * corner of its active area. */
 static bool read_dng_pattern(const libraw_data_t *data, const rn_tags *tags, rn_sensor *sensor) {
-    double side[2], area[4] = {0}, colours[RN_MAX_PERIOD * RN_MAX_PERIOD];
-    if (!data->idata.dng_version || !rn_get_numbers(tags, RN_MAIN, TIFFTAG_CFAREPEATPATTERNDIM, 2, side) ||
-        side[0] != side[1] || side[0] < 3 || side[0] > RN_MAX_PERIOD)
-        return false;
-    const int n = (int)side[0];
-    if (!rn_get_numbers(tags, RN_MAIN, TIFFTAG_CFAPATTERN, (uint32_t)(n * n), colours)) return false;
+    double area[4] = {0};
     rn_get_numbers(tags, RN_MAIN, TIFFTAG_ACTIVEAREA, 4, area);
-    const int top = (int)fmod(fabs(data->sizes.top_margin - area[0]), n),
-              left = (int)fmod(fabs(data->sizes.left_margin - area[1]), n);
-    for (int i = 0; i < n * n; i++) {
-        const double colour = colours[(i / n + top) % n * n + (i % n + left) % n];
-        if (!(colour >= 0 && colour <= 2)) return false;
-        sensor->colour[i / n][i % n] = (uint8_t)colour;
-    }
-    sensor->period = n;
-    return true;
+    return data->idata.dng_version && rn_get_number(tags, RN_MAIN, TIFFTAG_CFAREPEATPATTERNDIM, 0) > 2 &&
+           rn_read_pattern(tags, (int)fmin(fabs(data->sizes.top_margin - area[0]), RN_MAX_FRAME_SIDE),
+                           (int)fmin(fabs(data->sizes.left_margin - area[1]), RN_MAX_FRAME_SIDE), sensor);
 }
 
 static bool read_pattern(libraw_data_t *data, const rn_tags *tags, rn_raw_info *info) {

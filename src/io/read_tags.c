@@ -86,14 +86,17 @@ static bool read_tiff(reader *r, long base, rn_directory directory) {
     return true;
 }
 
-/* Other formats hold TIFF directories near their start: JPEG and RAF, PNG, MRW, and three boxes of CR3. */
+/* Other formats hold TIFF directories near their start: JPEG and RAF, MRW, and three boxes of CR3. */
 static void read_embedded(reader *r) {
     static const struct {
         char marker[5];
         int skip;
         rn_directory directory;
-    } places[] = {{"Exif", 6, RN_MAIN}, {"eXIf", 4, RN_MAIN}, {"\0TTW", 8, RN_MAIN},
-                  {"CMT1", 4, RN_MAIN}, {"CMT2", 4, RN_EXIF}, {"CMT4", 4, RN_GPS}};
+    } places[] = {{"Exif", 6, RN_MAIN},
+                  {"\0TTW", 8, RN_MAIN},
+                  {"CMT1", 4, RN_MAIN},
+                  {"CMT2", 4, RN_EXIF},
+                  {"CMT4", 4, RN_GPS}};
     char *start = malloc(SEARCHED_BYTES);
     r->tags->out_of_memory |= !start;
     rewind(r->file);
@@ -106,9 +109,24 @@ static void read_embedded(reader *r) {
     free(start);
 }
 
+/* A PNG's may follow its pixels. */
+static bool read_png(reader *r) {
+    enum { FIRST_CHUNK = 8, CHUNK_BYTES = 12 };
+    const uint32_t signature = 0x89504e47, exif = 0x65584966;
+    rewind(r->file);
+    r->big_endian = true;
+    if (read_unsigned(r, 4) != signature) return false;
+    for (long at = FIRST_CHUNK; at < r->size && fseek(r->file, at, SEEK_SET) == 0;) {
+        const long length = read_unsigned(r, 4);
+        if (read_unsigned(r, 4) == exif) return read_tiff(r, at + 8, RN_MAIN);
+        at += length + CHUNK_BYTES;
+    }
+    return true;
+}
+
 void rn_read_tags(FILE *file, size_t most_bytes, rn_tags *tags) {
     reader r = {.file = file, .most_bytes = most_bytes, .tags = tags};
     r.size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-    if (!read_tiff(&r, 0, RN_MAIN)) read_embedded(&r);
+    if (!read_tiff(&r, 0, RN_MAIN) && !read_png(&r)) read_embedded(&r);
     rewind(file);
 }

@@ -5,6 +5,7 @@
 
 #include "core/kernel.h"
 #include "core/try.h"
+#include "io/orientation.h"
 
 enum { WHOLE_SIDE = 768, CROP_SIDE = 320 };
 

@@ -39,56 +39,70 @@ int rn_tiff_short(TIFF *tiff, uint32_t tag) {
     return value;
 }
 
-/* Copies `channels` of every `samples` from a strip or tile. */
-static void copy_chunk(const char *chunk, size_t row_bytes, int samples, int channels, const rn_array *to) {
-    const size_t size = (size_t)to->channel_stride;
-    for (int y = 0; y < to->height; y++, chunk += row_bytes) {
-        char *row = (char *)to->data + y * to->row_stride;
-        if (samples == to->channels && channels == samples)
-            memcpy(row, chunk, (size_t)to->width * (size_t)to->pixel_stride);
-        else
-            for (int x = 0; x < to->width; x++)
-                memcpy(row + x * to->pixel_stride, chunk + (size_t)x * samples * size, channels * size);
-    }
+static bool has_planes(TIFF *tiff) {
+    return rn_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
 }
 
 /* A strip is a tile as wide as the picture. */
-static rn_status read_chunks(TIFF *tiff, rn_picture *picture, void *chunk) {
-    const rn_array *pixels = &picture->pixels;
-    const bool tiled = TIFFIsTiled(tiff),
-               planar = rn_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, void *user) {
+    const bool tiled = TIFFIsTiled(tiff);
     const int64_t width = tiled ? rn_tiff_long(tiff, TIFFTAG_TILEWIDTH) : (uint32_t)pixels->width,
                   height = rn_tiff_long(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
-    const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
-    for (uint16_t plane = 0; plane < (planar ? pixels->channels : 1); plane++) {
+    uint32_t chunk = 0;
+    for (int plane = 0; plane < (has_planes(tiff) ? pixels->channels : 1); plane++) {
         for (int64_t y = 0; y < pixels->height; y += height) {
             for (int64_t x = 0; x < pixels->width; x += width) {
-                rn_array to = rn_array_region(
+                rn_array part = rn_array_region(
                     pixels, (int)x, (int)y, (int)(x + width < pixels->width ? width : pixels->width - x),
                     (int)(y + height < pixels->height ? height : pixels->height - y));
-                const tmsize_t read =
-                    tiled ? TIFFReadTile(tiff, chunk, (uint32_t)x, (uint32_t)y, 0, plane)
-                          : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)y, plane), chunk, -1);
-                if (!to.data || read < row_bytes * to.height) return RN_ERROR_INPUT;
-                to.data = (char *)to.data + plane * to.channel_stride;
-                copy_chunk(chunk, (size_t)row_bytes,
-                           planar ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
-                           planar ? 1 : pixels->channels, &to);
+                if (!part.data) return false;
+                part.data = (char *)part.data + plane * part.channel_stride;
+                if (!read(tiff, chunk++, &part, user)) return false;
             }
         }
     }
-    return RN_OK;
+    return true;
+}
+
+/* Leaves out any samples beyond the part's channels. */
+static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *buffer) {
+    const bool tiled = TIFFIsTiled(tiff);
+    const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, chunk, buffer, -1) <
+        row_bytes * part->height)
+        return false;
+    const int64_t step =
+        part->channel_stride * (has_planes(tiff) ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL));
+    const int64_t kept = has_planes(tiff) ? step : part->pixel_stride;
+    const bool as_stored = step == part->pixel_stride;
+    for (int y = 0; y < part->height; y++)
+        for (int x = 0; x < (as_stored ? 1 : part->width); x++)
+            memcpy((char *)part->data + y * part->row_stride + x * part->pixel_stride,
+                   (char *)buffer + y * row_bytes + x * step,
+                   (size_t)(as_stored ? step * part->width : kept));
+    return true;
+}
+
+rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels) {
+    void *buffer = malloc((size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) + 1);
+    const rn_status status = !buffer                                           ? RN_ERROR_MEMORY
+                             : rn_each_chunk(tiff, pixels, copy_chunk, buffer) ? RN_OK
+                                                                               : RN_ERROR_INPUT;
+    free(buffer);
+    return status;
 }
 
 /* Palettes, YCbCr, few bits and the like. */
-static rn_status read_converted(TIFF *tiff, rn_picture *picture, uint32_t *packed) {
-    const rn_array *pixels = &picture->pixels;
-    if (!TIFFReadRGBAImageOriented(tiff, (uint32_t)pixels->width, (uint32_t)pixels->height, packed,
-                                   rn_tiff_short(tiff, TIFFTAG_ORIENTATION), 1))
-        return RN_ERROR_INPUT;
-    for (size_t i = 0; i < (size_t)pixels->row_stride * (size_t)pixels->height; i++)
-        ((uint8_t *)pixels->data)[i] = (uint8_t)(packed[i / pixels->channels] >> 8 * (i % pixels->channels));
-    return RN_OK;
+static rn_status read_converted(TIFF *tiff, const rn_array *pixels) {
+    const size_t count = (size_t)pixels->width * (size_t)pixels->height, channels = (size_t)pixels->channels;
+    uint32_t *packed = malloc(count * sizeof *packed);
+    if (!packed) return RN_ERROR_MEMORY;
+    const bool read = TIFFReadRGBAImageOriented(tiff, (uint32_t)pixels->width, (uint32_t)pixels->height,
+                                                packed, rn_tiff_short(tiff, TIFFTAG_ORIENTATION), 1);
+    for (size_t i = 0; read && i < count * channels; i++)
+        ((uint8_t *)pixels->data)[i] = (uint8_t)(packed[i / channels] >> 8 * (i % channels));
+    free(packed);
+    return read ? RN_OK : RN_ERROR_INPUT;
 }
 
 static rn_status decode(TIFF *tiff, rn_picture *picture) {
@@ -109,15 +123,10 @@ static rn_status decode(TIFF *tiff, rn_picture *picture) {
     uint32_t size;
     void *icc;
     if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &icc)) rn_keep_icc(picture, icc, size);
+    picture->orientation = rn_tiff_short(tiff, TIFFTAG_ORIENTATION);
     if (picture->depth == RN_HEADER_ONLY) return RN_OK;
-    const size_t bytes = !plain ? (size_t)4 * width * height
-                                : (size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff));
-    void *buffer = malloc(bytes + 1);
-    if (!buffer) return rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
-    const rn_status status =
-        plain ? read_chunks(tiff, picture, buffer) : read_converted(tiff, picture, buffer);
-    free(buffer);
-    return status;
+    const rn_status status = (plain ? rn_read_samples : read_converted)(tiff, &picture->pixels);
+    return status == RN_ERROR_MEMORY ? rn_picture_fails(picture, status, "out of memory") : status;
 }
 
 rn_status rn_decode_tiff(FILE *file, rn_picture *picture) {

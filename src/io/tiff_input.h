@@ -13,10 +13,18 @@ TIFF *rn_open_tiff(FILE *file, rn_picture *picture);
 uint32_t rn_tiff_long(TIFF *tiff, uint32_t tag);
 int rn_tiff_short(TIFF *tiff, uint32_t tag);
 
-/* dng_pixels.c: each reads a DNG's raw image into packed `codes` of its shape. */
-rn_status rn_read_floats(FILE *file, float gain, float offset,
-                         const rn_array *codes); /* as value x gain + offset */
-/* Rows `top` to `bottom`; RN_ERROR_UNSUPPORTED unless they are stored just as they are wanted. */
-rn_status rn_read_plain_rows(FILE *file, int top, int bottom, const rn_array *codes);
+/* Calls `read` for each tile or strip with its part of `pixels`, whose data starts at its channel if the file
+ * has planes. */
+typedef bool rn_chunk_reader(TIFF *tiff, uint32_t chunk, const rn_array *part, void *user);
+bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, void *user);
+
+/* Samples of the pixels' type, into packed pixels of the image's size. */
+rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels);
+
+/* dng_pixels.c */
+TIFF *rn_open_raw_image(FILE *file); /* NULL if there is none */
+bool rn_is_cut_short(TIFF *tiff);
+/* Reads at least rows `top` to `bottom`; RN_ERROR_UNSUPPORTED unless they are uncompressed, in 16 bits. */
+rn_status rn_read_plain_rows(TIFF *tiff, int top, int bottom, const rn_array *codes);
 
 #endif

@@ -6,7 +6,8 @@
 #include <strings.h>
 
 #include "core/try.h"
-#include "io/input.h"
+#include "io/metadata.h"
+#include "io/orientation.h"
 
 enum { PREVIEW_SIDE = 768 };
 

@@ -27,11 +27,11 @@ static void make_card(rn_context *context) {
 TEST_ONCE(a_card_is_sorted_by_time_camera_and_content) {
     make_card(context);
     expect("rensha batch card/ -o out --dry-run --format jpg | tr -s ' /' && ! test -e out", 0,
-           "planned card/DCIM/100/IMG_1.DNG to IMG_3.DNG, 3 frames -> out/IMG_1_20010909-014640.jpg\n"
-           "planned card/DCIM/100/IMG_4.DNG to IMG_6.DNG, 3 frames -> out/IMG_4_20010909-014641.jpg\n"
-           "planned card/DCIM/100/IMG_7.DNG to IMG_8.DNG, 2 frames -> out/IMG_7_20010909-014740.jpg\n"
+           "planned card/DCIM/100/IMG_1.DNG to IMG_3.DNG, 3 frames -> out/IMG_1_20010909-014640_x3.jpg\n"
+           "planned card/DCIM/100/IMG_4.DNG to IMG_6.DNG, 3 frames -> out/IMG_4_20010909-014641_x3.jpg\n"
+           "planned card/DCIM/100/IMG_7.DNG to IMG_8.DNG, 2 frames -> out/IMG_7_20010909-014740_x2.jpg\n"
            "too short card/DCIM/100/IMG_9.DNG, 1 frame\n"
-           "planned card/other/IMG_10.DNG to IMG_11.DNG, 2 frames -> out/IMG_10_20010909-014640.jpg\n");
+           "planned card/other/IMG_10.DNG to IMG_11.DNG, 2 frames -> out/IMG_10_20010909-014640_x2.jpg\n");
     expect("rensha batch card -o out --dry-run --gap 100 --min-frames 1", 0,
            "IMG_4.DNG to IMG_8.DNG, 5 frames");
 }
@@ -69,4 +69,14 @@ TEST_ONCE(an_interrupted_merge_leaves_nothing_under_its_name) {
            "out)\"; do sleep 0.01; done; "
            "kill -$signal $!; wait $!; echo $? $(ls out | wc -l) $(ls -A out | wc -l) >> log; done; cat log",
            0, "143 0 0\n137 0 1\n");
+}
+
+TEST_ONCE(a_burst_is_merged_again_when_the_rest_of_it_arrives) {
+    make_card(context);
+    expect("f=card/DCIM/100/IMG_5.DNG; cp $f whole; head -c 30000 whole > $f; rensha batch card -o out "
+           "--quality fast 2>&1 | tr -s ' '; "
+           "cp whole $f",
+           0, "merged card/DCIM/100/IMG_4.DNG to IMG_6.DNG, 2 frames");
+    expect("cp -r card/other card/backup; rensha batch card -o out --quality fast", 0,
+           "1 merged, 3 finished before");
 }

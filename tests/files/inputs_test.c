@@ -209,6 +209,23 @@ TEST_ONCE(darks_and_flats_take_out_what_the_sensor_adds) {
     expect("rensha merge --dark darks lights -o o.png", 2, "name the frames first");
 }
 
+TEST_ONCE(a_flat_does_not_hide_where_the_sensor_clips) {
+    const rn_array frame = host_array(RN_U16, 160, 120, 1);
+    const char *const names[] = {"flat.tif", "long.tif", "short.tif"};
+    fresh_folder();
+    for (int i = 0; i < 3; i++) {
+        EACH_PIXEL(x, y, &frame) {
+            const double light =
+                (i ? (0.1 + x / 100.0) / (i * i) : 0.4) * (1 - 3e-5 * (pow(x - 80, 2) + pow(y - 60, 2)));
+            set(&frame, x, y, 0, 60000 * fmin(light + random_real(-0.002, 0.002), 0.705));
+        }
+        write_tiff(names[i], &frame, 0, 1);
+    }
+    expect("rensha merge long.tif short.tif --reference 0 --cfa RGGB --white 60000 --flat flat.tif -o o.dng "
+           "--json",
+           0, "\"saturation\": 0.70");
+}
+
 TEST_ONCE(a_crop_is_that_part_of_the_whole) {
     start_with_photo(context, 420, 330);
     for (int turn = 1; turn <= 8; turn++) {

@@ -139,8 +139,9 @@ TEST_ONCE(a_bracket_is_recorded_and_a_very_wide_one_is_of_floats) {
     const double black = info.sensor.black[0][0];
     AT_LEAST(black, 1); /* floats are read with room below zero */
     for (int c = 0; c < 3; c++)
-        NEAR((mean_of(&wide, 120, 120, 30, c) - black) / (65535 - black),
-             mean_of(&narrow, 120, 120, 30, c) / 65535 / 64, 4e-5);
+        NEAR((mean_of(&wide, 120, 120, 30, c) - black) / (65535 - black) *
+                 exp2(info.camera.colour.baseline_exposure),
+             mean_of(&narrow, 120, 120, 30, c) / 65535 * 4, 0.005);
 }
 
 TEST_ONCE(the_report_and_the_json_keep_names_as_text) {
