@@ -8,6 +8,7 @@
 
 #define NOISE_TWISTS 0.955f /* in a guide of white noise, the contrast across over the diagonal one */
 #define BLURRED 0.55f       /* a frame's detail over the usual */
+#define UNSTEADY 0.12f      /* the part by which noise may differ between frames, as under a changing sky */
 #define SEEN 0.25f          /* detail over noise, below which it is too unsure to judge by */
 
 typedef struct contrasts {
@@ -44,7 +45,7 @@ static bool is_softer_than_peers(const rn_merge_state *m, const contrasts *all, 
     }
     rn_median(values, peers);
     const float usual = values[peers - 1 - peers / 4] - noise;
-    return all[frame].of[way] - noise < BLURRED * usual && usual > SEEN * noise;
+    return all[frame].of[way] - noise < BLURRED * usual - UNSTEADY * noise && usual > SEEN * noise;
 }
 
 static float detail(const rn_swatch *block, int way) {
