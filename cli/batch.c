@@ -120,6 +120,7 @@ static rn_status merge_all(const cli_job *job, cli_plan *plan, worker *workers) 
     }
     work(workers);
     for (int i = 1; i < running; i++) pthread_join(workers[i].thread, NULL);
+    for (int i = 0; i < WORKERS; i++) workers[i].queue = NULL;
     return q.cancelled ? rn_fail(context, RN_ERROR_CANCELLED, "cancelled") : RN_OK;
 }
 
@@ -137,7 +138,7 @@ static rn_status run_plan(const cli_job *job, cli_plan *plan, worker *workers) {
 }
 
 static int run(int count, char **arguments) {
-    static worker workers[WORKERS];
+    worker workers[WORKERS] = {0};
     cli_job job = cli_parse_job(&cli_batch, count, arguments);
     if (job.inputs.count != 1 || !job.output)
         cli_wrong_call("batch needs one folder and -o OUT_DIR; see 'rensha batch --help'");

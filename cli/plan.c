@@ -43,7 +43,8 @@ static bool is_taken(const cli_burst *bursts, int index) {
  * is. */
 static void keep_own(const cli_job *job, cli_plan *plan) {
     int kept = 0, turn = 0;
-    for (cli_burst *burst = plan->bursts; burst < plan->bursts + plan->count; burst++) {
+    for (int i = 0; i < plan->count; i++) {
+        cli_burst *burst = &plan->bursts[i];
         burst->state = burst->count < job->least_frames                        ? CLI_TOO_SHORT
                        : !job->write.force && access(burst->output, F_OK) == 0 ? CLI_FINISHED
                                                                                : CLI_PLANNED;
@@ -65,8 +66,10 @@ rn_status cli_make_plan(rn_context *context, const cli_job *job, cli_plan *plan)
         return rn_fail(context, RN_ERROR_INPUT, "%s: no RAW, JPEG, PNG or TIFF file is in it",
                        job->inputs.paths[0]);
     plan->bursts = calloc((size_t)listing->burst_count + 1, sizeof *plan->bursts);
-    for (int i = 0; plan->bursts && i < listing->burst_count; i++) {
-        cli_burst *burst = &plan->bursts[plan->count++];
+    if (!plan->bursts) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    plan->count = listing->burst_count;
+    for (int i = 0; i < plan->count; i++) {
+        cli_burst *burst = &plan->bursts[i];
         burst->paths = listing->paths + listing->starts[i],
         burst->count = listing->starts[i + 1] - listing->starts[i];
         for (int twins = 0; !burst->output || is_taken(plan->bursts, i); twins++) {
@@ -75,7 +78,6 @@ rn_status cli_make_plan(rn_context *context, const cli_job *job, cli_plan *plan)
                 return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
         }
     }
-    if (!plan->bursts) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     keep_own(job, plan);
     return RN_OK;
 }

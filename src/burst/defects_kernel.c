@@ -164,7 +164,7 @@ INLINE vf judge(const seek_defects_args *a, vf score, site at) {
         const vm suspect = possible & stands_out(s);
         if (!any_lane(suspect)) return splat(0.0f);
         const vm spike = is_lone_spike(d, at.staged, s, a->white);
-        score = pick(suspect, pick(spike, PROVEN + MISSED * (float)(a->total / 2), SUSPECT), 0.0f);
+        score = pick(suspect, pick(spike, PROVEN + MISSED * (float)(a->total >> 1), SUSPECT), 0.0f);
     }
     score = ask_witnesses(a, score, s.excess, at.x, at.y);
     return a->asked + a->witnesses < a->total ? score : pick(score >= PROVEN, DEFECT, 0.0f);

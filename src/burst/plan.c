@@ -185,9 +185,9 @@ static rn_status divide_budget(rn_merge_state *m, size_t budget) {
     if (tallest_band(m, count, rn_max(ample, 8 * LEAST_BAND), budget)) return RN_OK;
     const int rows = tallest_band(m, least_slots, m->summary.height, budget);
     if (!rows)
-        return rn_fail(m->context, RN_ERROR_MEMORY,
-                       "this merge needs at least %zu MB of memory, and has %g MB",
-                       bytes_needed(m, least_slots, LEAST_BAND) / 1000000 + 1, (double)budget / 1e6);
+        return rn_fail(
+            m->context, RN_ERROR_MEMORY, "this merge needs at least %zu MB of memory, and has %g MB",
+            bytes_needed(m, least_slots, LEAST_BAND) / 1000000 + 1, (double)(budget - budget % 100000) / 1e6);
     int slots = least_slots;
     while (slots <= RN_BATCH && slots < count && bytes_needed(m, slots + 1, rows) <= budget) slots++;
     bytes_needed(m, slots, rows);

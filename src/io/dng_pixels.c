@@ -1,6 +1,5 @@
 /* A DNG's raw image through libtiff. Plain 16-bit samples, as phones write them, need no decoding, nor
  * reading beyond the rows that are wanted; and LibRaw 0.20 misreads them in tiles. */
-#include <string.h>
 #include <unistd.h>
 
 #include "core/kernel.h"
@@ -15,9 +14,10 @@ TIFF *rn_open_raw_image(FILE *file) {
     if (!tiff || is_raw_image(tiff)) return tiff;
     uint16_t count = 0;
     uint64_t *listed, offsets[MOST_SUBDIRECTORIES];
-    if (TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &listed))
-        memcpy(offsets, listed, (size_t)rn_min(count, MOST_SUBDIRECTORIES) * sizeof *offsets);
-    for (int i = 0; i < rn_min(count, MOST_SUBDIRECTORIES); i++)
+    const int kept =
+        TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &listed) ? rn_min(count, MOST_SUBDIRECTORIES) : 0;
+    for (int i = 0; i < kept; i++) offsets[i] = listed[i]; /* which the next directory frees */
+    for (int i = 0; i < kept; i++)
         if (TIFFSetSubDirectory(tiff, offsets[i]) && is_raw_image(tiff)) return tiff;
     TIFFCleanup(tiff);
     return NULL;

@@ -71,10 +71,10 @@ static void read_levels(libraw_data_t *data, rn_raw_info *info) {
 
 /* LibRaw's matrix for a file that has none of its own: from its balanced camera to sRGB, under D65. */
 static void borrow_matrix(const libraw_colordata_t *colour, rn_calibration *calibration) {
-    const float ones[] = {1, 1, 1}, *daylight = colour->pre_mul[0] > 0 ? colour->pre_mul : ones;
+    const float ones[] = {1, 1, 1}, *gains = colour->pre_mul[0] > 0 ? colour->pre_mul : ones;
     rn_matrix to_srgb;
     for (int i = 0; i < 9; i++)
-        to_srgb.m[i / 3][i % 3] = colour->rgb_cam[i / 3][i % 3] * daylight[i % 3] / daylight[1];
+        to_srgb.m[i / 3][i % 3] = colour->rgb_cam[i / 3][i % 3] * gains[i % 3] / gains[1];
     const rn_matrix matrix =
         rn_product(rn_inverse(to_srgb), rn_matrix_from(rn_colour_profile_srgb(ones).calibration[0].colour));
     calibration->illuminant = RN_ILLUMINANT_D65;

@@ -34,9 +34,9 @@ void rn_put_simulated_sensor(const rn_burst_options *burst, rn_tags *tags) {
     const rn_sensor *sensor = &burst->simulate.sensor;
     const uint32_t n = (uint32_t)sensor->period, channels = burst->full_colour ? 3 : 1;
     double colours[RN_MAX_PERIOD * RN_MAX_PERIOD], blacks[RN_MAX_PERIOD * RN_MAX_PERIOD];
-    for (uint32_t i = 0; i < n * n * channels; i++)
-        colours[i] = sensor->colour[i / n][i % n],
-        blacks[i] = n > 1 ? sensor->black[i / n][i % n] : sensor->black[0][i];
+    for (uint32_t y = 0, i = 0; y < n; y++)
+        for (uint32_t x = 0; x < n * channels; x++, i++)
+            colours[i] = sensor->colour[y][x], blacks[i] = sensor->black[y][x];
     if (n > 1) {
         RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_CFA);
         RN_PUT(tags, RN_MAIN, TIFFTAG_CFAREPEATPATTERNDIM, TIFF_SHORT, n, n);

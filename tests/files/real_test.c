@@ -84,8 +84,10 @@ TEST(the_window_burst_is_aligned_and_used) {
     for (int i = 0; i < 9; i++) AT_LEAST(used[i].share, 0.85);
 }
 
-static void link_data(const char *name) {
-    char *path = realpath(real_data(name), NULL);
+static void link_burst(const char *name) {
+    char folder[64];
+    snprintf(folder, sizeof folder, "bursts/%s", name);
+    char *path = realpath(real_data(folder), NULL);
     fresh_folder();
     assert_int_equal(symlink(path, in_folder("data")), 0);
     free(path);
@@ -109,13 +111,13 @@ TEST_ONCE(real_sequences_are_cleaner_than_their_reference) {
         {"astro_m27", "light_1283.png", "--cfa RGGB --black 0 --white 65535 --exposure 5", 40, 500, 40},
         {"stilllife_jpeg", "3.jpg", "", 690, 380, 30},
         {"mdsp_car", "30.png", "", 20, 78, 20}};
-    link_data("bursts");
     for (int i = 0; i < 3; i++) {
+        link_burst(cases[i].folder);
         char line[512];
         snprintf(line, sizeof line,
-                 "o='%s --denoise 0 --quality fast --force'; rensha merge data/%s $o -o all.png && rensha "
-                 "develop data/%s/%s $o -o one.png",
-                 cases[i].options, cases[i].folder, cases[i].folder, cases[i].frame);
+                 "o='%s --denoise 0 --quality fast --force'; rensha merge data $o -o all.png && rensha "
+                 "develop data/%s $o -o one.png",
+                 cases[i].options, cases[i].frame);
         expect(line, 0, cases[i].frame);
         const rn_array all = read_picture(context, "all.png"), one = read_picture(context, "one.png");
         AT_LEAST(roughness(&one, cases[i].left, cases[i].top, cases[i].side),
@@ -124,18 +126,18 @@ TEST_ONCE(real_sequences_are_cleaner_than_their_reference) {
 }
 
 TEST_ONCE(real_text_gains_detail) {
-    link_data("bursts");
-    expect("rensha merge data/mdsp_text --scale 3 --reference 7 -o all.png && rensha develop "
-           "data/mdsp_text/07.png --scale 3 -o one.png",
+    link_burst("mdsp_text");
+    expect("rensha merge data --scale 3 --reference 7 -o all.png && rensha develop "
+           "data/07.png --scale 3 -o one.png",
            0, "(147x171)");
     const rn_array all = read_picture(context, "all.png"), one = read_picture(context, "one.png");
     AT_LEAST(roughness(&all, 10, 10, 100), 1.2 * roughness(&one, 10, 10, 100));
 }
 
 TEST_ONCE(a_real_bracket_keeps_the_window_and_the_room) {
-    link_data("bursts");
-    expect("rensha merge data/bracket_house -o all.png --json | grep -c '\"used\"' && cp "
-           "data/bracket_house/C.jpg c.jpg",
+    link_burst("bracket_house");
+    expect("rensha merge data -o all.png --json | grep -c '\"used\"' && cp "
+           "data/C.jpg c.jpg",
            0, "4");
     const rn_array all = read_picture(context, "all.png"), one = read_picture(context, "c.jpg");
     int clipped[2] = {0};
