@@ -77,6 +77,18 @@ TEST(clipped_channels_stay_at_white) {
     }
 }
 
+TEST(a_gap_between_two_clipped_points_is_not_filled) {
+    burst b = plan_burst(1, 64, 64, 1e-6f);
+    const rn_array scene = host_array(RN_F32, b.width, b.height, 3);
+    use_pattern(&b, "RGGB");
+    EACH_ELEMENT(x, y, c, &scene)
+        set(&scene, x, y, c, (y == 32 && abs(x - 33) == 1 ? 1.02 : 0.55) / b.camera.sensor.neutral[c]);
+    b.options.quality = RN_QUALITY_FAST, b.options.keep_defects = true;
+    take_frames(context, &b, &scene);
+    const rn_array merged = merge_burst(context, &b, 1);
+    BETWEEN(get(&merged, 33, 32, 0) * b.camera.sensor.neutral[0], 0.5, 0.99);
+}
+
 TEST(a_white_level_that_is_too_high_is_found) {
     const rn_array scene = cloudy_scene(), dull = textured_scene(192, 128);
     for (int round = 0; round < 4; round++) {

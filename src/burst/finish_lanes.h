@@ -73,7 +73,7 @@ INLINE vm is_clipped(const rn_outlet *out, int colour, int x, int y) {
     vf sum = splat(0.0f), weight = sum;
     for (int k = 0; k < 5 && any_lane(sum >= weight * 0.99f); k++) {
         const int away = (k + 1) / 2, line = row + (k % 2 ? away : -away);
-        for (int i = away - 2; i <= 2 - away; i++) {
+        for (int i = -2; i <= 2; i++) {
             sum += look_up(rn_band_row(sums, RN_SUM + colour, line) + i, column);
             weight += look_up(rn_band_row(sums, RN_WEIGHT + colour, line) + i, column);
         }
