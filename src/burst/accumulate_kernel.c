@@ -47,19 +47,24 @@ INLINE void fetch(samples *s, const accumulate_args *a, const rn_mosaic *mosaic,
                   s->code);
 }
 
-/* `planes` is how many sums there are, which tells their kind. */
-INLINE void add_sample(vf *sums, int planes, const samples *s, int site, int colour, vf signal, vf robustness,
-                       float falloff) {
+/* A sample's offset and weight. */
+typedef struct pull {
+    vf x, y, weight, kernel;
+} pull;
+
+INLINE pull pull_of(const samples *s, int site, vf robustness, float falloff) {
     const vf x = site & 1 ? s->across.to_blue : s->across.to_red,
              y = site & 2 ? s->down.to_blue : s->down.to_red;
     const vf kernel = square(square(vmax((1.0f - square(y) * falloff) - square(x) * falloff, 0.0f)));
-    const vf weight = kernel * robustness;
-    sums[RN_SUM + colour] += weight * signal;
-    sums[RN_WEIGHT + colour] += weight;
-    if (planes != RN_FINE_SUMS) sums[RN_NEARNESS] += weight * kernel;
+    const pull p = {x, y, kernel * robustness, kernel};
+    return p;
+}
+
+/* `planes` is how many sums there are, which tells their kind. */
+INLINE void add_offset(vf *sums, int planes, pull p, int colour, vf weight) {
     if (planes == RN_SENSOR_SUMS) return;
     vf *offset = sums + (planes == RN_FINE_SUMS ? RN_OFFSET : RN_MOMENTS + 2 * colour);
-    offset[0] += weight * x, offset[1] += weight * y;
+    offset[0] += weight * p.x, offset[1] += weight * p.y;
 }
 
 /* The inverse of a frame's variance, from the mean and the greatest of its signals round a pixel. What has
@@ -83,35 +88,58 @@ INLINE void add_bayer(vf *sums, int planes, const samples *s, const accumulate_a
         robustness *=
             worth_of(a, frame, (v[0] + v[1] + v[2] + v[3]) * 0.25f, vmax(vmax(v[0], v[1]), vmax(v[2], v[3])));
     UNROLL
-    for (int site = 0; site < 4; site++)
-        add_sample(sums, planes, s, site, (site + 1) / 2, v[site], robustness, falloff);
+    for (int site = 0; site < 4; site++) {
+        const int colour = (site + 1) / 2;
+        const pull p = pull_of(s, site, robustness, falloff);
+        sums[RN_SUM + colour] += p.weight * v[site];
+        sums[RN_WEIGHT + colour] += p.weight;
+        if (planes != RN_FINE_SUMS) sums[RN_NEARNESS] += p.weight * p.kernel;
+        add_offset(sums, planes, p, colour, p.weight);
+    }
 }
 
 INLINE void add_patterned(vf *sums, int planes, samples *s, const accumulate_args *a, int frame,
-                          vf robustness, float falloff) {
+                          vf robustness, float falloff, bool planar) {
     const rn_mosaic *mosaic = &a->mosaic[frame];
     const int period = a->sensor.period;
     const vi channels = period == 1 ? isplat(0xfff)
                                     : gather_pairs(&a->sensor.channels[0][0],
                                                    remainder_of(s->down.index, period) * RN_MAX_PERIOD +
                                                        remainder_of(s->across.index, period));
-    vf v[3][4], sum = splat(0.0f), greatest = sum;
+    vf code[3][4], sum = splat(0.0f), greatest = sum;
     UNROLL
     for (int c = 0; c < 3; c++) {
-        if (c && mosaic->plane) fetch(s, a, mosaic, c);
+        if (c && planar) fetch(s, a, mosaic, c);
         UNROLL
-        for (int site = 0; site < 4; site++)
-            v[c][site] = s->code[site] * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2];
+        for (int site = 0; site < 4; site++) code[c][site] = s->code[site];
     }
     if (a->uneven) {
         UNROLL
-        for (int i = 0; i < 12; i++) sum += v[i / 4][i % 4], greatest = vmax(greatest, v[i / 4][i % 4]);
+        for (int i = 0; i < 12; i++) {
+            const vf signal =
+                code[i / 4][i % 4] * mosaic->gain[i / 4 + i / 8] + mosaic->offset[i / 4 + i / 8];
+            sum += signal, greatest = vmax(greatest, signal);
+        }
         robustness *= worth_of(a, frame, sum * (1.0f / 12), greatest);
     }
+    pull p[4];
+    vf nearness = splat(0.0f);
     UNROLL
-    for (int i = 0; i < 12; i++)
-        add_sample(sums, planes, s, i / 3, i % 3, v[i % 3][i / 3],
-                   pick((channels & 1 << i) != 0, robustness, 0.0f), falloff);
+    for (int site = 0; site < 4; site++)
+        p[site] = pull_of(s, site, robustness, falloff), nearness += p[site].weight * p[site].kernel;
+    if (planes != RN_FINE_SUMS) sums[RN_NEARNESS] += nearness * (period == 1 ? 3.0f : 1.0f);
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        vf codes = splat(0.0f), total = codes;
+        UNROLL
+        for (int site = 0; site < 4; site++) {
+            const vf weight = pick((channels & 1 << (3 * site + c)) == 0, 0.0f, p[site].weight);
+            codes += weight * code[c][site], total += weight;
+            add_offset(sums, planes, p[site], c, weight);
+        }
+        sums[RN_SUM + c] += codes * mosaic->gain[c + c / 2] + total * mosaic->offset[c + c / 2];
+        sums[RN_WEIGHT + c] += total;
+    }
 }
 
 /* Where a pixel is in a frame with two flows. Few take the second, so it is not staged. */
@@ -172,8 +200,10 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
                 const vf robustness = s[i].mask * (1.0f / 255);
                 if (bayer)
                     add_bayer(sums, planes, &s[i], a, begin + i, robustness, falloff, uneven);
+                else if (a->mosaic[0].plane)
+                    add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff, true);
                 else
-                    add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff);
+                    add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff, false);
             }
         }
         UNROLL

@@ -70,16 +70,17 @@ INLINE vm is_clipped(const rn_outlet *out, int colour, int x, int y) {
                sums->width - 3);
     const int row =
         rn_clamp((int)(((float)y + 0.5f) * ((float)sums->height / (float)out->height)), 2, sums->height - 3);
-    vf sum = splat(0.0f), weight = sum;
-    for (int k = 0; k < 5 && any_lane(sum >= weight * 0.99f); k++) {
+    vf least = splat(0.0f) /* excess over white */, total = least;
+    for (int k = 0; k < 5 && any_lane(least >= 0.0f); k++) {
         const int away = (k + 1) / 2, line = row + (k % 2 ? away : -away);
         for (int i = -2; i <= 2; i++) {
-            sum += look_up(rn_band_row(sums, RN_SUM + colour, line) + i, column);
-            weight += look_up(rn_band_row(sums, RN_WEIGHT + colour, line) + i, column);
+            const vf weight = look_up(rn_band_row(sums, RN_WEIGHT + colour, line) + i, column);
+            least =
+                vmin(least, look_up(rn_band_row(sums, RN_SUM + colour, line) + i, column) - weight * 0.998f);
+            total += weight;
         }
-        sum = pick(sum >= weight * 0.99f, sum, -1e9f);
     }
-    return sum > weight * 0.998f;
+    return (least >= 0.0f) & (total > 0.0f);
 }
 
 /* Writes the first `count` lanes; `y` is a row of the whole image. */

@@ -8,13 +8,14 @@ enum {
     TILE_W = PER_DEVICE(128, 32),
     TILE_H = 16,
     TAPS = 6,
+    ROWS = PER_DEVICE(4, 2), /* filtered together, as they share most of their samples */
     PITCH = PADDED(2 * TILE_W + TAPS) + LANES
 };
 
 typedef struct stage {
     float share[RN_MAX_PERIOD][3][PITCH];   /* of each colour in a pixel, by the row's phase */
     float sums[TILE_H][3][PITCH];           /* filtered down */
-    float weights[RN_MAX_PERIOD][3][PITCH]; /* their weights, by the first row's phase */
+    float weights[RN_MAX_PERIOD][3][PITCH]; /* of two rows of them, by the first row's phase */
 } stage;
 
 /* The binomial, or for cells of 2x2 a filter that also has a zero at a quarter of a cycle. */
@@ -40,8 +41,11 @@ INLINE void study_pattern(const guide_any_args *a, stage *s, int left, int colum
     SYNC();
     FOR_TILE(x, i, columns, 3 * period) {
         vf sum = splat(0.0f);
-        for (int k = 0; k < TAPS; k++)
-            sum += load(&s->share[(i / 3 + k) % period][i % 3][x]) * tap(period, k);
+        int phase = i / 3;
+        UNROLL
+        for (int k = 0; k < TAPS + 2; k++, phase = phase + 1 < period ? phase + 1 : 0)
+            sum += load(&s->share[phase][i % 3][x]) *
+                   ((k < TAPS ? tap(period, k) : 0) + (k >= 2 ? tap(period, k - 2) : 0));
         store(&s->weights[i / 3][i % 3][x], sum);
     }
 }
@@ -51,23 +55,28 @@ INLINE int phase_of_row(int y, int period) { return (2 * y - 2 + 2 * period) % p
 INLINE void filter_down(const guide_any_args *a, stage *s, rn_tile tile, int columns, bool planar) {
     const rn_mosaic *mosaic = &a->mosaic[tile.z];
     const int period = a->sensor.period;
-    FOR_TILE(x, y, columns, rn_min(TILE_H, a->fine.height - tile.y)) {
-        vf sum[3] = {0}, code = splat(0.0f);
-        int phase = phase_of_row(tile.y + y, period);
+    FOR_TILE(x, group, columns, rn_ceil_div(rn_min(TILE_H, a->fine.height - tile.y), ROWS)) {
+        const int top = tile.y + group * ROWS;
+        vf sum[ROWS][3] = {0}, code = splat(0.0f);
+        int phase = phase_of_row(top, period);
         UNROLL
-        for (int k = 0; k < TAPS; k++, phase = phase + 1 < period ? phase + 1 : 0) {
+        for (int k = 0; k < 2 * (ROWS - 1) + TAPS; k++, phase = phase + 1 < period ? phase + 1 : 0) {
             UNROLL
             for (int c = 0; c < 3; c++) {
                 if (planar || !c)
                     code = read_codes(mosaic->data + c * mosaic->plane, mosaic->pitch, &a->sensor,
-                                      2 * tile.x - 2 + x, 2 * (tile.y + y) - 2 + k, 1);
-                const vf signal =
-                    vmin(code * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2], a->ceiling);
-                sum[c] += signal * (load(&s->share[phase][c][x]) * tap(period, k));
+                                      2 * tile.x - 2 + x, 2 * top - 2 + k, 1);
+                const vf part = vmin(code * mosaic->gain[c + c / 2] + mosaic->offset[c + c / 2], a->ceiling) *
+                                load(&s->share[phase][c][x]);
+                UNROLL
+                for (int y = 0; y < ROWS; y++)
+                    if (k >= 2 * y && k < 2 * y + TAPS) sum[y][c] += part * tap(period, k - 2 * y);
             }
         }
         UNROLL
-        for (int c = 0; c < 3; c++) store(&s->sums[y][c][x], sum[c] * a->balance[c + c / 2]);
+        for (int i = 0; i < 3 * ROWS; i++)
+            store(&s->sums[group * ROWS + i / 3][i % 3][x],
+                  sum[i / 3][i % 3] * a->balance[i % 3 + i % 3 / 2]);
     }
 }
 
@@ -90,22 +99,24 @@ KERNEL(guide_any, TILE_W, TILE_H) {
         filter_down(a, &s, tile, 2 * width + TAPS, false);
     SYNC();
     FOR_TILE(x, pair, width, (rows + 1) / 2) {
-        vf sum[3] = {0}, weight[3] = {0};
+        vf sum[3] = {0};
         for (int y = 2 * pair; y < rn_min(2 * pair + 2, rows); y++) {
             vf luma = splat(0.0f);
             UNROLL
             for (int c = 0; c < 3; c++) {
                 const vf part = filter_across(&s.sums[y][c][2 * x], period);
                 luma += part, sum[c] += part;
-                weight[c] += filter_across(&s.weights[phase_of_row(tile.y + y, period)][c][2 * x], period);
             }
             if (tile.x + x < a->fine.width)
                 store_u16(a->luma[tile.z] + (ptrdiff_t)(tile.y + y) * a->fine.pitch + tile.x + x,
                           luma * RN_LUMA_RANGE + RN_LUMA_ZERO);
         }
         UNROLL
-        for (int c = 0; c < 3; c++)
-            store(&colour[0][c][pair][x], sum[c]), store(&colour[1][c][pair][x], weight[c]);
+        for (int c = 0; c < 3; c++) {
+            store(&colour[0][c][pair][x], sum[c]);
+            store(&colour[1][c][pair][x],
+                  filter_across(&s.weights[phase_of_row(tile.y + 2 * pair, period)][c][2 * x], period));
+        }
     }
     SYNC();
     FOR_TILE(x, y, width / 2, rows / 2) {
