@@ -15,13 +15,9 @@ typedef struct contrasts {
     float of[RN_CONTRASTS];
 } contrasts;
 
-static const rn_swatch *blocks_of(const rn_merge_state *m, int frame) {
-    return m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS;
-}
-
 /* As if the frame saw all that the reference does. */
 static contrasts measure(const rn_merge_state *m, int frame) {
-    const rn_swatch *own = blocks_of(m, frame), *reference = blocks_of(m, m->summary.reference);
+    const rn_swatch *own = rn_blocks_of(m, frame), *reference = rn_blocks_of(m, m->summary.reference);
     contrasts sum = {0}, shared = {0}, whole = {0};
     for (int i = 0; i < RN_BLOCKS; i++)
         for (int k = 0; k < RN_CONTRASTS; k++)
@@ -43,7 +39,7 @@ static bool is_softer_than_peers(const rn_merge_state *m, const contrasts *all, 
         values[peers++] = all[i].of[way];
         noise = fminf(noise, NOISE_TWISTS * all[i].of[RN_TWISTS]);
     }
-    rn_median(values, peers);
+    rn_sort_floats(values, peers);
     const float usual = values[peers - 1 - peers / 4] - noise;
     return all[frame].of[way] - noise < BLURRED * usual - UNSTEADY * noise && usual > SEEN * noise;
 }
@@ -55,9 +51,9 @@ static float detail(const rn_swatch *block, int way) {
 /* A bracket's long frame has no peers. Only blocks that keep their light count, and none for more than its
  * share, so that the edges of something that moves cannot decide. */
 static bool is_softer_than_reference(const rn_merge_state *m, int frame, int way) {
-    const float brightness = m->members[frame].brightness, top = 0.97f * m->summary.saturation;
+    const float brightness = m->members[frame].brightness, top = rn_block_top(m);
     if (brightness < 1.2f || m->rendered) return false;
-    const rn_swatch *own = blocks_of(m, frame), *reference = blocks_of(m, m->summary.reference);
+    const rn_swatch *own = rn_blocks_of(m, frame), *reference = rn_blocks_of(m, m->summary.reference);
     float values[RN_BLOCKS], kept = 0, usual = 0, noise = 0;
     int shared[RN_BLOCKS], count = 0;
     for (int i = 0; i < RN_BLOCKS; i++)
@@ -65,7 +61,7 @@ static bool is_softer_than_reference(const rn_merge_state *m, int frame, int way
             fabsf(own[i].mean / brightness - reference[i].mean) < 0.1f * reference[i].mean)
             values[count] = reference[i].contrast[way], shared[count++] = i;
     if (count < RN_BLOCKS / 8) return false;
-    rn_median(values, count);
+    rn_sort_floats(values, count);
     for (int n = 0; n < count; n++) {
         const int i = shared[n];
         const float weight = 1 / (fmaxf(reference[i].contrast[way], values[count * 4 / 5]) + 1e-9f);

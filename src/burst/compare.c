@@ -65,7 +65,7 @@ static ratio ratio_by_place(const view *anchor, const view *own) {
 static ratio ratio_by_rank(const view *anchor, const view *own) {
     float from[RN_BLOCKS], to[RN_BLOCKS];
     for (int i = 0; i < RN_BLOCKS; i++) from[i] = anchor->blocks[i].mean, to[i] = own->blocks[i].mean;
-    rn_median(from, RN_BLOCKS), rn_median(to, RN_BLOCKS);
+    rn_sort_floats(from, RN_BLOCKS), rn_sort_floats(to, RN_BLOCKS);
     int count = 0;
     while (count < RN_BLOCKS && from[count] < anchor->top / 2 && to[count] < own->top / 2) count++;
     return fit_ratio(from, to, count);
@@ -129,16 +129,15 @@ static bool shows_the_same(const view *anchor, const view *own, float gain, floa
     return (float)agreeing >= SAME_SCENE * (float)edges;
 }
 
-static view view_of(const rn_merge_state *m, int frame, float top) {
+static view view_of(const rn_merge_state *m, int frame) {
     const float pixels = (float)(rn_block_side(m) * rn_block_side(m));
     const rn_noise *noise = &m->summary.noise;
-    return (view){
-        m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS, top, {noise->a[1] / pixels, noise->b[1] / pixels, 0}};
+    return (view){rn_blocks_of(m, frame), rn_block_top(m), {noise->a[1] / pixels, noise->b[1] / pixels, 0}};
 }
 
 /* Sets a frame's brightness from its anchor's, and its use. */
-static void compare(rn_merge_state *m, int anchor, int frame, float top, bool placed) {
-    const view views[] = {view_of(m, anchor, top), view_of(m, frame, top)};
+static void compare(rn_merge_state *m, int anchor, int frame, bool placed) {
+    const view views[] = {view_of(m, anchor), view_of(m, frame)};
     const rn_member *known = &m->members[anchor];
     rn_member *own = &m->members[frame];
     if (!placed) {
@@ -176,7 +175,7 @@ float rn_compare_frames(rn_merge_state *m, bool placed) {
         rn_member *own = &m->members[order[i].frame];
         int *nearest = &anchor[own->light > m->members[reference].light];
         const float before = own->brightness;
-        compare(m, *nearest, order[i].frame, 0.97f * m->summary.saturation, placed);
+        compare(m, *nearest, order[i].frame, placed);
         own->brightness = rn_fclamp(own->brightness, 1 / MOST_RATIO, MOST_RATIO);
         if (own->use != RN_FRAME_USED) continue;
         if (factor_between(own->brightness, m->members[*nearest].brightness) > 2 * ONE_STEP)

@@ -44,7 +44,6 @@ typedef struct rn_member {
     float brightness;    /* over the reference's */
     float exposure, iso; /* as it states them */
     float light;         /* its mean signal, at its own brightness */
-    float sharpness;
 } rn_member;
 
 typedef struct rn_merge_state {
@@ -143,7 +142,6 @@ rn_status rn_inspect(rn_merge_state *m);
 rn_status rn_sample_blocks(rn_merge_state *m, const rn_batch *batch, bool placed);
 rn_status rn_download_blocks(rn_merge_state *m);
 int rn_block_side(const rn_merge_state *m);
-rn_status rn_is_still(rn_merge_state *m, bool *still);
 
 /* reference.c */
 rn_status rn_choose_reference(rn_merge_state *m);
@@ -238,7 +236,15 @@ int rn_fine_margin(const rn_merge_state *m);
 
 /* summary.c: completes the summary and the details once the result is made. */
 rn_status rn_summarise(rn_merge_state *m);
+rn_status rn_is_still(rn_merge_state *m, bool *still);
 rn_window rn_map_size(const rn_merge_state *m);
+
+static inline const rn_swatch *rn_blocks_of(const rn_merge_state *m, int frame) {
+    return m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS;
+}
+
+/* The peak from which a block may have clipped. */
+static inline float rn_block_top(const rn_merge_state *m) { return 0.97f * m->summary.saturation; }
 
 /* Whether two amounts of light are near enough for contrast and noise to be compared. */
 static inline bool rn_one_exposure(float one, float other) {

@@ -29,8 +29,8 @@ static rn_status measure_contrast(rn_merge_state *m, const rn_batch *batch) {
 /* A frame's light in one of a few large cells. */
 static float sketch(const rn_merge_state *m, int frame, int cell) {
     enum { N = RN_BLOCKS_ACROSS / SKETCH_SIDE };
-    const rn_swatch *corner = m->host_blocks + (ptrdiff_t)frame * RN_BLOCKS +
-                              (ptrdiff_t)(cell / SKETCH_SIDE * RN_BLOCKS_ACROSS + cell % SKETCH_SIDE) * N;
+    const rn_swatch *corner =
+        rn_blocks_of(m, frame) + (ptrdiff_t)(cell / SKETCH_SIDE * RN_BLOCKS_ACROSS + cell % SKETCH_SIDE) * N;
     float sum = 0;
     for (int i = 0; i < N * N; i++) sum += corner[i / N * RN_BLOCKS_ACROSS + i % N].mean;
     return fmaxf(sum / (N * N), 0) + DARK;
@@ -47,7 +47,7 @@ static float middle_light(const rn_merge_state *m) {
     return stops_between(upper, well_exposed) < stops_between(lower, well_exposed) ? upper : lower;
 }
 
-static int choose(const rn_merge_state *m) {
+static int choose(const rn_merge_state *m, const float *contrasts) {
     const rn_member *members = m->members;
     float values[RN_MAX_FRAMES], shares[RN_MAX_FRAMES], unlike[RN_MAX_FRAMES] = {0};
     for (int cell = 0; cell < SKETCH_CELLS; cell++) {
@@ -67,7 +67,7 @@ static int choose(const rn_merge_state *m) {
     int best = nearest;
     for (int i = 0; i < m->count; i++)
         if (unlike[i] <= most_unlike && rn_one_exposure(members[i].light, members[nearest].light) &&
-            members[i].sharpness > members[best].sharpness)
+            contrasts[i] / members[i].light > contrasts[best] / members[best].light)
             best = i;
     return best;
 }
@@ -80,19 +80,20 @@ rn_status rn_choose_reference(rn_merge_state *m) {
         m->summary.reference = 0;
         return rn_cache_fetch_run(m, 0, 1, &batch);
     }
+    const bool choosing = m->summary.reference == RN_AUTO_REFERENCE;
     RN_TRY(rn_clear(m->context, m->totals, bytes));
     for (int begin = 0; begin < m->count; begin += batch.count) {
         RN_TRY(rn_cache_fetch_run(m, begin, m->count, &batch));
-        RN_TRY(measure_contrast(m, &batch));
+        if (choosing) RN_TRY(measure_contrast(m, &batch));
         RN_TRY(rn_sample_blocks(m, &batch, false));
     }
-    RN_TRY(rn_download(m->context, contrasts, m->totals, bytes));
     RN_TRY(rn_download_blocks(m));
-    for (int i = 0; i < m->count; i++) {
-        rn_member *member = &m->members[i];
-        for (int cell = 0; cell < SKETCH_CELLS; cell++) member->light += sketch(m, i, cell) / SKETCH_CELLS;
-        member->sharpness = contrasts[i] / member->light;
+    for (int i = 0; i < m->count; i++)
+        for (int cell = 0; cell < SKETCH_CELLS; cell++)
+            m->members[i].light += sketch(m, i, cell) / SKETCH_CELLS;
+    if (choosing) {
+        RN_TRY(rn_download(m->context, contrasts, m->totals, bytes));
+        m->summary.reference = choose(m, contrasts);
     }
-    if (m->summary.reference == RN_AUTO_REFERENCE) m->summary.reference = choose(m);
     return rn_cache_fetch(m, &m->summary.reference, 1, &batch);
 }

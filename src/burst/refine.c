@@ -58,12 +58,13 @@ static rn_variance mean_variance(const rn_merge_state *m) {
 }
 
 rn_status rn_refine(rn_merge_state *m) {
+    const rn_variance noise = mean_variance(m);
     rn_batch batch;
     for (int begin = 0; begin < m->count; begin += batch.count) {
         RN_TRY(rn_cache_fetch_run(m, begin, m->count, &batch));
         survey_args args = {.level = m->level[0],
                             .layout = m->flow_layout,
-                            .noise = mean_variance(m),
+                            .noise = noise,
                             .reference = rn_reference_slot(m)->luma[0]};
         for (int i = 0; i < batch.count; i++) {
             if (begin + i == m->summary.reference) continue;

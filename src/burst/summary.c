@@ -35,7 +35,7 @@ static bool hardly_move(const rn_merge_state *m, const rn_motion *motions) {
                     turn = hypotf(hypotf(h[0], h[3]) * x, hypotf(h[1], h[4]) * y);
         if (i != m->summary.reference) distances[count++] = hypotf(shift, turn);
     }
-    if (count) rn_median(distances, count);
+    rn_sort_floats(distances, count);
     return count && distances[count - 1 - count / 8] < STILL;
 }
 

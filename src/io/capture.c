@@ -67,8 +67,8 @@ rn_status rn_capture_render(rn_context *context, const rn_capture *capture, cons
               height = samples(capture->pixels.height, capture->shrink);
     const size_t size = (size_t)3 * (size_t)width * (size_t)height;
     const rn_array means = rn_array_wrap(malloc(size * sizeof(float)), RN_F32, RN_CPU, width, height, 3);
-    *picture = rn_array_wrap(malloc(size), RN_U8, RN_CPU, orientation < 5 ? width : height,
-                             orientation < 5 ? height : width, 3);
+    *picture = rn_array_wrap(malloc(size), RN_U8, RN_CPU, rn_transposes(orientation) ? height : width,
+                             rn_transposes(orientation) ? width : height, 3);
     rn_status status =
         means.data && picture->data ? RN_OK : rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     if (means.data && picture->data) {

@@ -30,4 +30,12 @@ static inline const char *rn_frame_path(const rn_frames *frames, int frame) {
     return frames->paths[frames->path_of[frame]];
 }
 
+/* A path's part in a merge, from those of the different files. */
+static inline rn_frame_summary rn_path_summary(const rn_frames *frames, const rn_merge_summary *summary,
+                                               int path) {
+    const int frame = frames->frame_of[path];
+    return frames->path_of[frame] == path ? summary->frames[frame]
+                                          : (rn_frame_summary){.use = RN_FRAME_REPEATED};
+}
+
 #endif

@@ -13,7 +13,7 @@ enum { LEAST_MARGIN = 64, SIDES_PER_MARGIN = 32 };
 static rn_status place_crop(rn_context *context, const rn_raw_info *info, rn_box *box) {
     const int turn = info->camera.orientation;
     const int stored[] = {info->crop.x1 - info->crop.x0, info->crop.y1 - info->crop.y0};
-    const int width = stored[turn >= 5], height = stored[turn < 5];
+    const int width = stored[rn_transposes(turn)], height = stored[!rn_transposes(turn)];
     if (box->x0 < 0 || box->y0 < 0 || box->x1 <= box->x0 || box->y1 <= box->y0 || box->x1 > width ||
         box->y1 > height)
         return rn_fail(context, RN_ERROR_ARGUMENT,

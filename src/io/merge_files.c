@@ -119,9 +119,7 @@ static void tell(const job *j, rn_merge_summary *summary) {
     summary->width = j->writer.header.width, summary->height = j->writer.header.height;
     summary->frames_read += j->frames.path_count - j->frames.count;
     for (int i = 0; frames && i < j->frames.path_count; i++) {
-        const int frame = j->frames.frame_of[i];
-        frames[i] = j->frames.path_of[frame] == i ? j->summary.frames[frame]
-                                                  : (rn_frame_summary){.use = RN_FRAME_REPEATED};
+        frames[i] = rn_path_summary(&j->frames, &j->summary, i);
         if (frames[i].use != RN_FRAME_USED) continue;
         rn_matrix h = rn_product((rn_matrix){{{1, 0, x}, {0, 1, y}, {0, 0, 1}}},
                                  rn_product(rn_matrix_from(frames[i].homography),

@@ -40,8 +40,8 @@ static void look_up(const rn_array *from, const uint16_t *light, int codes, cons
 }
 
 static void describe(const rn_array *stored, const rn_tags *tags, int turn, float white, rn_raw_info *info) {
-    *info = (rn_raw_info){.width = turn < 5 ? stored->width : stored->height,
-                          .height = turn < 5 ? stored->height : stored->width,
+    *info = (rn_raw_info){.width = rn_transposes(turn) ? stored->height : stored->width,
+                          .height = rn_transposes(turn) ? stored->width : stored->height,
                           .channels = stored->channels,
                           .sensor = rn_sensor_mosaic("mono", 0, white),
                           .is_picture = true};

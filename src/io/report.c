@@ -114,22 +114,20 @@ static void write_frames(const rn_report *report, FILE *page) {
           "class=\"name\">File<th>Share<th>Right<th>Down<th>Roll<th>Stops\n",
           page);
     for (int i = 0; i < frames->path_count; i++) {
-        const int index = frames->frame_of[i];
-        const rn_frame_summary *frame = &report->summary->frames[index];
-        const rn_frame_use use = frames->path_of[index] == i ? frame->use : RN_FRAME_REPEATED;
+        const rn_frame_summary frame = rn_path_summary(frames, report->summary, i);
         fputs("<tr><td class=\"name\">", page);
         rn_html_text(page, frames->paths[i]);
-        if (use != RN_FRAME_USED) {
-            fprintf(page, "<td colspan=\"5\">left out: %s\n", reasons[use]);
+        if (frame.use != RN_FRAME_USED) {
+            fprintf(page, "<td colspan=\"5\">left out: %s\n", reasons[frame.use]);
             continue;
         }
-        const double(*h)[3] = frame->homography, w = h[2][0] * x + h[2][1] * y + h[2][2];
+        const double(*h)[3] = frame.homography, w = h[2][0] * x + h[2][1] * y + h[2][2];
         right[plot.count] = (float)((h[0][0] * x + h[0][1] * y + h[0][2]) / w - x);
         down[plot.count] = (float)((h[1][0] * x + h[1][1] * y + h[1][2]) / w - y);
         fprintf(page, "%s<td>%.0f%%<td>%.2f<td>%.2f<td>%.2f&deg;<td>%+.2f\n",
-                index == report->summary->reference ? " <b>reference</b>" : "", 100 * frame->share,
-                right[plot.count], down[plot.count], atan2(h[1][0] - h[0][1], h[0][0] + h[1][1]) * 180 / M_PI,
-                log2f(frame->brightness));
+                frames->frame_of[i] == report->summary->reference ? " <b>reference</b>" : "",
+                100 * frame.share, right[plot.count], down[plot.count],
+                atan2(h[1][0] - h[0][1], h[0][0] + h[1][1]) * 180 / M_PI, log2f(frame.brightness));
         plot.count++;
     }
     fputs("</table>\n", page);

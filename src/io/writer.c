@@ -119,7 +119,7 @@ static rn_status begin(rn_context *context, rn_writer *writer, const rn_array *b
     const rn_array trial = rn_array_wrap(pixel, RN_U16, RN_CPU, 1, 1, 3);
     RN_TRY(rn_render(context, &trial, &camera->colour, &writer->render, &trial));
     RN_TRY(rn_set_white_balance(context, &writer->render.white_balance, &camera->colour));
-    const bool rendered = writer->encoder->rendered, across = rendered && camera->orientation >= 5;
+    const bool rendered = writer->encoder->rendered, across = rendered && rn_transposes(camera->orientation);
     writer->header = (rn_header){.width = across ? writer->height : writer->width,
                                  .height = across ? writer->width : writer->height,
                                  .channels = band->channels,
