@@ -3,8 +3,9 @@
 #include <fnmatch.h>
 
 #include "core/array.h"
+#include "core/half.h"
 
-enum { MOST_CASES = 256, MOST_BLOCKS = 4096, GUARD = 64, GUARD_BYTE = 0xa5 };
+enum { MOST_CASES = 512, MOST_BLOCKS = 4096, GUARD = 64, GUARD_BYTE = 0xa5 };
 
 typedef struct test_case {
     const char *name;
@@ -112,15 +113,35 @@ static void *element_at(const rn_array *a, int x, int y, int c) {
 
 double get(const rn_array *array, int x, int y, int channel) {
     const void *p = element_at(array, x, y, channel);
-    if (array->type == RN_F32) return *(const float *)p;
-    return array->type == RN_U8 ? *(const uint8_t *)p : *(const uint16_t *)p;
+    switch (array->type) {
+    case RN_U8: return *(const uint8_t *)p;
+    case RN_S8: return *(const int8_t *)p;
+    case RN_U16: return *(const uint16_t *)p;
+    case RN_S16: return *(const int16_t *)p;
+    case RN_S32: return *(const int32_t *)p;
+    case RN_F16: return rn_from_half(*(const uint16_t *)p);
+    case RN_F32: return *(const float *)p;
+    default: return *(const double *)p;
+    }
+}
+
+static uint16_t half_of(double value) {
+    if (isnan(value)) return 0x7e00;
+    return fabs(value) < 65520 ? rn_to_half((float)value) : value < 0 ? 0xfc00 : 0x7c00;
 }
 
 void set(const rn_array *array, int x, int y, int channel, double value) {
     void *p = element_at(array, x, y, channel);
-    if (array->type == RN_U8) *(uint8_t *)p = (uint8_t)lround(value);
-    if (array->type == RN_U16) *(uint16_t *)p = (uint16_t)lround(value);
-    if (array->type == RN_F32) *(float *)p = (float)value;
+    switch (array->type) {
+    case RN_U8:
+    case RN_S8: *(uint8_t *)p = (uint8_t)lround(value); break;
+    case RN_U16:
+    case RN_S16: *(uint16_t *)p = (uint16_t)lround(value); break;
+    case RN_S32: *(int32_t *)p = (int32_t)lround(value); break;
+    case RN_F16: *(uint16_t *)p = half_of(value); break;
+    case RN_F32: *(float *)p = (float)value; break;
+    default: *(double *)p = value; break;
+    }
 }
 
 void fill_randomly(const rn_array *array, double low, double high) {

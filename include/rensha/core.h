@@ -35,7 +35,7 @@ typedef enum rn_device { RN_CPU = 0, RN_CUDA } rn_device;
 /* CPU instruction sets, lowest first. AMX is AVX-512 with bf16 products in the networks. */
 typedef enum rn_isa { RN_ISA_BASELINE = 0, RN_ISA_AVX2, RN_ISA_AVX512, RN_ISA_AMX } rn_isa;
 
-typedef enum rn_type { RN_U8 = 0, RN_U16, RN_F32 } rn_type;
+typedef enum rn_type { RN_U8 = 0, RN_U16, RN_F32, RN_S8, RN_S16, RN_S32, RN_F16, RN_F64 } rn_type;
 
 /* A view of pixels that it does not own. Strides are in bytes and may be negative or unaligned. */
 typedef struct rn_array {
@@ -104,6 +104,12 @@ RN_API rn_array rn_array_wrap(void *data, rn_type type, rn_device device, int wi
 /* A view of a rectangle; one with NULL data, which every call refuses, if it is not inside. */
 RN_API rn_array rn_array_region(const rn_array *array, int x, int y, int width, int height);
 
+/* A view of `count` channels from `first`, likewise. */
+RN_API rn_array rn_array_channels(const rn_array *array, int first, int count);
+
+/* Bytes in one element. */
+RN_API size_t rn_type_size(rn_type type);
+
 /* Allocates packed pixels. `device` is RN_CPU or the context's; a GPU context pins host memory. */
 RN_API rn_status rn_array_create(rn_context *context, rn_type type, rn_device device, int width, int height,
                                  int channels, rn_array *array);
@@ -114,7 +120,7 @@ RN_API void *rn_allocate(size_t bytes);
 /* Frees an array made by rn_array_create with this context, and zeroes it. */
 RN_API void rn_array_destroy(rn_context *context, rn_array *array);
 
-/* Copies between arrays of one shape and type that do not overlap, in any layout, on or across devices.
+/* Copies between arrays of one shape and type, in any layout, on or across devices.
  * A copy to the host is complete on return; other GPU work is queued on the stream. */
 RN_API rn_status rn_copy(rn_context *context, const rn_array *source, const rn_array *destination);
 

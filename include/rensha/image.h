@@ -1,14 +1,18 @@
-/* Image operations. Arrays may be on the host or on the context's device. */
+/* Image operations. docs/images.md has the rules that they share:
+ *
+ * - Arrays have 1 to 4 channels, in any layout, on the host or the context's device. They may overlap.
+ * - "Pixel types" are u8, u16, s16, f16 and f32. "Any type" adds s8, s32 and f64.
+ * - A destination has its source's size, channels and type, unless a call says otherwise.
+ * - Integer results round to nearest, ties to even, and saturate; NaN gives 0. */
 #ifndef RENSHA_IMAGE_H
 #define RENSHA_IMAGE_H
 
-#include "rensha/core.h"
-
-typedef enum rn_morphology_op { RN_ERODE = 0, RN_DILATE, RN_OPEN, RN_CLOSE } rn_morphology_op;
-
-/* Grey-level morphology of a one-channel u8 image with a square of side `size`: 3, 5 or 7. Pixels outside
- * the image take no part. The arrays may overlap. Every device gives the same bytes. */
-RN_API rn_status rn_morphology(rn_context *context, const rn_array *source, const rn_array *destination,
-                               rn_morphology_op op, int size);
+#include "rensha/crop.h"
+#include "rensha/filter.h"
+#include "rensha/fourier.h"
+#include "rensha/gemm.h"
+#include "rensha/pixels.h"
+#include "rensha/reduce.h"
+#include "rensha/warp.h"
 
 #endif

@@ -8,5 +8,6 @@
 #include "rensha/model.h"
 #include "rensha/render.h"
 #include "rensha/simulate.h"
+#include "rensha/stream.h"
 
 #endif

@@ -1,10 +1,11 @@
 #include "core/array.h"
 
 #include "core/context.h"
+#include "core/types.h"
 
 enum { MAX_CHANNELS = 4 };
 
-size_t rn_type_size(rn_type type) { return type == RN_U8 ? 1 : type == RN_U16 ? 2 : 4; }
+size_t rn_type_size(rn_type type) { return (size_t)rn_element_bytes(type); }
 
 size_t rn_array_row_bytes(const rn_array *array) {
     return (size_t)array->width * (size_t)array->channels * rn_type_size(array->type);
@@ -25,8 +26,16 @@ rn_array rn_array_region(const rn_array *array, int x, int y, int width, int hei
     return region;
 }
 
+rn_array rn_array_channels(const rn_array *array, int first, int count) {
+    rn_array view = *array;
+    const bool inside = array->data && first >= 0 && count > 0 && count <= array->channels - first;
+    view.data = inside ? (char *)array->data + first * array->channel_stride : NULL;
+    view.channels = count;
+    return view;
+}
+
 static rn_status check_description(rn_context *context, const rn_array *array, const char *role) {
-    if ((unsigned)array->type > RN_F32)
+    if ((unsigned)array->type > RN_F64)
         return rn_fail(context, RN_ERROR_ARGUMENT, "%s: unknown element type", role);
     if (array->device != RN_CPU && array->device != context->device)
         return rn_fail(context, RN_ERROR_ARGUMENT, "%s: on a device that this context does not use", role);

@@ -4,7 +4,6 @@
 
 #include "rensha/core.h"
 
-size_t rn_type_size(rn_type type);
 size_t rn_array_row_bytes(const rn_array *array);
 
 /* `role` names the array in the message. */

@@ -22,6 +22,7 @@ KERNEL(rearrange, SIDE, SIDE) {
     switch (a->element) {
     case 1: copy_tile(a, tile, 1); break;
     case 2: copy_tile(a, tile, 2); break;
-    default: copy_tile(a, tile, 4); break;
+    case 4: copy_tile(a, tile, 4); break;
+    default: copy_tile(a, tile, 8); break;
     }
 }

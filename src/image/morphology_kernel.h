@@ -2,7 +2,7 @@
 #define RN_IMAGE_MORPHOLOGY_KERNEL_H
 
 #include "core/kernel.h"
-#include "rensha/image.h"
+#include "rensha/filter.h"
 
 enum { RN_MORPHOLOGY_MAX_RADIUS = 3 };
 
