@@ -3,10 +3,15 @@
 set(cpu_targets baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND cpu_targets avx2 avx512)
-  set(flags_avx2 -mavx2 -mfma -mtune=haswell)
-  set(flags_avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mtune=skylake-avx512)
+  set(flags_avx2 -mavx2 -mfma -mf16c -mtune=haswell)
+  set(flags_avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c -mtune=skylake-avx512)
   target_compile_definitions(drivers PRIVATE RN_HAVE_X86)
 endif()
+
+# src/AREA/cuda/*.c are built only with CUDA, and the absent.c among them only without.
+file(GLOB cuda_drivers CONFIGURE_DEPENDS src/*/cuda/*.c)
+file(GLOB stand_ins CONFIGURE_DEPENDS src/*/cuda/absent.c)
+list(REMOVE_ITEM cuda_drivers ${stand_ins})
 
 if(RENSHA_CUDA)
   include(CheckLanguage)
@@ -23,13 +28,13 @@ if(RENSHA_CUDA AND CMAKE_CUDA_COMPILER)
   endif()
   enable_language(CUDA)
   set(with_cuda ON)
-  target_sources(drivers PRIVATE src/core/cuda/backend.c)
+  target_sources(drivers PRIVATE ${cuda_drivers})
   target_compile_definitions(drivers PRIVATE RN_HAVE_CUDA)
   target_include_directories(drivers SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   list(APPEND system_libraries CUDA::cudart_static)
 else()
   message(STATUS "Building without CUDA")
-  target_sources(drivers PRIVATE src/core/cuda/absent.c)
+  target_sources(drivers PRIVATE ${stand_ins})
 endif()
 
 # Compiles the given files once for each target, and sets the variable NAME to the objects.
