@@ -41,8 +41,8 @@ typedef enum rn_depth {
     RN_REPAIRED /* whole, and without defects if it comes demosaiced from LibRaw */
 } rn_depth;
 
-/* An ordinary picture as it is stored. End with rn_picture_destroy, whatever the status. */
-typedef struct rn_picture {
+/* An ordinary picture as it is stored. End with rn_decoding_destroy, whatever the status. */
+typedef struct rn_decoding {
     rn_depth depth;  /* set by the caller */
     rn_array pixels; /* packed, one or three channels of u8 or u16 */
     void *icc;
@@ -50,18 +50,18 @@ typedef struct rn_picture {
     double gamma;    /* that the file states in place of a profile, or 0 */
     int orientation; /* 0 unless the decoder knows it */
     char cause[256]; /* of a failure */
-} rn_picture;
+} rn_decoding;
 
-rn_status rn_decode_picture(FILE *file, rn_picture *picture); /* any of the three, told by its first byte */
-rn_status rn_decode_png(FILE *file, rn_picture *picture);
-rn_status rn_decode_jpeg(FILE *file, rn_picture *picture);
-rn_status rn_decode_tiff(FILE *file, rn_picture *picture);
-void rn_picture_destroy(rn_picture *picture);
+rn_status rn_decode_picture(FILE *file, rn_decoding *picture); /* any of the three, told by its first byte */
+rn_status rn_decode_png(FILE *file, rn_decoding *picture);
+rn_status rn_decode_jpeg(FILE *file, rn_decoding *picture);
+rn_status rn_decode_tiff(FILE *file, rn_decoding *picture);
+void rn_decoding_destroy(rn_decoding *picture);
 
 /* For decoders: describes the pixels and allocates them, unless only the header is wanted; keeps a profile;
  * and notes a failure. */
-rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uint32_t height, int channels);
-void rn_keep_icc(rn_picture *picture, const void *bytes, size_t size);
-rn_status rn_picture_fails(rn_picture *picture, rn_status status, const char *cause);
+rn_status rn_size_picture(rn_decoding *picture, rn_type type, uint32_t width, uint32_t height, int channels);
+void rn_keep_icc(rn_decoding *picture, const void *bytes, size_t size);
+rn_status rn_picture_fails(rn_decoding *picture, rn_status status, const char *cause);
 
 #endif

@@ -39,9 +39,9 @@ static rn_status open_file(rn_input *input, const char *path, FILE *file, const 
     if (memcmp(start, "\x89PNG", 4) != 0 && memcmp(start, "\xff\xd8\xff", 3) != 0 &&
         (!is_plain_tiff(start, tags) || hides_raw_image(path, file, tags, message)))
         return rn_open_raw(input, path, file, tags, depth, message);
-    rn_picture picture = {.depth = depth};
+    rn_decoding picture = {.depth = depth};
     const rn_status status = rn_open_picture(input, file, tags, linear, &picture);
-    rn_picture_destroy(&picture);
+    rn_decoding_destroy(&picture);
     return status == RN_OK ? RN_OK : rn_describe(message, status, path, "%s", picture.cause);
 }
 

@@ -31,6 +31,7 @@ rn_status rn_open_floats(rn_input *input, const char *path, FILE *file, const rn
 rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
                       char *message);
 void rn_close_raw(rn_input *input);
-rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear, rn_picture *picture);
+rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear,
+                          rn_decoding *picture);
 
 #endif

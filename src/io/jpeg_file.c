@@ -104,13 +104,13 @@ bool rn_encode_jpeg(const rn_array *srgb, char **bytes, size_t *size) {
     return fclose(stream) == 0 && written;
 }
 
-static void read_icc(j_decompress_ptr jpeg, rn_picture *picture) {
+static void read_icc(j_decompress_ptr jpeg, rn_decoding *picture) {
     JOCTET *icc;
     unsigned size;
     if (jpeg_read_icc_profile(jpeg, &icc, &size)) picture->icc = icc, picture->icc_bytes = size;
 }
 
-static rn_status decode(j_decompress_ptr jpeg, FILE *file, rn_picture *picture) {
+static rn_status decode(j_decompress_ptr jpeg, FILE *file, rn_decoding *picture) {
     if (setjmp(((guard *)jpeg->err)->escape)) {
         jpeg->err->format_message((j_common_ptr)jpeg, picture->cause);
         return RN_ERROR_INPUT;
@@ -134,7 +134,7 @@ static rn_status decode(j_decompress_ptr jpeg, FILE *file, rn_picture *picture) 
     return RN_OK;
 }
 
-rn_status rn_decode_jpeg(FILE *file, rn_picture *picture) {
+rn_status rn_decode_jpeg(FILE *file, rn_decoding *picture) {
     guard g;
     struct jpeg_decompress_struct jpeg = {.err = start_guard(&g)};
     const rn_status status = decode(&jpeg, file, picture);

@@ -6,12 +6,12 @@
 #include "io/codec.h"
 #include "io/files.h"
 
-rn_status rn_picture_fails(rn_picture *picture, rn_status status, const char *cause) {
+rn_status rn_picture_fails(rn_decoding *picture, rn_status status, const char *cause) {
     snprintf(picture->cause, sizeof picture->cause, "%s", cause);
     return status;
 }
 
-rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uint32_t height, int channels) {
+rn_status rn_size_picture(rn_decoding *picture, rn_type type, uint32_t width, uint32_t height, int channels) {
     if ((uint64_t)width * height > RN_MAX_FRAME_PIXELS || width > RN_MAX_SIDE || height > RN_MAX_SIDE ||
         !width || !height) {
         snprintf(picture->cause, sizeof picture->cause, "%ux%u; %d megapixels is the most", width, height,
@@ -24,18 +24,18 @@ rn_status rn_size_picture(rn_picture *picture, rn_type type, uint32_t width, uin
     return picture->pixels.data ? RN_OK : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
 }
 
-void rn_keep_icc(rn_picture *picture, const void *bytes, size_t size) {
+void rn_keep_icc(rn_decoding *picture, const void *bytes, size_t size) {
     picture->icc = malloc(size + 1);
     if (picture->icc) memcpy(picture->icc, bytes, picture->icc_bytes = size);
 }
 
-void rn_picture_destroy(rn_picture *picture) {
+void rn_decoding_destroy(rn_decoding *picture) {
     free(picture->pixels.data);
     free(picture->icc);
     picture->pixels.data = picture->icc = NULL;
 }
 
-rn_status rn_decode_picture(FILE *file, rn_picture *picture) {
+rn_status rn_decode_picture(FILE *file, rn_decoding *picture) {
     const int first = getc(file);
     rewind(file);
     switch (first) {
@@ -65,11 +65,11 @@ rn_status rn_read_photo(rn_context *context, const char *path, rn_array *pixels)
     *pixels = (rn_array){0};
     rn_status status = rn_open_input(path, &file, message);
     if (status != RN_OK) return rn_fail(context, status, "%s", message);
-    rn_picture picture = {.depth = RN_WHOLE};
+    rn_decoding picture = {.depth = RN_WHOLE};
     status = rn_decode_picture(file, &picture);
     fclose(file);
     status = status == RN_OK ? to_8_bit_colour(context, &picture.pixels, pixels)
                              : rn_fail(context, status, "%s: %s", path, picture.cause);
-    rn_picture_destroy(&picture);
+    rn_decoding_destroy(&picture);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "io/orientation.h"
 
 /* Without a usable profile it is sRGB, or Adobe RGB if a camera says that it is not. */
-static bool read_colour(const rn_picture *picture, const rn_tags *tags, rn_colour_profile *colour, int codes,
+static bool read_colour(const rn_decoding *picture, const rn_tags *tags, rn_colour_profile *colour, int codes,
                         uint16_t *light) {
     if (rn_read_icc(picture->icc, picture->icc_bytes, colour, codes, light)) return true;
     const bool adobe = rn_get_number(tags, RN_EXIF, EXIFTAG_COLORSPACE, 1) == 0xffff &&
@@ -54,7 +54,7 @@ static void describe(const rn_array *stored, const rn_tags *tags, int turn, floa
 }
 
 rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear,
-                          rn_picture *picture) {
+                          rn_decoding *picture) {
     RN_TRY(rn_decode_picture(file, picture));
     const int orientation = rn_read_orientation(tags, picture->orientation), turn = linear ? 1 : orientation;
     const int codes = picture->pixels.type == RN_U8 ? 256 : 65536;

@@ -6,7 +6,7 @@
 #include "io/codec.h"
 
 static void give_up(png_structp png, png_const_charp message) {
-    rn_picture *picture = png_get_error_ptr(png);
+    rn_decoding *picture = png_get_error_ptr(png);
     if (picture) snprintf(picture->cause, sizeof picture->cause, "truncated or damaged (%s)", message);
     png_longjmp(png, 1);
 }
@@ -66,7 +66,7 @@ static bool end(void *state, bool whole) {
 
 const rn_encoder rn_png_encoder = {RN_U16, true, PNG_USER_WIDTH_MAX, INT64_MAX, begin, write_row, end};
 
-static void read_colour(png_structp png, png_infop info, rn_picture *picture) {
+static void read_colour(png_structp png, png_infop info, rn_decoding *picture) {
     png_charp name;
     png_bytep icc;
     png_uint_32 size;
@@ -77,7 +77,7 @@ static void read_colour(png_structp png, png_infop info, rn_picture *picture) {
         picture->gamma = 1 / exponent;
 }
 
-static rn_status decode(png_structp png, png_infop info, FILE *file, rn_picture *picture) {
+static rn_status decode(png_structp png, png_infop info, FILE *file, rn_decoding *picture) {
     if (setjmp(png_jmpbuf(png))) return RN_ERROR_INPUT;
     png_init_io(png, file);
     png_read_info(png, info);
@@ -96,7 +96,7 @@ static rn_status decode(png_structp png, png_infop info, FILE *file, rn_picture 
     return RN_OK;
 }
 
-rn_status rn_decode_png(FILE *file, rn_picture *picture) {
+rn_status rn_decode_png(FILE *file, rn_decoding *picture) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, picture, give_up, ignore);
     png_infop info = png_create_info_struct(png);
     const rn_status status =

@@ -163,13 +163,13 @@ static bool read_thumbnail(rn_input *input) {
     libraw_data_t *data = input->libraw;
     if (libraw_unpack_thumb(data) != 0 || data->thumbnail.tformat != LIBRAW_THUMBNAIL_JPEG) return false;
     FILE *stream = fmemopen(data->thumbnail.thumb, data->thumbnail.tlength, "rb");
-    rn_picture picture = {.depth = RN_GLIMPSE};
+    rn_decoding picture = {.depth = RN_GLIMPSE};
     if (stream && rn_decode_jpeg(stream, &picture) == RN_OK) {
         input->pixels = picture.pixels;
         input->memory = picture.pixels.data, picture.pixels.data = NULL;
     }
     if (stream) fclose(stream);
-    rn_picture_destroy(&picture);
+    rn_decoding_destroy(&picture);
     return input->memory;
 }
 

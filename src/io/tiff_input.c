@@ -9,12 +9,12 @@
 static int __attribute__((format(printf, 4, 0)))
 keep_message(TIFF *tiff, void *user, const char *module, const char *format, va_list arguments) {
     (void)tiff, (void)module;
-    rn_picture *picture = user;
+    rn_decoding *picture = user;
     if (picture) vsnprintf(picture->cause, sizeof picture->cause, format, arguments);
     return 1;
 }
 
-TIFF *rn_open_tiff(FILE *file, rn_picture *picture) {
+TIFF *rn_open_tiff(FILE *file, rn_decoding *picture) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options) return NULL;
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_message, picture);
@@ -105,7 +105,7 @@ static rn_status read_converted(TIFF *tiff, const rn_array *pixels) {
     return read ? RN_OK : RN_ERROR_INPUT;
 }
 
-static rn_status decode(TIFF *tiff, rn_picture *picture) {
+static rn_status decode(TIFF *tiff, rn_decoding *picture) {
     const int bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
               kind = rn_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
     const int channels = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
@@ -129,7 +129,7 @@ static rn_status decode(TIFF *tiff, rn_picture *picture) {
     return status == RN_ERROR_MEMORY ? rn_picture_fails(picture, status, "out of memory") : status;
 }
 
-rn_status rn_decode_tiff(FILE *file, rn_picture *picture) {
+rn_status rn_decode_tiff(FILE *file, rn_decoding *picture) {
     rn_picture_fails(picture, RN_OK, "truncated or damaged");
     TIFF *tiff = rn_open_tiff(file, picture);
     if (!tiff) return RN_ERROR_INPUT;

@@ -7,7 +7,7 @@
 #include "io/codec.h"
 
 /* An error's text goes to `picture`, which may be NULL. The file stays the caller's: end with TIFFCleanup. */
-TIFF *rn_open_tiff(FILE *file, rn_picture *picture);
+TIFF *rn_open_tiff(FILE *file, rn_decoding *picture);
 
 /* 0 if the tag is absent and has no default. */
 uint32_t rn_tiff_long(TIFF *tiff, uint32_t tag);
