@@ -1,0 +1,24 @@
+"""The extension, whose functions take their arguments by position. See extension/binding.h."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+_Array = TypeVar("_Array")
+
+class _Operation(Protocol):
+    def __call__(self, first: _Array, /, *others: object) -> _Array: ...
+
+ELEMENTS: tuple[str, ...]
+VERSION: str
+
+# Most answer with an array of the first argument's kind. These do not.
+crop_resize: Callable[..., Any]
+device_info: Callable[..., Any]
+gradient: Callable[..., Any]
+merge_channels: Callable[..., Any]
+pyramid: Callable[..., Any]
+split_channels: Callable[..., Any]
+to_polar: Callable[..., Any]
+free_scratch: Callable[[], None]
+
+def __getattr__(name: str) -> _Operation: ...
