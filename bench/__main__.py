@@ -5,12 +5,23 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import merge, morphology, net
+from . import crops, image, image_more, merge, net
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
 # An area is a module whose run(setup) yields rows.
-AREAS = {"morphology": morphology.run, "merge": merge.run, "net": net.run}
+AREAS = {
+    "image": image.run,
+    "crops": crops.run,
+    "image-more": image_more.run,
+    "merge": merge.run,
+    "net": net.run,
+}
+
+
+def size(text: str) -> tuple[int, int]:
+    width, height = text.split("x")
+    return int(width), int(height)
 
 
 def main() -> None:
@@ -22,6 +33,8 @@ def main() -> None:
     parser.add_argument(
         "--burst", type=Path, help="a folder of DNG frames; default: 15 simulated ones of 12 MP"
     )
+    parser.add_argument("--rows", default="", metavar="REGEX", help="only the image rows whose names match")
+    parser.add_argument("--size", type=size, action="append", metavar="WxH", help="of the images; repeatable")
     args = parser.parse_args()
     areas = args.areas or list(AREAS)
     if unknown := set(areas) - set(AREAS):
@@ -40,8 +53,15 @@ def main() -> None:
                 print(f"\n{device}: not measured ({error})")
                 continue
             print(f"\n{context.name}, {context.threads} threads")
-            print(f"{'work':<44}{'ours':>9}   {'peer':<48}floor")
-            setup = Setup(args.build, context, sorted(burst.glob("*.dng")), Path(scratch))
+            print(f"{'work':<54}{'ours':>9}   {'peer':<48}floor")
+            setup = Setup(
+                args.build,
+                context,
+                sorted(burst.glob("*.dng")),
+                Path(scratch),
+                args.rows,
+                tuple(args.size or ()),
+            )
             for area in areas:
                 for row in AREAS[area](setup):
                     print(format_row(row), flush=True)

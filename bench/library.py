@@ -10,18 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 HEADERS = Path(__file__).parent.parent / "include" / "rensha"
-TYPES = [np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32)]  # in the order of rn_type
+TYPES = [np.dtype(code) for code in ("u1", "u2", "f4", "i1", "i2", "i4", "f2", "f8")]  # as in rn_type
+
+
+def declarations(name: str, seen: set[str]) -> str:
+    """A header as cffi reads it, after those that it includes."""
+    if name in seen:
+        return ""
+    seen.add(name)
+    text = (HEADERS / name).read_text()
+    included = [declarations(other, seen) for other in re.findall(r'#include "rensha/(.*)"', text)]
+    return "".join(included) + re.sub(r"^#(?!define \w+ \d).*|RN_API|__attribute__.*\)", "", text, flags=re.M)
+
 
 ffi = cffi.FFI()
-for name in ("core", "image", "model", "burst", "render", "simulate", "io"):
-    ffi.cdef(
-        re.sub(
-            r"^#(?!define \w+ \d).*|RN_API|__attribute__.*\)",
-            "",
-            (HEADERS / f"{name}.h").read_text(),
-            flags=re.M,
-        )
-    )
+read: set[str] = set()
+ffi.cdef(declarations("rensha.h", read) + declarations("io.h", read))
 
 
 class RenshaError(RuntimeError):

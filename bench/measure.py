@@ -1,5 +1,6 @@
 """Timing, and the table's rows."""
 
+import re
 import statistics
 import time
 from collections.abc import Callable
@@ -15,6 +16,11 @@ class Setup:
     context: Context
     frames: list[Path]
     scratch: Path
+    rows: str = ""  # a regular expression
+    sizes: tuple[tuple[int, int], ...] = ()  # none: each area's own
+
+    def wants(self, work: str) -> bool:
+        return re.search(self.rows, work) is not None
 
 
 @dataclass(frozen=True)
@@ -58,4 +64,4 @@ def show(seconds: float | None) -> str:
 def format_row(row: Row) -> str:
     peer = f"{row.peer_name} {show(row.peer)}" + (f" ({row.peer / row.ours:.2f}x ours)" if row.peer else "")
     floor = f"{row.floor_name} {show(row.floor)}".strip()
-    return f"{row.work:<44}{show(row.ours):>9}   {peer:<48}{floor:<20}{row.note}".rstrip()
+    return f"{row.work:<54}{show(row.ours):>9}   {peer:<48}{floor:<20}{row.note}".rstrip()
