@@ -71,7 +71,8 @@ rn_status rn_render(rn_context *context, const rn_array *camera_rgb, const rn_co
     const rn_render_options chosen = options ? *options : rn_render_defaults();
     RN_TRY(rn_array_check(context, camera_rgb, "camera RGB"));
     RN_TRY(rn_array_check_size(context, picture, "picture", camera_rgb->width, camera_rgb->height, 3));
-    if (!profile || camera_rgb->channels != 3 || camera_rgb->type == RN_U8 || picture->type == RN_F32)
+    if (!profile || camera_rgb->channels != 3 || (camera_rgb->type != RN_U16 && camera_rgb->type != RN_F32) ||
+        (picture->type != RN_U8 && picture->type != RN_U16))
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "rendering takes a profile and three channels, u16 or f32 to u8 or u16");
     if (!(fabs(chosen.exposure) <= 16) || (unsigned)chosen.curve > RN_CURVE_NONE ||

@@ -16,8 +16,8 @@ rn_status rn_shade(rn_context *context, const rn_shading *shading, const rn_arra
     RN_TRY(rn_array_check(context, camera_rgb, "camera RGB"));
     RN_TRY(rn_array_check(context, shading ? &shading->gains : NULL, "gains"));
     const rn_array *gains = &shading->gains;
-    if (camera_rgb->channels != 3 || camera_rgb->type == RN_U8 || gains->channels != 3 ||
-        gains->type != RN_F32 || gains->width < 2 || gains->height < 2)
+    if (camera_rgb->channels != 3 || (camera_rgb->type != RN_U16 && camera_rgb->type != RN_F32) ||
+        gains->channels != 3 || gains->type != RN_F32 || gains->width < 2 || gains->height < 2)
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "shading takes three channels of u16 or f32, and gains of at least 2x2x3 f32");
     const int mark = rn_scratch_mark(context);

@@ -48,7 +48,7 @@ rn_status rn_context_create(const rn_context_options *options, rn_context **resu
         return rn_fail(context, RN_ERROR_ARGUMENT, "threads is %d; use 0 to %d", chosen.threads,
                        RN_MAX_THREADS);
     RN_TRY(choose_isa(context, chosen.max_isa));
-    context->device = chosen.device;
+    context->device = context->scratch.last_use.device = chosen.device;
     context->threads.count = chosen.threads ? chosen.threads : rn_min(rn_system_cpus(), RN_MAX_THREADS);
     const rn_backend *backend = chosen.device == RN_CUDA ? &rn_cuda_backend : &rn_cpu_backend;
     RN_TRY(backend->start(context, &chosen));
@@ -60,6 +60,9 @@ void rn_context_destroy(rn_context *context) {
     if (!context) return;
     if (context->backend) {
         rn_context_trim(context);
+        for (rn_attachment *a = context->attachments; a < context->attachments + RN_ATTACHMENTS; a++)
+            if (a->state) a->destroy(context, a->state);
+        context->backend->queue->forget(context, &context->scratch.last_use);
         context->backend->stop(context);
     }
     rn_threads_stop(&context->threads);

@@ -4,6 +4,7 @@
 
 #include "core/cpu/threads.h"
 #include "core/kernel.h"
+#include "core/queue.h"
 #include "core/scratch.h"
 #include "core/try.h"
 
@@ -23,10 +24,19 @@ typedef struct rn_backend {
     rn_status (*swap_streams)(rn_context *context, bool wait);
     rn_status (*join)(rn_context *context); /* work from now on follows that on the other stream */
     rn_status (*synchronize)(rn_context *context);
+    const rn_queue *queue;
 } rn_backend;
 
 extern const rn_backend rn_cpu_backend, rn_cuda_backend;
 extern const char *const rn_isa_names[];
+
+/* State that an area makes on first use, and that ends with the context. */
+typedef struct rn_attachment {
+    void *state;
+    void (*destroy)(rn_context *context, void *state);
+} rn_attachment;
+
+enum { RN_ATTACHED_DFT, RN_ATTACHED_CUFFT, RN_ATTACHED_BLAS, RN_ATTACHMENTS };
 
 struct rn_context {
     const rn_backend *backend;
@@ -35,10 +45,10 @@ struct rn_context {
     int target; /* index into RN_KERNELS() */
     int gpu, multiprocessors;
     void *stream;
-    void *other_stream, *handover; /* made when first needed; the second is an event */
-    bool owns_stream;
+    void *own_stream, *other_stream, *handover; /* made when first needed; the last is an event */
     rn_threads threads;
     rn_scratch scratch;
+    rn_attachment attachments[RN_ATTACHMENTS];
     char message[RN_MESSAGE_SIZE];
 };
 
@@ -51,6 +61,9 @@ rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *ar
 rn_status rn_begin_aside(rn_context *context);
 rn_status rn_end_aside(rn_context *context);
 rn_status rn_join(rn_context *context);
+
+/* Whether work is being recorded in a CUDA graph, and not run. */
+bool rn_is_capturing(rn_context *context);
 
 /* The target for work on the host, in any context. AMX has no kernels of its own. */
 static inline int rn_host_target(const rn_context *context) { return rn_min(context->isa, RN_ISA_AVX512); }

@@ -1,11 +1,12 @@
 /* Scratch memory on the context's device, taken and given back like a stack.
  *
  * Blocks are kept for the next call, and all idle ones are dropped when none is large enough, so the pool
- * never holds more than one call has used at once. */
+ * never holds more than one call has used at once. A CUDA graph outlives the call, and so gets blocks of its
+ * own. */
 #ifndef RN_CORE_SCRATCH_H
 #define RN_CORE_SCRATCH_H
 
-#include "rensha/core.h"
+#include "core/queue.h"
 
 enum { RN_SCRATCH_BLOCKS = 16 };
 
@@ -13,11 +14,19 @@ typedef struct rn_scratch {
     struct rn_block {
         void *memory;
         size_t bytes;
-    } blocks[RN_SCRATCH_BLOCKS]; /* those in use first */
+        bool of_graph;
+    } blocks[2 * RN_SCRATCH_BLOCKS]; /* those in use first */
     int used, count;
+    rn_event last_use;
+    bool moved; /* to a stream that has yet to wait for that */
 } rn_scratch;
 
 rn_status rn_scratch_take(rn_context *context, size_t bytes, void **memory);
+
+/* Takes a block, and fills it with a call's settings from the host. Up to 64 KB it never waits, and a graph
+ * keeps the values. */
+rn_status rn_scratch_put(rn_context *context, const void *from, size_t bytes, void **memory);
+
 int rn_scratch_mark(const rn_context *context);
 
 /* Gives back all that was taken since the mark, and passes `status` through. */

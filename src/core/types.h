@@ -31,4 +31,27 @@ RN_INLINE double rn_least(rn_type type) {
     return type == RN_U8 || type == RN_U16 ? 0 : -1 - rn_greatest(type);
 }
 
+/* The pixel types with each count of channels: see KERNEL_BY_SHAPE. */
+enum { RN_SHAPES = 20 };
+#define RN_EACH_COUNT(DO, type, ...) \
+    DO(type, 1, __VA_ARGS__) DO(type, 2, __VA_ARGS__) DO(type, 3, __VA_ARGS__) DO(type, 4, __VA_ARGS__)
+#define RN_EACH_SHAPE(DO, ...)             \
+    RN_EACH_COUNT(DO, RN_U8, __VA_ARGS__)  \
+    RN_EACH_COUNT(DO, RN_U16, __VA_ARGS__) \
+    RN_EACH_COUNT(DO, RN_F32, __VA_ARGS__) \
+    RN_EACH_COUNT(DO, RN_S16, __VA_ARGS__) \
+    RN_EACH_COUNT(DO, RN_F16, __VA_ARGS__)
+
+RN_INLINE int rn_shape_index(rn_type type, int channels) {
+    return (type == RN_S16 ? 3 : type == RN_F16 ? 4 : (int)type) * 4 + channels - 1;
+}
+
+#define RN_DECLARE_BY_SHAPE(name)                                                           \
+    RN_EXTERN const rn_kernel rn_##name##_baseline[RN_SHAPES], rn_##name##_avx2[RN_SHAPES], \
+        rn_##name##_avx512[RN_SHAPES], rn_##name##_cuda[RN_SHAPES]
+
+#define RN_SHAPED_KERNEL(context, name, type, channels)                              \
+    ((const rn_kernel *)(const void *const[]){RN_KERNELS(name)}[(context)->target] + \
+     rn_shape_index(type, channels))
+
 #endif

@@ -91,6 +91,16 @@ static rn_status nothing_to_wait_for(rn_context *context) {
     return RN_OK;
 }
 
-const rn_backend rn_cpu_backend = {
-    start, stop,   name,         free_memory,         allocate,           release, copy_rows,
-    clear, launch, swap_streams, nothing_to_wait_for, nothing_to_wait_for};
+const rn_backend rn_cpu_backend = {start,
+                                   stop,
+                                   name,
+                                   free_memory,
+                                   allocate,
+                                   release,
+                                   copy_rows,
+                                   clear,
+                                   launch,
+                                   swap_streams,
+                                   nothing_to_wait_for,
+                                   nothing_to_wait_for,
+                                   &rn_cpu_queue};

@@ -1,25 +1,8 @@
-#include <cuda_runtime_api.h>
 #include <stdio.h>
 
-#include "core/context.h"
+#include "core/cuda/current.h"
 
 enum { OLDEST_ARCHITECTURE = 75, MAX_GRID_ROWS = 65535 };
-
-/* Makes the context's GPU current, and returns the caller's for leave() to put back. */
-static int enter(const rn_context *context) {
-    int previous = context->gpu;
-    cudaGetDevice(&previous);
-    if (previous != context->gpu) cudaSetDevice(context->gpu);
-    return previous;
-}
-
-static rn_status leave(rn_context *context, int previous, cudaError_t error) {
-    if (previous != context->gpu) cudaSetDevice(previous);
-    if (error == cudaSuccess) return RN_OK;
-    cudaGetLastError();
-    return rn_fail(context, error == cudaErrorMemoryAllocation ? RN_ERROR_MEMORY : RN_ERROR_DEVICE,
-                   "CUDA: %s", cudaGetErrorString(error));
-}
 
 static rn_status check_gpu(rn_context *context, int gpu) {
     int count = 0, driver = 0, major = 0, minor = 0;
@@ -46,21 +29,14 @@ static rn_status start(rn_context *context, const rn_context_options *options) {
     context->target = RN_TARGET_CUDA;
     context->gpu = options->gpu;
     cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, context->gpu);
-    context->stream = options->stream;
-    context->owns_stream = !options->stream;
-    if (!context->owns_stream) return RN_OK;
-    const int previous = enter(context);
-    cudaStream_t stream = NULL;
-    const cudaError_t error = cudaStreamCreate(&stream);
-    context->stream = stream;
-    return leave(context, previous, error);
+    return rn_cuda_queue.set_stream(context, options->stream);
 }
 
 static void stop(rn_context *context) {
     const int previous = enter(context);
     if (context->other_stream) cudaStreamDestroy(context->other_stream);
     if (context->handover) cudaEventDestroy(context->handover);
-    leave(context, previous, context->owns_stream ? cudaStreamDestroy(context->stream) : cudaSuccess);
+    leave(context, previous, context->own_stream ? cudaStreamDestroy(context->own_stream) : cudaSuccess);
 }
 
 static rn_status name(rn_context *context, char *text, size_t size) {
@@ -153,5 +129,6 @@ static rn_status synchronize(rn_context *context) {
     return leave(context, previous, cudaStreamSynchronize(context->stream));
 }
 
-const rn_backend rn_cuda_backend = {start,     stop,  name,   free_memory,  allocate, release,
-                                    copy_rows, clear, launch, swap_streams, join,     synchronize};
+const rn_backend rn_cuda_backend = {start,   stop,        name,          free_memory, allocate,
+                                    release, copy_rows,   clear,         launch,      swap_streams,
+                                    join,    synchronize, &rn_cuda_queue};
