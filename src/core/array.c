@@ -73,7 +73,7 @@ void rn_array_destroy(rn_context *context, rn_array *array) {
     *array = (rn_array){0};
 }
 
-static void extent(const rn_array *array, intptr_t *begin, intptr_t *end) {
+void rn_array_extent(const rn_array *array, intptr_t *begin, intptr_t *end) {
     const int64_t spans[] = {array->row_stride * (array->height - 1),
                              array->pixel_stride * (array->width - 1),
                              array->channel_stride * (array->channels - 1)};
@@ -84,9 +84,22 @@ static void extent(const rn_array *array, intptr_t *begin, intptr_t *end) {
 
 bool rn_array_overlap(const rn_array *a, const rn_array *b) {
     intptr_t a_begin, a_end, b_begin, b_end;
-    extent(a, &a_begin, &a_end);
-    extent(b, &b_begin, &b_end);
+    rn_array_extent(a, &a_begin, &a_end);
+    rn_array_extent(b, &b_begin, &b_end);
     return a->device == b->device && a_begin < b_end && b_begin < a_end;
+}
+
+bool rn_array_same_place(const rn_array *a, const rn_array *b) {
+    return a->data == b->data && a->device == b->device && rn_type_size(a->type) == rn_type_size(b->type) &&
+           a->channels == b->channels && a->row_stride == b->row_stride &&
+           a->pixel_stride == b->pixel_stride && a->channel_stride == b->channel_stride;
+}
+
+rn_array rn_array_transposed(const rn_array *array) {
+    rn_array view = *array;
+    view.width = array->height, view.row_stride = array->pixel_stride;
+    view.height = array->width, view.pixel_stride = array->row_stride;
+    return view;
 }
 
 bool rn_array_is_dense(const rn_array *array) {

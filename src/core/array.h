@@ -11,7 +11,17 @@ rn_status rn_array_check(rn_context *context, const rn_array *array, const char 
 rn_status rn_array_check_size(rn_context *context, const rn_array *array, const char *role, int width,
                               int height, int channels);
 
+/* The addresses from its first byte to after its last. */
+void rn_array_extent(const rn_array *array, intptr_t *begin, intptr_t *end);
 bool rn_array_overlap(const rn_array *a, const rn_array *b);
+
+/* Whether each element of two arrays of one shape has the same bytes. */
+bool rn_array_same_place(const rn_array *a, const rn_array *b);
+
+rn_array rn_array_transposed(const rn_array *array);
+
+/* Copies an image's channels to or from planes that do not overlap it. A split skips those without data. */
+rn_status rn_copy_planes(rn_context *context, const rn_array *image, const rn_array *planes, bool split);
 
 /* Interleaved pixels with no gaps, in aligned rows that run forwards. */
 bool rn_array_is_dense(const rn_array *array);

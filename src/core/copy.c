@@ -11,18 +11,81 @@ static rn_status copy_rows(rn_context *context, const rn_backend *backend, const
                               rn_array_row_bytes(to), (size_t)to->height);
 }
 
+/* Host arrays are copied by the CPU in any context. */
+static rn_status launch_on(rn_context *context, rn_device device, const rn_kernel *const *kernels,
+                           const void *args, int width, int height) {
+    const rn_kernel *kernel = kernels[device == RN_CPU ? rn_host_target(context) : context->target];
+    return (device == RN_CPU ? &rn_cpu_backend : context->backend)
+        ->launch(context, kernel, args, rn_tiles(kernel, width, height, 1));
+}
+
+#define LAUNCH_OVER(context, name, args, array)                                                             \
+    launch_on(context, (array)->device, (const rn_kernel *const[]){RN_KERNELS(name)}, args, (array)->width, \
+              (array)->height)
+
+static bool weaves(const rn_array *image, const rn_array *planes) {
+    bool can = image->channels > 1 && image->type != RN_F64 && rn_array_is_dense(image);
+    for (int c = 0; can && c < image->channels; c++)
+        can = !planes[c].data || (planes[c].device == image->device && rn_array_is_dense(&planes[c]));
+    return can;
+}
+
+static rn_status weave(rn_context *context, const rn_array *image, const rn_array *planes, bool split) {
+    weave_args args = {.image = rn_view_of(image), .split = split};
+    for (int c = 0; c < image->channels; c++) args.planes[c] = rn_view_of(&planes[c]);
+    return LAUNCH_OVER(context, weave, &args, image);
+}
+
+static bool is_aligned(const rn_array *a) {
+    return ((uintptr_t)a->data | (uintptr_t)(a->row_stride | a->pixel_stride | a->channel_stride)) %
+               rn_type_size(a->type) ==
+           0;
+}
+
 static rn_status copy_on_one_device(rn_context *context, const rn_array *from, const rn_array *to) {
-    const bool host = to->device == RN_CPU;
-    const rn_backend *backend = host ? &rn_cpu_backend : context->backend;
-    if (rn_array_is_dense(from) && rn_array_is_dense(to)) return copy_rows(context, backend, from, to);
-    const rn_kernel *const kernels[] = {RN_KERNELS(rearrange)};
-    const rn_kernel *kernel = kernels[host ? rn_host_target(context) : context->target];
-    const rearrange_args args = {*from, *to, (int)rn_type_size(to->type)};
-    return backend->launch(context, kernel, &args, rn_tiles(kernel, to->width, to->height, 1));
+    const bool dense_from = rn_array_is_dense(from), dense_to = rn_array_is_dense(to);
+    if (dense_from && dense_to)
+        return copy_rows(context, to->device == RN_CPU ? &rn_cpu_backend : context->backend, from, to);
+    rn_array planes[2][4];
+    for (int c = 0; c < to->channels; c++)
+        planes[0][c] = rn_array_channels(from, c, 1), planes[1][c] = rn_array_channels(to, c, 1);
+    if (weaves(from, planes[1])) return weave(context, from, planes[1], true);
+    if (weaves(to, planes[0])) return weave(context, to, planes[0], false);
+    if (to->channels > 1 && rn_array_is_dense(planes[1])) {
+        for (int c = 0; c < to->channels; c++)
+            RN_TRY(copy_on_one_device(context, &planes[0][c], &planes[1][c]));
+        return RN_OK;
+    }
+    const rn_array turned = rn_array_transposed(dense_to ? from : to);
+    if ((dense_from || dense_to) && to->type != RN_F64 && rn_array_is_dense(&turned)) {
+        const rn_array *source = dense_to ? &turned : from;
+        const transpose_args args = {rn_view_of(source), rn_view_of(dense_to ? to : &turned)};
+        return LAUNCH_OVER(context, transpose, &args, source);
+    }
+    const rearrange_args args = {*from, *to, is_aligned(from) && is_aligned(to)};
+    return LAUNCH_OVER(context, rearrange, &args, to);
+}
+
+static rn_status take_host_block(rn_context *context, const rn_array *like, void **block, rn_array *packed) {
+    *block = rn_allocate(rn_array_row_bytes(like) * (size_t)like->height);
+    *packed = rn_array_wrap(*block, like->type, RN_CPU, like->width, like->height, like->channels);
+    return *block ? RN_OK : rn_fail(context, RN_ERROR_MEMORY, "out of memory: a packed copy");
+}
+
+static rn_status copy_through_a_buffer(rn_context *context, const rn_array *from, const rn_array *to,
+                                       void **host_block) {
+    rn_array buffer;
+    if (to->device == context->device) {
+        RN_TRY(rn_stage_output(context, to, true, &buffer));
+    } else {
+        RN_TRY(take_host_block(context, to, host_block, &buffer));
+    }
+    RN_TRY(copy_on_one_device(context, from, &buffer));
+    return copy_on_one_device(context, &buffer, to);
 }
 
 /* Only dense rows cross the bus, so another layout passes through a packed copy on its own side. */
-static rn_status copy_across(rn_context *context, const rn_array *from, const rn_array *to,
+static rn_status copy_across(rn_context *context, const rn_array *from, const rn_array *to, bool wait,
                              void **host_block) {
     const rn_array *ends[] = {from, to};
     rn_array dense[2];
@@ -32,27 +95,47 @@ static rn_status copy_across(rn_context *context, const rn_array *from, const rn
         } else if (rn_array_is_dense(ends[i])) {
             dense[i] = *ends[i];
         } else {
-            *host_block = rn_allocate(rn_array_row_bytes(to) * (size_t)to->height);
-            if (!*host_block) return rn_fail(context, RN_ERROR_MEMORY, "out of memory: a packed copy");
-            dense[i] = rn_array_wrap(*host_block, to->type, RN_CPU, to->width, to->height, to->channels);
+            RN_TRY(take_host_block(context, to, host_block, &dense[i]));
         }
     }
     if (dense[0].data != from->data) RN_TRY(copy_on_one_device(context, from, &dense[0]));
     RN_TRY(copy_rows(context, context->backend, &dense[0], &dense[1]));
-    if (to->device == RN_CPU || *host_block) RN_TRY(rn_synchronize(context));
+    if ((wait && to->device == RN_CPU) || *host_block) RN_TRY(rn_synchronize(context));
     return dense[1].data == to->data ? RN_OK : copy_on_one_device(context, &dense[1], to);
 }
 
-rn_status rn_copy(rn_context *context, const rn_array *source, const rn_array *destination) {
+static rn_status copy(rn_context *context, const rn_array *source, const rn_array *destination, bool wait) {
     RN_TRY(rn_array_check(context, source, "source"));
     RN_TRY(rn_array_check_size(context, destination, "destination", source->width, source->height,
                                source->channels));
     if (source->type != destination->type)
         return rn_fail(context, RN_ERROR_ARGUMENT, "source and destination have different element types");
-    if (source->device == destination->device) return copy_on_one_device(context, source, destination);
+    if (rn_array_same_place(source, destination)) return RN_OK;
     const int mark = rn_scratch_mark(context);
     void *host_block = NULL;
-    const rn_status status = copy_across(context, source, destination, &host_block);
+    const rn_status status = source->device != destination->device
+                                 ? copy_across(context, source, destination, wait, &host_block)
+                             : rn_array_overlap(source, destination)
+                                 ? copy_through_a_buffer(context, source, destination, &host_block)
+                                 : copy_on_one_device(context, source, destination);
     free(host_block);
     return rn_scratch_rewind(context, mark, status);
+}
+
+rn_status rn_copy(rn_context *context, const rn_array *source, const rn_array *destination) {
+    return copy(context, source, destination, true);
+}
+
+rn_status rn_copy_async(rn_context *context, const rn_array *source, const rn_array *destination) {
+    return copy(context, source, destination, false);
+}
+
+rn_status rn_copy_planes(rn_context *context, const rn_array *image, const rn_array *planes, bool split) {
+    if (weaves(image, planes)) return weave(context, image, planes, split);
+    for (int c = 0; c < image->channels; c++) {
+        const rn_array channel = rn_array_channels(image, c, 1);
+        if (planes[c].data)
+            RN_TRY(rn_copy(context, split ? &channel : &planes[c], split ? &planes[c] : &channel));
+    }
+    return RN_OK;
 }

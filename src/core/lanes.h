@@ -85,10 +85,11 @@ INLINE vf beyond(between x, between y) {
 }
 
 /* The weight of sample 0 to 3, for a position `t` of the way from sample 1 to sample 2. */
-INLINE vf catmull_rom(vf t, int sample) {
+INLINE vf keys_cubic(vf t, int sample, float a) {
     const vf near = sample < 2 ? t : 1.0f - t, far = 1.0f - near;
-    return sample % 3 ? 1.0f + near * near * (near * 1.5f - 2.5f) : near * far * far * -0.5f;
+    return sample % 3 ? 1.0f + near * near * (near * (a + 2) - (a + 3)) : near * far * far * a;
 }
+INLINE vf catmull_rom(vf t, int sample) { return keys_cubic(t, sample, -0.5f); }
 
 /* The same for the cubic B-spline. */
 INLINE vf b_spline(vf t, int sample) {

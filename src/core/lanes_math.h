@@ -38,6 +38,30 @@ INLINE vf vcos_turns(vf turns) {
     return sum * t;
 }
 
+/* Scaled by a power of two, so that no square overflows or vanishes. */
+INLINE vf vhypot(vf x, vf y) {
+    const vi exponent = iclamp(float_bits(vmax(vabs(x), vabs(y))) & 0x7f800000, 1 << 23, 253 << 23);
+    const vf down = bits_float((254 << 23) - exponent);
+    return vsqrt(square(x * down) + square(y * down)) * bits_float(exponent);
+}
+
+/* Of (x, y), from 0 to under 2 pi. The series of atan serves up to pi / 8, and the rest is folded onto that.
+ */
+INLINE vf vangle(vf x, vf y) {
+    const float pi = 3.14159265f;
+    const vf small = vmin(vabs(x), vabs(y)), large = vmax(vabs(x), vabs(y));
+    const vm folded = small > large * 0.41421356f;
+    const vf t = pick(folded, small - large, small) / vmax(pick(folded, small + large, large), 0x1p-126f);
+    vf sum = splat(1.0f / 13);
+    UNROLL
+    for (int k = 11; k > 0; k -= 2) sum = 1.0f / (float)k - sum * t * t;
+    vf angle = sum * t + pick(folded, pi / 4, 0.0f);
+    angle = pick(vabs(y) > vabs(x), pi / 2 - angle, angle);
+    angle = pick(x < 0.0f, pi - angle, angle);
+    angle = vmin(pick(y < 0.0f, 2 * pi - angle, angle), 6.2831850f);
+    return pick(vabs(x) + vabs(y) >= 0.0f, angle, NAN);
+}
+
 /* Well-mixed bits from a key and one more number. */
 INLINE vi hash(vi key, vi number) {
     vu bits = (vu)key + (vu)number * 0x9e3779b9U;

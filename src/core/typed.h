@@ -28,7 +28,7 @@ enum { RUN = 4, WORD_SLACK = 8 };
 
 #define TIMES(i, n) \
     UNROLL          \
-    for (int i = 0; i < (n); i++)
+    for (int i = 0, i##_end = (n); i < i##_end; i++)
 
 /* Runs a statement with `name` a constant that equals the value. */
 #define AS_CONSTANT(value, name, ...) \
@@ -94,15 +94,7 @@ INLINE double load_one(const void *p, rn_type type) {
 }
 
 INLINE void store_one(void *p, rn_type type, double value) {
-    if (!rn_is_float(type)) {
-        const double least = rn_least(type), greatest = rn_greatest(type), magic = 0x1.8p52;
-        value = ((value > greatest ? greatest
-                  : value >= least ? value
-                  : value < least  ? least
-                                   : 0) +
-                 magic) -
-                magic;
-    }
+    value = rn_saturate(value, type);
     switch (type) {
     case RN_U8:
     case RN_S8: *(uint8_t *)p = (uint8_t)(int)value; break;

@@ -31,6 +31,18 @@ RN_INLINE double rn_least(rn_type type) {
     return type == RN_U8 || type == RN_U16 ? 0 : -1 - rn_greatest(type);
 }
 
+/* The value that an integer type would store; any value of a floating one. */
+RN_INLINE double rn_saturate(double value, rn_type type) {
+    if (rn_is_float(type)) return value;
+    const double least = rn_least(type), greatest = rn_greatest(type), magic = 0x1.8p52;
+    return ((value > greatest ? greatest
+             : value >= least ? value
+             : value < least  ? least
+                              : 0) +
+            magic) -
+           magic;
+}
+
 /* The pixel types with each count of channels: see KERNEL_BY_SHAPE. */
 enum { RN_SHAPES = 20 };
 #define RN_EACH_COUNT(DO, type, ...) \

@@ -1,6 +1,7 @@
 #include "image/call.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static rn_status check_type(rn_context *context, const rn_array *array, const char *role, unsigned types,
                             rn_status failure) {
@@ -32,4 +33,120 @@ rn_status rn_scratch_array(rn_context *context, rn_type type, int width, int hei
                            rn_array *array) {
     *array = rn_array_wrap(NULL, type, context->device, width, height, channels);
     return rn_scratch_take(context, rn_array_row_bytes(array) * (size_t)height, &array->data);
+}
+
+rn_status rn_scratch_view(rn_context *context, const rn_view *like, rn_type type, int width, int height,
+                          rn_view *view) {
+    const int64_t stride = rn_round_up(width * like->channels * rn_element_bytes(type), 16);
+    *view = (rn_view){NULL, stride, stride * height, width, height, like->channels, like->layers, type};
+    return rn_scratch_take(context, (size_t)(view->layer_stride * view->layers) + RN_VIEW_SLACK,
+                           (void **)&view->data);
+}
+
+rn_status rn_check_pair(rn_context *context, const rn_array *source, unsigned types,
+                        const rn_array *destination, unsigned results) {
+    RN_TRY(rn_check_input(context, source, "source", types));
+    return rn_check_shaped(context, destination, "destination", results ? results : RN_ONLY(source->type),
+                           source->width, source->height, source->channels);
+}
+
+rn_status rn_check_resized(rn_context *context, const rn_array *source, unsigned types,
+                           const rn_array *destination) {
+    RN_TRY(rn_check_input(context, source, "source", types));
+    RN_TRY(rn_array_check(context, destination, "destination"));
+    return rn_check_shaped(context, destination, "destination", RN_ONLY(source->type), destination->width,
+                           destination->height, source->channels);
+}
+
+rn_status rn_check_choice(rn_context *context, const char *name, int value, int last) {
+    return value >= 0 && value <= last ? RN_OK
+                                       : rn_fail(context, RN_ERROR_ARGUMENT, "unknown %s: %d", name, value);
+}
+
+rn_status rn_stage_settings(rn_context *context, const rn_array *array, bool always, rn_array *staged) {
+    const size_t row = rn_array_row_bytes(array), bytes = row * (size_t)array->height;
+    if (array->device == context->device)
+        return rn_stage_input(context, array,
+                              always || (array->height > 1 && array->row_stride != (int64_t)row), staged);
+    const rn_array packed =
+        rn_array_wrap(malloc(bytes), array->type, RN_CPU, array->width, array->height, array->channels);
+    if (!packed.data) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    *staged = packed, staged->device = context->device;
+    rn_status status = rn_copy(context, array, &packed);
+    if (status == RN_OK) status = rn_scratch_put(context, packed.data, bytes, &staged->data);
+    free(packed.data);
+    return status;
+}
+
+rn_array rn_array_of(const rn_context *context, const rn_view *view) {
+    rn_array array =
+        rn_array_wrap(view->data, view->type, context->device, view->width, view->height, view->channels);
+    array.row_stride = view->stride;
+    if (view->layers > 1) array.channels = view->layers, array.channel_stride = view->layer_stride;
+    return array;
+}
+
+bool rn_try_view(const rn_context *context, const rn_array *array, rn_view *view) {
+    rn_array plain = *array;
+    const int element = rn_element_bytes(array->type);
+    /* A stride along a side of 1 means nothing. */
+    if (plain.width == 1)
+        plain.pixel_stride = plain.channel_stride == element ? element * plain.channels : element;
+    if (plain.height == 1) plain.row_stride = (int64_t)rn_array_row_bytes(array);
+    const bool interleaved = rn_array_is_dense(&plain);
+    if (!interleaved) plain.channels = 1;
+    *view = rn_view_of(&plain);
+    if (!interleaved) view->layers = array->channels, view->layer_stride = array->channel_stride;
+    return array->device == context->device &&
+           (interleaved || (rn_array_is_dense(&plain) && array->channel_stride % element == 0));
+}
+
+void rn_join_rows(rn_view *views, int count) {
+    for (const rn_view *v = views; v < views + count; v++)
+        if (v->data &&
+            (v->stride != (int64_t)v->width * rn_pixel_bytes(v) || v->stride * v->height > 1 << 30))
+            return;
+    for (rn_view *v = views; v < views + count; v++) v->width *= v->height, v->height = 1, v->stride = 0;
+}
+
+static bool is_spoiled(const rn_operands *operands, const rn_array *input) {
+    for (int i = 0; i < 2; i++) {
+        const rn_array *output = operands->out[i];
+        if (output && rn_array_overlap(input, output) &&
+            !(operands->traits & RN_POINTWISE && rn_array_same_place(input, output)))
+            return true;
+    }
+    return false;
+}
+
+static rn_status run(rn_context *context, const rn_operands *operands, rn_body *body, const void *settings) {
+    enum { INPUTS = 2, ALL = 4 };
+    const rn_array *const arrays[] = {operands->in[0], operands->in[1], operands->out[0], operands->out[1]};
+    rn_view views[ALL] = {0};
+    rn_array staged[ALL];
+    bool direct[ALL] = {0}, layered = operands->traits & RN_LAYERED;
+    for (int i = 0; i < ALL; i++) {
+        if (!arrays[i]) continue;
+        direct[i] =
+            rn_try_view(context, arrays[i], &views[i]) && !(i < INPUTS && is_spoiled(operands, arrays[i]));
+        layered &= arrays[i]->channels == 1 || (direct[i] && views[i].layers > 1);
+    }
+    for (int i = 0; i < ALL; i++) {
+        if (!arrays[i]) continue;
+        direct[i] &= views[i].layers == 1 || layered || operands->traits & RN_ANY_LAYOUT;
+        if (direct[i]) continue;
+        RN_TRY((i < INPUTS ? rn_stage_input : rn_stage_output)(context, arrays[i], true, &staged[i]));
+        views[i] = rn_view_of(&staged[i]);
+    }
+    if (operands->traits & RN_POINTWISE) rn_join_rows(views, ALL);
+    RN_TRY(body(context, views, views + INPUTS, settings));
+    for (int i = INPUTS; i < ALL; i++)
+        if (arrays[i] && !direct[i]) RN_TRY(rn_unstage_output(context, &staged[i], arrays[i]));
+    return RN_OK;
+}
+
+rn_status rn_run(rn_context *context, const rn_operands *operands, rn_body *body, const void *settings) {
+    if (operands->out[0] && operands->out[1] && rn_array_same_place(operands->out[0], operands->out[1]))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "one array is given for two results");
+    return RN_WITH_SCRATCH(context, run(context, operands, body, settings));
 }

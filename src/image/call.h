@@ -4,7 +4,7 @@
 
 #include "core/array.h"
 #include "core/context.h"
-#include "core/types.h"
+#include "core/view.h"
 
 /* Sets of element types. */
 #define RN_ONLY(type) (1U << (type))
@@ -18,6 +18,53 @@ rn_status rn_check_input(rn_context *context, const rn_array *array, const char 
 /* The same for one whose shape follows from another's; a wrong type or shape is RN_ERROR_ARGUMENT. */
 rn_status rn_check_shaped(rn_context *context, const rn_array *array, const char *role, unsigned types,
                           int width, int height, int channels);
+
+/* A source of one of the types, and a destination of its size and channels: of its type if `results` is 0. */
+rn_status rn_check_pair(rn_context *context, const rn_array *source, unsigned types,
+                        const rn_array *destination, unsigned results);
+
+/* The same for a destination of any size. */
+rn_status rn_check_resized(rn_context *context, const rn_array *source, unsigned types,
+                           const rn_array *destination);
+
+/* `name` is the enumeration's, and `last` its last value. */
+rn_status rn_check_choice(rn_context *context, const char *name, int value, int last);
+
+/* What an operation's kernels can do. */
+enum {
+    RN_LAYERED = 1,    /* take planar arrays if all are, a layer a channel */
+    RN_ANY_LAYOUT = 2, /* take each array planar or interleaved */
+    RN_POINTWISE = 4   /* work in place, and on the rows of packed arrays as one */
+};
+
+typedef struct rn_operands {
+    const rn_array *in[2], *out[2]; /* NULL if absent */
+    int traits;
+} rn_operands;
+
+typedef rn_status rn_body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings);
+
+/* Runs the body on checked arrays, or on stand-ins for those that its kernels cannot take as they are. */
+rn_status rn_run(rn_context *context, const rn_operands *operands, rn_body *body, const void *settings);
+
+/* rn_stage_input for a table or list, which comes out packed. One on the host is read before this returns,
+ * even in a CUDA graph. */
+rn_status rn_stage_settings(rn_context *context, const rn_array *array, bool always, rn_array *staged);
+
+/* A dense array for a view of one layer; a planar one otherwise. */
+rn_array rn_array_of(const rn_context *context, const rn_view *view);
+
+/* The array as a view, if kernels can take it as it is. */
+bool rn_try_view(const rn_context *context, const rn_array *array, rn_view *view);
+
+/* If all the views' rows follow each other without a gap, each becomes one row, so that no row's end costs a
+ * partial vector. */
+void rn_join_rows(rn_view *views, int count);
+
+/* A view in scratch, with the channels and layers of another, and bytes after it that may be read. */
+enum { RN_VIEW_SLACK = 256 };
+rn_status rn_scratch_view(rn_context *context, const rn_view *like, rn_type type, int width, int height,
+                          rn_view *view);
 
 /* Evaluates `call`, and gives back the scratch that it took. */
 #define RN_WITH_SCRATCH(context, call)              \

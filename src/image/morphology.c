@@ -1,28 +1,151 @@
-#include "core/array.h"
-#include "core/context.h"
+/* Small squares of u8 have a kernel of their own. Any other element is a list of offsets into a padded copy,
+ * and a rectangle is two lines, each built from shorter ones. */
+#include "image/call.h"
+#include "image/extreme_kernel.h"
+#include "image/filter.h"
 #include "image/morphology_kernel.h"
+#include "image/pad_kernel.h"
 
-static rn_status run(rn_context *context, const rn_array *source, const rn_array *destination,
-                     rn_morphology_op op, int radius) {
-    rn_array in, out;
-    RN_TRY(rn_stage_input(context, source, rn_array_overlap(source, destination), &in));
-    RN_TRY(rn_stage_output(context, destination, false, &out));
-    const morphology_args args = {in.data,  out.data,  in.row_stride, out.row_stride,
-                                  in.width, in.height, radius,        op};
-    RN_TRY(RN_LAUNCH(context, morphology, &args, in.width, in.height, 1));
-    return rn_unstage_output(context, &out, destination);
+enum { SHORT_LINE = 16, GROWTH = 8 };
+
+typedef struct job {
+    rn_morphology_op op;
+    int width, height;
+    const rn_array *element; /* NULL if it is a whole rectangle */
+    const rn_border *border;
+} job;
+
+static bool holds(const rn_array *element, int x, int y) {
+    return ((const uint8_t *)element->data)[y * element->row_stride + x * element->pixel_stride];
+}
+
+static rn_status launch(rn_context *context, const extreme_args *args) {
+    const rn_view *to = &args->to;
+    const rn_kernel *kernel = to->type == RN_U8      ? RN_KERNEL_FOR(context, extreme_bytes)
+                              : rn_is_wide(to->type) ? RN_KERNEL_FOR(context, extreme_wide)
+                                                     : RN_KERNEL_FOR(context, extreme);
+    return rn_launch(context, kernel, args, rn_row_elements(to), to->height, to->layers);
+}
+
+/* Each pixel of `to` gets the extreme of the `length` pixels of `from` that start at its place. Those are
+ * `reach` long already. */
+static rn_status join(rn_context *context, const rn_view *from, const rn_view *to, int reach, int length,
+                      bool down, bool greatest) {
+    extreme_args args = {*from, *to, greatest, false, rn_ceil_div(length, reach), {0}};
+    for (int i = 0; i < args.count; i++)
+        args.offsets[i] = rn_min(i * reach, length - reach) * (down ? from->stride : rn_pixel_bytes(from));
+    return launch(context, &args);
+}
+
+/* `buffers` are two of the padded size, and the first holds the image. */
+static rn_status apply_rectangle(rn_context *context, rn_view *buffers, const rn_view *to, const job *j,
+                                 bool greatest) {
+    rn_view from = buffers[0];
+    for (int down = 0, turn = 1; down < 2; down++) {
+        const int length = down ? j->height : j->width;
+        for (int reach = 1, next; reach < length; reach = next, turn ^= 1) {
+            next = length <= reach * SHORT_LINE ? length : reach * GROWTH;
+            rn_view result = buffers[turn];
+            result.width = from.width - (down ? 0 : next - reach),
+            result.height = from.height - (down ? next - reach : 0);
+            if (result.width == to->width && result.height == to->height)
+                return join(context, &from, to, reach, next, down, greatest);
+            RN_TRY(join(context, &from, &result, reach, next, down, greatest));
+            from = result;
+        }
+    }
+    return join(context, &from, to, 1, 1, false, greatest);
+}
+
+static rn_status apply_element(rn_context *context, const rn_view *padded, const rn_view *to, const job *j,
+                               bool greatest, bool mirrored) {
+    extreme_args args = {.from = *padded, .to = *to, .greatest = greatest};
+    for (int y = 0; y < j->height; y++) {
+        for (int x = 0; x < j->width; x++) {
+            if (!holds(j->element, mirrored ? j->width - 1 - x : x, mirrored ? j->height - 1 - y : y))
+                continue;
+            if (args.count == RN_EXTREME_PLACES) {
+                RN_TRY(launch(context, &args));
+                args.count = 0, args.continues = true;
+            }
+            args.offsets[args.count++] = y * padded->stride + (int64_t)x * rn_pixel_bytes(padded);
+        }
+    }
+    return launch(context, &args);
+}
+
+static rn_status step(rn_context *context, const rn_view *from, const rn_view *to, rn_view *buffers,
+                      const job *j, bool greatest, bool mirrored) {
+    const double loser = greatest ? -INFINITY : INFINITY;
+    const rn_border neutral = {RN_BORDER_CONSTANT, {loser, loser, loser, loser}};
+    pad_args pad = {.from = *from,
+                    .to = buffers[0],
+                    .left = (j->width - mirrored) / 2,
+                    .top = (j->height - mirrored) / 2};
+    RN_TRY(
+        rn_make_edge(context, j->border ? j->border : &neutral, RN_BORDER_CONSTANT, from->type, &pad.edge));
+    RN_TRY(rn_launch_pad(context, &pad));
+    return j->element ? apply_element(context, buffers, to, j, greatest, mirrored)
+                      : apply_rectangle(context, buffers, to, j, greatest);
+}
+
+static bool is_small_square(const job *j, const rn_view *image) {
+    return image->type == RN_U8 && image->channels == 1 && !j->element &&
+           (!j->border || j->border->mode == RN_BORDER_REPLICATE) && j->width == j->height && j->width % 2 &&
+           j->width > 1 && j->width / 2 <= RN_MORPHOLOGY_MAX_RADIUS;
+}
+
+static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
+    const job *j = settings;
+    if (is_small_square(j, in)) {
+        for (int layer = 0; layer < in->layers; layer++) {
+            const morphology_args args = {rn_view_row(in, 0, layer),
+                                          rn_view_row(out, 0, layer),
+                                          in->stride,
+                                          out->stride,
+                                          in->width,
+                                          in->height,
+                                          j->width / 2,
+                                          j->op};
+            RN_TRY(RN_LAUNCH(context, morphology, &args, in->width, in->height, 1));
+        }
+        return RN_OK;
+    }
+    rn_view buffers[2];
+    for (int i = 0; i < (j->element ? 1 : 2); i++)
+        RN_TRY(rn_scratch_view(context, in, in->type, in->width + j->width - 1, in->height + j->height - 1,
+                               &buffers[i]));
+    const bool greatest = j->op == RN_DILATE || j->op == RN_CLOSE;
+    RN_TRY(step(context, in, out, buffers, j, greatest, false));
+    return j->op >= RN_OPEN ? step(context, out, out, buffers, j, !greatest, true) : RN_OK;
+}
+
+static rn_status run(rn_context *context, const rn_array *source, const rn_array *destination, const job *j) {
+    RN_TRY(rn_check_pair(context, source, RN_PIXEL_TYPES | RN_ONLY(RN_S32), destination, 0));
+    RN_TRY(rn_check_choice(context, "morphology operation", (int)j->op, RN_CLOSE));
+    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, body, j);
 }
 
 rn_status rn_morphology(rn_context *context, const rn_array *source, const rn_array *destination,
                         rn_morphology_op op, int size) {
-    RN_TRY(rn_array_check(context, source, "source"));
-    RN_TRY(rn_array_check_size(context, destination, "destination", source->width, source->height,
-                               source->channels));
-    if (source->type != RN_U8 || destination->type != RN_U8 || source->channels != 1)
-        return rn_fail(context, RN_ERROR_UNSUPPORTED, "morphology takes one channel of u8");
-    if ((unsigned)op > RN_CLOSE) return rn_fail(context, RN_ERROR_ARGUMENT, "unknown morphology operation");
-    if (size < 3 || size % 2 == 0 || size / 2 > RN_MORPHOLOGY_MAX_RADIUS)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "size is %d; use 3, 5 or 7", size);
-    const int mark = rn_scratch_mark(context);
-    return rn_scratch_rewind(context, mark, run(context, source, destination, op, size / 2));
+    RN_TRY(rn_check_side(context, "size", size, true));
+    return run(context, source, destination, &(job){op, size, size, NULL, NULL});
+}
+
+rn_status rn_morphology_with(rn_context *context, const rn_array *source, const rn_array *destination,
+                             rn_morphology_op op, const rn_array *element, const rn_border *border) {
+    RN_TRY(rn_array_check(context, element, "element"));
+    RN_TRY(rn_check_shaped(context, element, "element", RN_ONLY(RN_U8), element->width, element->height, 1));
+    RN_TRY(rn_check_side(context, "the longer side of the element", rn_max(element->width, element->height),
+                         false));
+    if (element->device != RN_CPU) return rn_fail(context, RN_ERROR_ARGUMENT, "element: must be on the host");
+    if (destination && rn_array_overlap(element, destination))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "element: overlaps the destination");
+    int count = 0;
+    for (int y = 0; y < element->height; y++)
+        for (int x = 0; x < element->width; x++) count += holds(element, x, y);
+    if (!count) return rn_fail(context, RN_ERROR_ARGUMENT, "element: all its pixels are 0");
+    return run(context, source, destination,
+               &(job){op, element->width, element->height,
+                      count < element->width * element->height ? element : NULL, border});
 }

@@ -17,6 +17,16 @@
 #define UNZIP(a, b, n) __builtin_shufflevector(a, b, EVERY_4(n, 2))
 #endif
 
+/* The sums of adjacent lanes of a, then of b. */
+INLINE vf add_neighbours(vf a, vf b) {
+#if LANES == 8
+    return (vf)_mm256_permute4x64_pd((__m256d)(_mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xdd)),
+                                     0xd8);
+#else
+    return UNZIP(a, b, 0) + UNZIP(a, b, 1);
+#endif
+}
+
 /* Lane i of one[turn of i]. The compiler folds the masks. */
 INLINE vf blend_three(const vf *one, vi turn) {
     return pick_lanes(turn == 0, one[0], pick_lanes(turn == 1, one[1], one[2]));

@@ -8,6 +8,10 @@
 enum { SPREAD = LANES };
 
 #define LANE(v, i) (v)[i]
+#define EACH_LANE_IN_TURN(i) \
+    KEEP_LOOP                \
+    for (int i = 0; i < LANES; i++)
+#define SYNC_ROW() ((void)0)
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 #define UNROLL_ON_GPU
 #define KEEP_LOOP _Pragma("GCC unroll 1")
@@ -32,13 +36,27 @@ INLINE void prefetch(const void *p, ptrdiff_t ahead) {
 
 INLINE vf divide(vf a, vf b) { return a / b; }
 
-/* For |a| < 2^22. */
 INLINE vi round_to_int(vf a) {
 #ifdef X86
     return (vi)X86(cvtps_epi32)(a);
 #else
-    return to_int((a + 12582912.0f) - 12582912.0f);
+    return to_int(pick_lanes(vabs(a) < 0x1p22f, (a + 12582912.0f) - 12582912.0f, a));
 #endif
+}
+
+/* Rounds down and gives the rest. From 2^22 on, and for NaN, the result is only at least that large in size.
+ */
+INLINE vi split_whole(vf a, vf *fraction) {
+#if LANES == 16
+    const vf whole = _mm512_floor_ps(a);
+#elif LANES == 8
+    const vf whole = _mm256_floor_ps(a);
+#else
+    const vf near = to_float(to_int(max_lanes(min_lanes(a, splat(0x1p30f)), splat(-0x1p30f))));
+    const vf whole = near + to_float(near > a);
+#endif
+    *fraction = a - whole;
+    return round_to_int(whole);
 }
 
 /* For lanes from 0 to 65535. */

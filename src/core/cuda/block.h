@@ -26,6 +26,8 @@ INLINE void unpack_halves(unsigned pair, float *two) {
 
 INLINE void store_zipped(float *p, vf even, vf odd) { *(float2 *)p = {even, odd}; }
 
+INLINE void transpose_lanes(vf *) {}
+
 INLINE void load_block(const stored *p, vf v[RN_BLOCK]) {
     UNROLL
     for (int i = 0; i < 2; i++, v += 8) {

@@ -64,6 +64,42 @@ INLINE vb min_bytes(vb a, vb b) {
     return a;
 }
 
+#define BY_WORDS(result)                                \
+    const uint4 a4 = pack_bytes(a), b4 = pack_bytes(b); \
+    return unpack_bytes({result(x), result(y), result(z), result(w)})
+
+INLINE vb add_bytes(vb a, vb b) {
+#define SUM(part) __vaddus4(a4.part, b4.part)
+    BY_WORDS(SUM);
+#undef SUM
+}
+
+INLINE vb subtract_bytes(vb a, vb b) {
+#define DIFFERENCE(part) __vsubus4(a4.part, b4.part)
+    BY_WORDS(DIFFERENCE);
+#undef DIFFERENCE
+}
+
+INLINE vb pick_bytes(vb a, vb b, vb yes, vb no) {
+    const uint4 yes4 = pack_bytes(yes), no4 = pack_bytes(no);
+#define PICKED(part) (no4.part ^ ((yes4.part ^ no4.part) & __vcmpgtu4(a4.part, b4.part)))
+    BY_WORDS(PICKED);
+#undef PICKED
+}
+
+INLINE uint8_t byte_table_entry(const uint8_t *table, int i) { return table[i]; }
+
+/* `a` comes straight from a load, so its odd words are whole. */
+INLINE vb look_up_bytes(const uint8_t *ready, vb a) {
+    EACH_WORD(i) {
+        const unsigned word = a.odd[i];
+        const unsigned low = __byte_perm(ready[word & 255], ready[__byte_perm(word, 0, 0x4441)], 0x40);
+        const unsigned high = __byte_perm(ready[__byte_perm(word, 0, 0x4442)], ready[word >> 24], 0x40);
+        a.odd[i] = __byte_perm(low, high, 0x5410), a.even[i] = a.odd[i] << 8;
+    }
+    return a;
+}
+
 INLINE bool bytes_are_plain(const uint8_t *image, int64_t stride, int x, int width) {
     return x >= 0 && x + BYTE_LANES <= width && ((uintptr_t)(image + x) | stride) % BYTE_LANES == 0;
 }
@@ -76,19 +112,26 @@ static __device__ __noinline__ uint4 load_edge_words(const uint8_t *row, int x, 
     return {word[0], word[1], word[2], word[3]};
 }
 
-INLINE vb load_row_bytes(const uint8_t *row, int x, int width, uint8_t fill) {
-    if (x + BYTE_LANES <= 0 || x >= width) return splat_bytes(fill);
-    if (x < 4 || x + BYTE_LANES + 4 > width) return unpack_bytes(load_edge_words(row, x, width, fill));
-    const unsigned skip = (uintptr_t)(row + x) % 4, *aligned = (const unsigned *)(row + x - skip);
+INLINE vb load_any_bytes(const uint8_t *p) {
+    const unsigned skip = (uintptr_t)p % 4, *aligned = (const unsigned *)(p - skip);
     unsigned word[BYTE_WORDS];
     EACH_WORD(i) word[i] = __funnelshift_r(aligned[i], aligned[i + 1], 8 * skip);
     return unpack_bytes({word[0], word[1], word[2], word[3]});
+}
+
+INLINE vb load_row_bytes(const uint8_t *row, int x, int width, uint8_t fill) {
+    if (x + BYTE_LANES <= 0 || x >= width) return splat_bytes(fill);
+    if (x < 4 || x + BYTE_LANES + 4 > width) return unpack_bytes(load_edge_words(row, x, width, fill));
+    return load_any_bytes(row + x);
 }
 
 INLINE void store_row_bytes(uint8_t *row, int x, int width, vb a) {
     const uint4 words = pack_bytes(a);
     if (bytes_are_plain(row, 0, x, width)) {
         *(uint4 *)(row + x) = words;
+    } else if (x + BYTE_LANES <= width && (uintptr_t)(row + x) % 4 == 0) {
+        unsigned *to = (unsigned *)(row + x);
+        to[0] = words.x, to[1] = words.y, to[2] = words.z, to[3] = words.w;
     } else if (x < width) {
         const unsigned word[] = {words.x, words.y, words.z, words.w};
         UNROLL

@@ -9,6 +9,8 @@ enum { SPREAD = 32 };
 
 #define LANE(v, i) (v)
 #define EACH_LANE(i) for (int i = 0; i < 1; i++)
+#define EACH_LANE_IN_TURN EACH_LANE
+#define SYNC_ROW() __syncwarp()
 #define OUT_OF_LINE static __device__ __noinline__
 #define UNROLL_ON_GPU UNROLL
 #define KEEP_LOOP _Pragma("unroll 1")
@@ -32,6 +34,12 @@ enum { SPREAD = 32 };
 INLINE void prefetch(const void *, ptrdiff_t) {}
 INLINE vf divide(vf a, vf b) { return __fdiv_rn(a, b); }
 INLINE vi round_to_int(vf a) { return __float2int_rn(a); }
+
+INLINE vi split_whole(vf a, vf *fraction) {
+    const float magic = 12582912.0f, whole = __fadd_rd(a, magic);
+    *fraction = a - (whole - magic);
+    return (int)(__float_as_uint(whole) - __float_as_uint(magic));
+}
 
 INLINE vf from_half(vi half) {
     float two[2];

@@ -1,0 +1,1 @@
+#include "image/arithmetic_lanes.h"

@@ -1,0 +1,2 @@
+#define WIDE_NUMBERS
+#include "image/arithmetic_lanes.h"

@@ -1,0 +1,82 @@
+/* The filter is applied a block of taps at a time, each to the part of the image that it reaches. */
+#include "image/filter_lanes.h"
+
+enum {
+    SPAN = PER_DEVICE(512, 256),
+    PITCH = SPAN + PER_DEVICE(16, 0),
+    ROWS = 16,
+    BLOCK = RN_TAP_BLOCK,
+    TAP_PITCH = BLOCK + 8
+};
+
+/* `count` elements from `left` of `rows` rows from `top`. */
+INLINE void stage(const filter_2d_args *a, int layer, int left, int top, int count, int rows, rn_type type,
+                  float *scratch) {
+    const rn_view from = a->from;
+    const int length = rn_row_elements(&from), bytes = rn_element_bytes(type),
+              runs = rn_ceil_div(count, WIDE);
+    const rn_border_mode mode = a->edge.mode;
+    const bool plain = runs_are_plain(rn_view_row(&from, 0, layer), from.stride, type);
+    FOR_TILE(run, y, PER_DEVICE(runs, SPAN / WIDE), rows) {
+        if (run >= runs) continue;
+        const int x = left + run * WIDE, row = rn_edge_index(top + y, from.height, mode);
+        const uint8_t *p = rn_view_row(&from, rn_max(row, 0), layer);
+        float *to = scratch + y * PITCH + run * WIDE;
+        if (row >= 0 && x >= 0 && x + WIDE * LANES <= length) {
+            vf v[WIDE];
+            if (plain)
+                load_run(p + x * bytes, type, WIDE, v);
+            else
+                load_some_run(p + x * bytes, type, WIDE, WIDE * LANES, v);
+            store_run(to, RN_F32, WIDE, v);
+            continue;
+        }
+        KEEP_LOOP
+        for (int i = 0, channel; i < WIDE * LANES; i++) {
+            const int source = element_index(x + i, from.width, from.channels, mode, &channel);
+            to[i] =
+                row < 0 || source < 0 ? a->edge.value[channel + layer] : load_float(p + source * bytes, type);
+        }
+    }
+}
+
+KERNEL(filter_2d, SPAN, ROWS) {
+    SCRATCH float scratch[(ROWS + BLOCK) * PITCH + SPARE], taps[BLOCK][TAP_PITCH];
+    /* A GPU thread keeps its own sums from block to block. */
+    vf own[PER_DEVICE(ROWS / 2 * SPAN / RUN / LANES, ROWS / 2 * SPAN / RUN / THREADS)][2][RUN];
+    const int channels = a->from.channels, first = tile.x / SPAN * a->run;
+    const int count = rn_min(a->run, rn_row_elements(&a->to) - first),
+              rows = rn_min(ROWS, a->to.height - tile.y);
+    for (int top = 0; top < a->down.count; top += BLOCK) {
+        for (int left = 0; left < a->across.count; left += BLOCK) {
+            const int high = rn_min(BLOCK, a->down.count - top), wide = rn_min(BLOCK, a->across.count - left);
+            const int skip = (left - a->across.anchor) & 3, reach = (skip + wide - 1) * channels;
+            const bool last = top + high == a->down.count && left + wide == a->across.count;
+            SYNC();
+            FOR_EACH(i, high * wide)
+                taps[i / wide][skip + i % wide] =
+                    tap_at(&a->taps, (top + i / wide) * a->across.count + left + i % wide);
+            BY_PIXEL_TYPE(a->from.type, type,
+                          stage(a, tile.z, first + (left - a->across.anchor - skip) * channels,
+                                tile.y + top - a->down.anchor, count + reach, rows + high - 1, type, scratch))
+            SYNC();
+            UNROLL_ON_GPU
+            FOR_TILE(run, pair, SPAN / RUN, ROWS / 2) {
+                const int x = run * RUN, y = 2 * pair;
+                if (x >= count || y >= rows) continue;
+                vf(*kept)[RUN] = own[PER_DEVICE((pair * SPAN / RUN + run) / LANES, turn_ / THREADS)],
+                sums[2][RUN] = {0};
+                if (top || left) memcpy(sums, kept, sizeof sums);
+                BY_TAP_DISTANCE(
+                    channels, C,
+                    for (int j = 0; j < high; j++)
+                        add_across(scratch + (y + j) * PITCH + x, PITCH, C, taps[j], skip, skip + wide, sums))
+                if (last)
+                    store_two(rn_view_row(&a->to, tile.y + y, tile.z), a->to.stride, a->to.type, first + x,
+                              count - x, y + 1 < rows, sums);
+                else
+                    memcpy(kept, sums, sizeof sums);
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+#ifndef RN_IMAGE_FILTER_KERNEL_H
+#define RN_IMAGE_FILTER_KERNEL_H
+
+#include "image/edge.h"
+#include "rensha/filter.h"
+
+enum { RN_NEAR_TAPS = 160, RN_FILTER_LAYERS = 16 };
+
+/* Few taps travel in the launch. */
+typedef struct rn_taps {
+    const float *far; /* on the device, or NULL */
+    float near[RN_NEAR_TAPS];
+} rn_taps;
+
+/* Tap i weighs the pixel at step * x + i - anchor. */
+typedef struct rn_reach {
+    int count, anchor;
+} rn_reach;
+
+/* Elements that a tile's scratch rows have before the first result, and at most after the last. */
+RN_INLINE int rn_filter_lead(int anchor, int channels) {
+    return rn_round_up(rn_round_up(anchor, 4) * channels, RN_MAX_LANES);
+}
+RN_INLINE int rn_filter_trail(rn_reach across, int channels) {
+    return (across.count - 1 - across.anchor) * channels;
+}
+
+/* A kernel's tile width is that of its scratch rows, of which `run` elements become results. Both are
+ * launched with that width for each run, over the result's rows and layers. */
+typedef struct separable_args {
+    rn_view from, to, constant;
+    rn_border_mode mode;
+    float outside[4]; /* the constant after the pass down */
+    rn_reach across, down;
+    int step; /* 1, or 2 for one channel and 2, 4 or 5 taps down */
+    int run;
+    bool listed; /* layers lie at these offsets, and not at their stride; not with a constant border */
+    int64_t from_layer[RN_FILTER_LAYERS], to_layer[RN_FILTER_LAYERS];
+    rn_taps taps; /* across, then down */
+} separable_args;
+RN_DECLARE_KERNEL(separable);
+
+enum { RN_TAP_BLOCK = 16 }; /* the side of the part of a 2-D filter that is applied at once */
+
+typedef struct filter_2d_args {
+    rn_view from, to;
+    rn_edge edge;
+    rn_reach across, down;
+    int run;
+    rn_taps taps; /* row by row */
+} filter_2d_args;
+RN_DECLARE_KERNEL(filter_2d);
+
+#endif

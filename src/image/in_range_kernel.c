@@ -1,0 +1,1 @@
+#include "image/in_range_lanes.h"

@@ -1,0 +1,2 @@
+#define WIDE_NUMBERS
+#include "image/in_range_lanes.h"

@@ -1,0 +1,1 @@
+#include "image/reduce_lanes.h"

@@ -1,0 +1,225 @@
+/* Each tile reduces one part, and a second kernel combines the parts in a fixed order. Only the part that
+ * holds an extreme is searched for its place. */
+#ifndef RN_IMAGE_REDUCE_LANES_H
+#define RN_IMAGE_REDUCE_LANES_H
+
+#define RESIDENT_TEAMS 4
+#include "image/pixel_lanes.h"
+#include "image/reduce_kernel.h"
+
+enum {
+    THREADS = 256,
+    TILE_W = PER_DEVICE(16384, 8192),
+    STRETCH = PER_DEVICE(256 * LANES, TILE_W),
+    MOST = PER_DEVICE(4, 16)
+};
+
+/* The two figures: sums of values and their squares, squares alone, the sum and greatest of sizes, the least
+ * and the greatest, or the first place of a value. */
+typedef enum pass { SUMS, SQUARES, SIZES, EXTREMES, PLACES } pass;
+
+typedef struct figures {
+    double of[4][2], count;
+} figures;
+
+INLINE double added(double a, double b) { return a + b; }
+INLINE double lesser(double a, double b) { return a < b ? a : b; }
+INLINE double greater(double a, double b) { return a > b ? a : b; }
+
+INLINE bool seeks_least(pass p, int figure) { return p >= EXTREMES && figure == 0; }
+INLINE bool seeks_greatest(pass p, int figure) { return p >= SIZES && figure == 1; }
+INLINE double neutral(pass p, int figure) {
+    return seeks_least(p, figure) ? INFINITY : p >= EXTREMES ? -INFINITY : 0;
+}
+INLINE double combine(pass p, int figure, double a, double b) {
+    return seeks_least(p, figure) ? lesser(a, b) : seeks_greatest(p, figure) ? greater(a, b) : a + b;
+}
+
+/* `other` is the centre or the value sought. */
+INLINE void take(pass p, vn value, vn other, vn place, vn *own) {
+    switch (p) {
+    case SUMS: own[0] += value - other, own[1] += (value - other) * (value - other); break;
+    case SQUARES: own[1] += value * value; break;
+    case SIZES: own[0] += n_abs(value), own[1] = n_max(n_abs(value), own[1]); break;
+    case EXTREMES: own[0] = n_min(value, own[0]), own[1] = n_max(value, own[1]); break;
+    default: own[0] = n_min(n_pick(value == other, place, own[0]), own[0]); break;
+    }
+}
+
+/* Pixels `left` to `right` of a row. Places count from `origin`. */
+INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int origin, const double *others,
+                           pass p, rn_type type, int channels, figures *f) {
+    const int batch = channels > 1 ? MOST / 4
+                                   : PER_DEVICE(MOST / PARTS, MOST * 4 / rn_max(rn_element_bytes(type), 4)),
+              chains = PER_DEVICE(batch, 1);
+    const pixel_row row = row_of(&a->from, y), mask = {a->mask.data ? rn_view_row(&a->mask, y, 0) : NULL, 0};
+    vn own[MOST][4][PARTS][2], counted = n_zero();
+    int whole_strips = 0;
+    TIMES(n, chains)
+        TIMES(c, channels)
+            TIMES(k, PARTS)
+                TIMES(i, 2) own[n][c][k][i] = n_splat(neutral(p, i));
+    FOR_STRIPS(strip, right - left, batch) {
+        const int x = left + strip, count = right - x;
+        vn v[MOST][4][PARTS], chosen[MOST][4][PARTS];
+        if (!mask.data && count > batch * SPREAD - PER_DEVICE(1, SPREAD)) {
+            read_strip(row, x, batch * SPREAD, batch, type, channels, v);
+            whole_strips++;
+        } else {
+            read_strip(row, x, count, batch, type, channels, v);
+            if (mask.data)
+                read_strip(mask, x, count, batch, RN_U8, 1, chosen);
+            else
+                TIMES(n, batch) to_numbers(pick(lane_index(n * SPREAD) < count, 1.0f, 0.0f), chosen[n][0]);
+            TIMES(n, batch)
+                TIMES(k, PARTS) {
+                    const vnm counts = chosen[n][0][k] > n_zero();
+                    counted += n_pick(counts, n_splat(1), n_zero());
+                    TIMES(c, channels)
+                        v[n][c][k] = n_pick(counts, v[n][c][k],
+                                            n_splat(p >= EXTREMES ? NAN
+                                                    : p == SUMS   ? others[c]
+                                                                  : 0));
+                }
+        }
+        TIMES(n, batch) {
+            vn places[PARTS];
+            to_numbers(lane_position(x - origin + n * SPREAD), places);
+            TIMES(c, channels)
+                TIMES(k, PARTS) take(p, v[n][c][k], n_splat(others[c]), places[k], own[n % chains][c][k]);
+        }
+    }
+    f->count += whole_strips * batch * LANES;
+    TIMES(lane, NUMBERS) f->count += LANE(counted, lane);
+    TIMES(c, channels)
+        TIMES(i, 2) {
+            vn all = own[0][c][0][i];
+            TIMES(n, chains * PARTS - 1) {
+                const vn next = own[(n + 1) / PARTS][c][(n + 1) % PARTS][i];
+                all = seeks_least(p, i)      ? n_min(all, next)
+                      : seeks_greatest(p, i) ? n_max(all, next)
+                                             : all + next;
+            }
+            TIMES(lane, NUMBERS) f->of[c][i] = combine(p, i, f->of[c][i], LANE(all, lane));
+        }
+}
+
+/* A place is its column in the part, plus TILE_W for each row. */
+INLINE void reduce_pixels(const reduce_args *a, int column, int line, const double *others, pass p,
+                          rn_type type, int channels, figures *f) {
+    const int left = column * TILE_W, right = rn_min(left + TILE_W, a->from.width), top = line * a->rows;
+    const int stretch = p < EXTREMES && sizeof(number) == 4 ? STRETCH : TILE_W;
+    for (int y = top; y < rn_min(top + a->rows, a->from.height); y++)
+        for (int x = left; x < right; x += stretch)
+            reduce_stretch(a, y, x, rn_min(x + stretch, right), left - (y - top) * TILE_W, others, p, type,
+                           channels, f);
+}
+
+/* This thread's share of a part. */
+INLINE figures reduce_part(const reduce_args *a, int column, int line, const double *others, pass p) {
+    figures f = {.count = 0};
+    TIMES(c, 4)
+        TIMES(i, 2) f.of[c][i] = neutral(p, i);
+    BY_NUMBER_TYPE(a->from.type, type,
+                   if (rn_reduces_wide(p >= EXTREMES ? RN_REDUCE_EXTREMES : RN_REDUCE_SUM, type) ==
+                       (sizeof(number) == 8))
+                       BY_CHANNELS(a->from.channels * a->from.layers, C,
+                                   reduce_pixels(a, column, line, others, p, type, C, &f)))
+    return f;
+}
+
+INLINE double across_team(pass p, int figure, double value) {
+    return seeks_least(p, figure)      ? TEAM_COMBINE(value, lesser)
+           : seeks_greatest(p, figure) ? TEAM_COMBINE(value, greater)
+                                       : TEAM_COMBINE(value, added);
+}
+
+INLINE pass pass_for(rn_reduction kind) {
+    return kind <= RN_REDUCE_MOMENTS    ? SUMS
+           : kind == RN_REDUCE_EXTREMES ? EXTREMES
+           : kind == RN_REDUCE_L2       ? SQUARES
+                                        : SIZES;
+}
+
+NUMBERS_KERNEL(reduce, TILE_W, 1) {
+    const int channels = a->from.channels * a->from.layers, column = tile.x / TILE_W;
+    double centres[4] = {0};
+    TIMES(c, 4)
+        if (a->again && c < channels) centres[c] = a->centres[c];
+    if (a->again && !centres[0] && !centres[1] && !centres[2] && !centres[3]) return;
+    const pass p = pass_for(a->kind);
+    const figures f = p == SUMS      ? reduce_part(a, column, tile.y, centres, SUMS)
+                      : p == SQUARES ? reduce_part(a, column, tile.y, centres, SQUARES)
+                      : p == SIZES   ? reduce_part(a, column, tile.y, centres, SIZES)
+                                     : reduce_part(a, column, tile.y, centres, EXTREMES);
+    double *part = a->parts + tile.y * a->columns + column;
+    TIMES(c, 4)
+        TIMES(i, 2) {
+            if (c >= channels || (p == SQUARES && i == 0)) continue;
+            const double figure = across_team(p, i, f.of[c][i]);
+            if (LEADER) part[(ptrdiff_t)(2 * c + i) * a->count] = figure;
+        }
+    const double count = a->kind == RN_REDUCE_MOMENTS ? TEAM_COMBINE(f.count, added) : 0;
+    if (LEADER) part[(ptrdiff_t)RN_PART_COUNT * a->count] = count;
+}
+
+/* One figure of all the parts, for `channels` channels from `first` together. */
+INLINE double of_all_parts(const reduce_args *a, pass p, int figure, int first, int channels) {
+    double all = neutral(p, figure);
+    for (int c = first; c < first + channels; c++)
+        FOR_EACH(i, a->count)
+            all = combine(p, figure, all, a->parts[(ptrdiff_t)(2 * c + figure) * a->count + i]);
+    return across_team(p, figure, all);
+}
+
+INLINE void tell(const reduce_args *a, int figure, int channel, double value) {
+    if (LEADER) ((double *)a->to.data)[figure * a->to.channels + channel] = value;
+}
+
+INLINE void conclude_moments(const reduce_args *a, int c) {
+    const double centre = a->again ? a->centres[c] : 0;
+    if (a->again && !centre) return;
+    const double count = of_all_parts(a, SUMS, 0, RN_PART_COUNT / 2, 1),
+                 mean = of_all_parts(a, SUMS, 0, c, 1) / count;
+    const double variance = of_all_parts(a, SUMS, 1, c, 1) / count - mean * mean;
+    tell(a, 0, c, centre + mean), tell(a, 1, c, variance < 0 ? 0 : sqrt(variance));
+    if (LEADER && a->centres && !a->again) a->centres[c] = variance < 1e-6 * mean * mean ? mean : 0;
+}
+
+INLINE void conclude_extreme(const reduce_args *a, int c, int which) {
+    const double *least = a->parts + (ptrdiff_t)2 * c * a->count, *greatest = least + a->count;
+    const double value = of_all_parts(a, EXTREMES, which, c, 1), sought[] = {value, value, value, value};
+    double part = INFINITY, x = -1, y = -1;
+    FOR_EACH(i, a->count)
+        if ((which ? greatest : least)[i] == value && least[i] <= greatest[i]) part = lesser(part, i);
+    part = TEAM_COMBINE(part, lesser);
+    if (part < INFINITY) {
+        const int column = (int)part % a->columns, line = (int)part / a->columns;
+        const figures f = reduce_part(a, column, line, sought, PLACES);
+        const int place = (int)TEAM_COMBINE(c == 0   ? f.of[0][0]
+                                            : c == 1 ? f.of[1][0]
+                                            : c == 2 ? f.of[2][0]
+                                                     : f.of[3][0],
+                                            lesser);
+        const int along = column * TILE_W + place % TILE_W;
+        x = along % a->width, y = line * a->rows + place / TILE_W + along / a->width;
+    }
+    tell(a, which, c, part < INFINITY ? value : NAN), tell(a, 2 + 2 * which, c, x),
+        tell(a, 3 + 2 * which, c, y);
+}
+
+NUMBERS_KERNEL(conclude, 1, 1) {
+    const int channels = a->from.channels * a->from.layers;
+    switch (a->kind) {
+    case RN_REDUCE_SUM: tell(a, 0, tile.x, of_all_parts(a, SUMS, 0, tile.x, 1)); break;
+    case RN_REDUCE_MOMENTS: conclude_moments(a, tile.x); break;
+    case RN_REDUCE_EXTREMES: conclude_extreme(a, tile.x / 2, tile.x % 2); break;
+    case RN_REDUCE_L2: tell(a, 0, 0, sqrt(of_all_parts(a, SQUARES, 1, 0, channels))); break;
+    default: {
+        const double sum = of_all_parts(a, SIZES, 0, 0, channels);
+        tell(a, 0, 0, a->kind == RN_REDUCE_L1 || !(sum >= 0) ? sum : of_all_parts(a, SIZES, 1, 0, channels));
+    }
+    }
+}
+
+#endif

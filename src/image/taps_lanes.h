@@ -1,0 +1,64 @@
+/* Interpolation: the weights, and their product with adjacent pixels at any place in a row. u8 pixels are
+ * weighed in integers, two at a time. */
+#ifndef RN_IMAGE_TAPS_LANES_H
+#define RN_IMAGE_TAPS_LANES_H
+
+#include "core/lanes_math.h"
+#include "core/typed.h"
+
+#define SHARP_CUBIC (-0.75f)
+
+/* sin(pi u) / (pi u) for |u| <= 1. */
+INLINE vf small_sinc(vf u) {
+    const vf squared = u * u * 9.8696044f;
+    vf sum = splat(1.0f);
+    UNROLL
+    for (int k = 14; k > 0; k -= 2) sum = 1.0f - sum * (squared * (1.0f / (float)(k * (k + 1))));
+    return sum;
+}
+
+/* At a distance of 0 or more. */
+INLINE vf lanczos(vf distance, float lobes) {
+    const vf away = vclamp(distance, 1e-20f, lobes), whole = vround(away), rest = away - whole;
+    const vf wave = bits_float(float_bits(small_sinc(rest) * rest) ^ (vi)((vu)to_int(whole) << 31));
+    return wave / away * small_sinc(away * (1 / lobes));
+}
+
+INLINE vf cubic(vf distance, float a) {
+    return pick(distance < 1.0f, keys_cubic(distance, 1, a), keys_cubic(vmin(distance, 2.0f) - 1.0f, 0, a));
+}
+
+/* Two weights for dot_bytes, in which 1 is `unit`. Adding a large constant leaves the integer in the low
+ * bits. */
+INLINE vi fixed_pair(vf one, vf other, float unit) {
+    return pair_of(float_bits(one * unit + 12582912.0f), float_bits(other * unit + 12582912.0f));
+}
+
+INLINE int words_in(rn_type type, int channels, int taps) {
+    return (taps * channels * rn_element_bytes(type) + 3) / 4;
+}
+
+/* These add the weighed sum of 2 or 4 pixels, from a lane's offset on. */
+INLINE void add_byte_taps(const uint8_t *p, const int *at, int channels, int taps, const vi *pairs,
+                          vi *sums) {
+    vi words[4];
+    gather_words(p, at, 1, words_in(RN_U8, channels, taps), words);
+    TIMES(i, taps / 2)
+        TIMES(c, channels)
+            sums[c] = dot_bytes(words, 2 * i * channels + c, (2 * i + 1) * channels + c, pairs[i], sums[c]);
+}
+
+/* With `guarded`, a pixel without weight adds nothing, even if it is not finite. */
+INLINE void add_taps(const uint8_t *p, const int *at, rn_type type, int channels, int taps, const vf *weights,
+                     bool guarded, vf *sums) {
+    vi words[16];
+    gather_words(p, at, rn_element_bytes(type), words_in(type, channels, taps), words);
+    TIMES(i, taps)
+        TIMES(c, channels) {
+            const vf value = element_of(words, type, i * channels + c);
+            sums[c] +=
+                (guarded && rn_is_float(type) ? pick(weights[i] != 0.0f, value, 0.0f) : value) * weights[i];
+        }
+}
+
+#endif
