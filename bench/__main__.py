@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import crops, image, image_more, merge, net
+from . import crops, fourier, image, image_more, merge, net
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
@@ -14,6 +14,7 @@ AREAS = {
     "image": image.run,
     "crops": crops.run,
     "image-more": image_more.run,
+    "fourier": fourier.run,
     "merge": merge.run,
     "net": net.run,
 }

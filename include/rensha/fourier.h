@@ -1,4 +1,5 @@
-/* The discrete Fourier transform, at any size, and what is built on it; image.h has the rules.
+/* The discrete Fourier transform, at any size, and what is built on it; image.h has the rules, and
+ * docs/fourier.md the details.
  *
  * Arrays are f32. One channel is real, and two are complex. The spectrum of a real image keeps only its first
  * width / 2 + 1 columns, unless the array for it is as wide as the image. */
@@ -8,13 +9,11 @@
 #include "rensha/core.h"
 
 typedef struct rn_dft_options {
-    bool inverse; /* divides by the points in one transform, so that it undoes the forward one; default false
-                   */
+    bool inverse; /* divides by the points in one transform, to undo the forward one; default false */
     bool rows;    /* transforms each row alone; default false */
 } rn_dft_options;
 
-/* Frequencies are in cycles a pixel, measured from zero in any direction: 0.5 is the highest along an axis.
- */
+/* Frequencies are in cycles a pixel, from zero in any direction: 0.5 is the highest along an axis. */
 typedef struct rn_fourier_band {
     double low, high; /* keeps low <= frequency <= high; default 0 and infinity */
     bool clear_axes;  /* also removes all that is constant along x or along y; default false */
@@ -36,13 +35,13 @@ RN_API rn_status rn_multiply_spectra(rn_context *context, const rn_array *a, con
 RN_API rn_status rn_magnitude(rn_context *context, const rn_array *source, const rn_array *destination,
                               bool squared);
 
-/* High-, low- or band-pass of each channel, from and to any pixel type. */
+/* High-, low- or band-pass of each channel, from and to any pixel type. `band` may be NULL. */
 RN_API rn_status rn_fourier_filter(rn_context *context, const rn_array *source, const rn_array *destination,
                                    const rn_fourier_band *band);
 
 /* The shift from `a` to `b`, which are one channel of a pixel type: b(p + shift) = a(p). `result` is three
  * pixels of f64 in a row, as in reduce.h: x and y to a fraction of a pixel, and the peak's height, which is 1
- * for equal images. */
+ * for equal images. All are 0 if either is flat. */
 RN_API rn_status rn_phase_correlate(rn_context *context, const rn_array *a, const rn_array *b,
                                     const rn_array *result);
 

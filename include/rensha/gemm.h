@@ -15,7 +15,8 @@ typedef struct rn_gemm_options {
 RN_API rn_gemm_options rn_gemm_defaults(void);
 
 /* c = alpha a b + beta c. All are f32 or all f64, with one channel, or two if complex. A matrix's rows are
- * the array's. `options` may be NULL. */
+ * the array's. `options` may be NULL. Without the library it fails with RN_ERROR_UNSUPPORTED. A BLAS runs on
+ * its own threads, not the context's. */
 RN_API rn_status rn_gemm(rn_context *context, const rn_array *a, const rn_array *b, const rn_array *c,
                          const rn_gemm_options *options);
 

@@ -2,9 +2,12 @@
  * transforms back and finds the peak, all in its scratch. */
 #include "burst/correlate_kernel.h"
 
-#include "core/lanes.h"
+enum { THREADS = 256 };
 
-enum { THREADS = 256, N = RN_THUMBNAIL, PITCH = N + PER_DEVICE(0, 1) /* spreads a column over the banks */ };
+#include "image/fft_lanes.h"
+#include "image/peak_lanes.h"
+
+enum { N = RN_THUMBNAIL, RADIX = 8, PITCH = N + PER_DEVICE(0, 1) /* spreads a column over the banks */ };
 
 #define PI 3.14159265f
 #define COARSE_STEP (3.0f * PI / 180)
@@ -13,30 +16,13 @@ enum { THREADS = 256, N = RN_THUMBNAIL, PITCH = N + PER_DEVICE(0, 1) /* spreads 
 
 typedef float plane[N][PITCH];
 
-typedef struct twiddles {
-    float cosine[N / 2], sine[N / 2];
-} twiddles;
-
-/* Radix 2 down every column at once. Forwards leaves the rows in bit-reversed order and backwards starts from
- * it, so they are never sorted. */
-INLINE void transform_columns(plane re, plane im, const twiddles *w, bool forwards) {
-    for (int stage = 0; 1 << stage < N; stage++) {
-        const int half = forwards ? N / 2 >> stage : 1 << stage,
-                  turns = forwards ? 1 << stage : N / 2 >> stage;
-        FOR_TILE(x, i, N, N / 2) {
-            const int k = i & (half - 1), low = 2 * (i - k) + k, high = low + half;
-            const float c = w->cosine[k * turns], s = w->sine[k * turns];
-            const vf ar = load(&re[low][x]), ai = load(&im[low][x]), br = load(&re[high][x]),
-                     bi = load(&im[high][x]);
-            const vf tr = forwards ? br : br * c - bi * s, ti = forwards ? bi : bi * c + br * s;
-            const vf dr = ar - tr, di = ai - ti;
-            store(&re[low][x], ar + tr);
-            store(&im[low][x], ai + ti);
-            store(&re[high][x], forwards ? dr * c + di * s : dr);
-            store(&im[high][x], forwards ? di * c - dr * s : di);
-        }
-        SYNC();
-    }
+/* Down every column at once. Forwards leaves the rows with their two digits exchanged and backwards starts
+ * from that, so they are never sorted. */
+INLINE void transform_columns(plane re, plane im, const float *twiddles, bool forwards) {
+    const fft_lines lines = {re[0], (int)(im[0] - re[0]), PITCH, N, FFT_NO_SKEW};
+    const fft_pass far = {RADIX, RADIX, 0, 1, twiddles}, near = {RADIX, 1, 0, RADIX, twiddles};
+    fft_run_pass(forwards ? lines : fft_exchanged(lines), forwards ? far : near, !forwards, NULL);
+    fft_run_pass(forwards ? lines : fft_exchanged(lines), forwards ? near : far, !forwards, NULL);
 }
 
 INLINE void swap(float *a, float *b) {
@@ -45,7 +31,7 @@ INLINE void swap(float *a, float *b) {
     *b = was;
 }
 
-INLINE void transform(plane re, plane im, const twiddles *w, bool forwards) {
+INLINE void transform(plane re, plane im, const float *w, bool forwards) {
     transform_columns(re, im, w, forwards);
     FOR_EACH(i, N * N) {
         const int x = i % N, y = i / N;
@@ -87,11 +73,9 @@ INLINE void make_thumbnail(plane re, plane im, const rn_level *level, const uint
     SYNC();
 }
 
-/* The squared frequency, in cycles a pixel, at a bit-reversed index. */
+/* The squared frequency, in cycles a pixel, at an index whose digits are exchanged. */
 INLINE vf frequency_squared(vi index) {
-    vi k = isplat(0);
-    UNROLL
-    for (int bit = 1; bit < N; bit *= 2) k = k * 2 + ipick((index & bit) != 0, 1, 0);
+    const vi k = (index & (RADIX - 1)) * (int)RADIX + (index >> 3);
     return square(to_float(imin(k, (int)N - k)) * (1.0f / N));
 }
 
@@ -111,13 +95,6 @@ INLINE float cross_spectrum(plane re, plane im, const float *reference) {
     }
     SYNC();
     return team_sum(total);
-}
-
-/* Moves to the top of a parabola through three values, and returns the height gained. */
-INLINE float climb(float before, float at, float after, float *position) {
-    const float offset = 0.5f * (after - before) / fmaxf(2 * at - before - after, 1e-6f);
-    *position += offset;
-    return 0.25f * (after - before) * offset;
 }
 
 INLINE rn_peak find_peak(plane re, float full_height, float angle) {
@@ -146,9 +123,10 @@ INLINE rn_peak highest_peak(const rn_peak *peaks, int count) {
 }
 
 KERNEL(correlate, 1, 1) {
-    SCRATCH plane re, im;
-    SCRATCH twiddles w;
-    FOR_EACH(k, N / 2) w.cosine[k] = cosf(2 * PI / N * (float)k), w.sine[k] = sinf(2 * PI / N * (float)k);
+    SCRATCH plane parts[2];
+    SCRATCH float w[2 * N];
+    float(*re)[PITCH] = parts[0], (*im)[PITCH] = parts[1];
+    fft_make_twiddles(w, RADIX, RADIX);
 
     rn_peak *peaks = a->peaks + (ptrdiff_t)tile.z * RN_ANGLES;
     const int fine = tile.x - RN_FINE_ANGLES / 2;
@@ -159,7 +137,7 @@ KERNEL(correlate, 1, 1) {
         angle = highest_peak(peaks, RN_COARSE_ANGLES).angle + (float)(fine < 0 ? fine : fine + 1) * FINE_STEP;
 
     make_thumbnail(re, im, &a->level, a->luma[tile.z], angle);
-    transform(re, im, &w, true);
+    transform(re, im, w, true);
     if (a->step == RN_TRANSFORM_REFERENCE) {
         FOR_TILE(x, y, N, N) {
             store(a->spectrum + y * N + x, load(&re[y][x]));
@@ -168,7 +146,7 @@ KERNEL(correlate, 1, 1) {
         return;
     }
     const float full_height = cross_spectrum(re, im, a->spectrum);
-    transform(re, im, &w, false);
+    transform(re, im, w, false);
     const rn_peak peak = find_peak(re, full_height, angle);
     if (LEADER) peaks[(a->step == RN_TRY_FINE_ANGLES ? RN_COARSE_ANGLES : 0) + tile.x] = peak;
 }
