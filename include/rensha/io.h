@@ -69,6 +69,14 @@ typedef struct rn_burst_options {
     double time;     /* of frame 0, with a tenth of a second between frames; default 0: none */
 } rn_burst_options;
 
+/* A merge's result in memory. One from rn_merge is described by filling the first three fields. */
+typedef struct rn_merged {
+    rn_array pixels; /* as from rn_merge, and not turned upright */
+    rn_camera camera;
+    rn_merge_summary summary;
+    struct rn_origin *origin; /* the files' metadata and the camera's margins, or NULL */
+} rn_merged;
+
 /* Paths in natural order, and what was passed over. */
 typedef struct rn_listing {
     int count, burst_count, skipped_count;
@@ -109,6 +117,25 @@ RN_API rn_status rn_merge_files_as(rn_context *context, const char *const *paths
 RN_API rn_status rn_merge_files(rn_context *context, const char *const *paths, int count, const char *output,
                                 const rn_merge_options *merge, const rn_write_options *write,
                                 rn_merge_summary *summary);
+
+/* Merges files into host memory, which is not in the budget: u16, or f32 if the summary's headroom is
+ * above 1. Options and `crop`, which is as in rn_write_options, may be NULL. After a failure *merged is all
+ * zero. */
+RN_API rn_status rn_merge_files_to_memory(rn_context *context, const char *const *paths, int count,
+                                          const rn_read_options *read, const rn_merge_options *merge,
+                                          const rn_box *crop, rn_merged *merged);
+
+/* Frees what that call made, and zeroes the result. */
+RN_API void rn_merged_destroy(rn_merged *merged);
+
+/* Writes the file that rn_merge_files_as would, without reading the frames again and never over one. Only a
+ * bracket's 16-bit DNG differs: it is rounded from the floats. `options` may be NULL. */
+RN_API rn_status rn_write_merged(rn_context *context, const char *path, const rn_merged *merged,
+                                 const rn_write_options *options);
+
+/* Renders the upright picture of such a file into three channels of u8 or u16. `options` may be NULL. */
+RN_API rn_status rn_render_merged(rn_context *context, const rn_merged *merged,
+                                  const rn_render_options *options, const rn_array *picture);
 
 /* Replaces each folder among `paths` by the frames in it: those of its commonest kind, camera and size. Of a
  * RAW file and a picture of one name it takes the RAW. A damaged frame is an error. End with
