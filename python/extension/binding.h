@@ -56,6 +56,7 @@ typedef struct call {
     PyObject *outs, *result; /* with several results, a tuple or None, and a list */
     rn_border border;
 
+    bool away; /* the work is on a GPU, and the arrays are not */
     struct slot *slot;
     rn_context *context;
     PyThreadState *thread;
@@ -116,6 +117,9 @@ void need(call *c, const char *feature);
 void borrow_context(call *c);
 void return_context(call *c);
 
+/* Chooses where the later RUNs work on host arrays. Arrays on a GPU keep the work there. */
+void use_gpu(call *c, int gpu);
+
 /* values.c. `name` is the argument's, for messages. */
 
 PyObject *take(call *c);
@@ -123,6 +127,7 @@ bool take_none(call *c); /* takes the next argument only if it is None */
 bool take_flag(call *c);
 int int_of(call *c, PyObject *object, const char *name);
 int take_int(call *c, const char *name);
+double number_of(call *c, PyObject *object, const char *name);
 double take_number(call *c, const char *name);
 int take_choice(call *c, const char *name, const char *choices); /* an index into "one|two|three" */
 

@@ -66,7 +66,11 @@ PyObject *make_call(void (*body)(call *), PyObject *const *arguments, Py_ssize_t
     PyObject *result = c.failed            ? NULL
                        : finish == Py_None ? Py_NewRef(c.result)
                                            : PyObject_CallFunctionObjArgs(finish, c.like, c.result, NULL);
+    /* Other libraries' destructors are not all fit to run beside an exception. */
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
     Py_XDECREF(c.result);
     Py_XDECREF(c.held);
+    PyErr_Restore(type, error, traceback);
     return result;
 }

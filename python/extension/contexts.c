@@ -90,7 +90,7 @@ static slot *find_slot(call *c) {
 
 /* A library that keeps its stream to itself gets finished results. */
 static void follow_stream(call *c, slot *s) {
-    PyObject *current = c->library ? PyTuple_GetItem(c->library, LIBRARY_STREAM) : Py_None;
+    PyObject *current = c->library && !c->away ? PyTuple_GetItem(c->library, LIBRARY_STREAM) : Py_None;
     PyObject *pair =
         current == Py_None ? NULL : hold(c, PyObject_CallFunctionObjArgs(current, c->like, NULL));
     if (c->failed) return;
@@ -119,6 +119,12 @@ void return_context(call *c) {
     c->slot = NULL;
 }
 
+void use_gpu(call *c, int gpu) {
+    if (c->gpu != HOST && !c->away) return;
+    return_context(c);
+    c->gpu = gpu, c->away = gpu != HOST;
+}
+
 OPERATION(set_threads) {
     const int count = take_int(c, "count");
     if (count < 0 || count > RN_MAX_THREADS)
@@ -138,10 +144,8 @@ OPERATION(free_scratch) {
     }
 }
 
-OPERATION(device_info) {
-    c->gpu = take_int(c, "gpu");
+OPERATION(get_threads) {
     rn_device_info info = {0};
     RUN(c, rn_context_info(c->context, &info));
-    if (!c->failed)
-        answer(c, Py_BuildValue("siK", info.name, info.threads, (unsigned long long)info.free_memory));
+    if (!c->failed) answer(c, PyLong_FromLong(info.threads));
 }

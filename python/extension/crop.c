@@ -10,8 +10,20 @@ static rn_array take_boxes(call *c, int image_count) {
     return as_matrix(c, &v, "boxes");
 }
 
+/* Networks publish their mean and deviation for values of 0 to 1. */
+static void warn_of_units(call *c, const rn_array *image, const rn_crop_options *options) {
+    const bool fractions = options->mean[0] > 0 && options->mean[0] < 1 && options->deviation[0] < 1;
+    if (c->failed || !fractions || image->type != RN_U8 || c->is_bool) return;
+    c->failed =
+        PyErr_WarnEx(
+            PyExc_UserWarning,
+            "mean and std are below 1, but uint8 runs to 255: say scale=1 / 255, or scale=1 if this is meant",
+            2) < 0;
+}
+
 /* Returns the number of a crop's channels. */
-static int take_crop_options(call *c, int channels, rn_crop_options *options) {
+static int take_crop_options(call *c, const rn_array *image, rn_crop_options *options) {
+    const int channels = image->channels;
     int count = channels;
     PyObject *order = take_none(c) ? NULL : take_items(c, "channels", &count);
     if (count < 1 || count > MAX_CHANNELS)
@@ -22,9 +34,11 @@ static int take_crop_options(call *c, int channels, rn_crop_options *options) {
     options->interpolation = take_interpolation(c);
     options->antialias = take_flag(c);
     options->letterbox = take_flag(c);
-    options->scale = take_number(c, "scale");
+    const bool scaled = !take_none(c);
+    if (scaled) options->scale = take_number(c, "scale");
     take_numbers(c, "mean", options->mean, count);
     take_numbers(c, "std", options->deviation, count);
+    if (!scaled) warn_of_units(c, image, options);
     c->keeps_bool = false;
     const rn_border *border = take_border(c, channels);
     if (border) options->border = border->mode;
@@ -42,7 +56,7 @@ OPERATION(crop_resize) {
     const bool each = take_flag(c);
     PyObject *sizes = each ? take_items(c, "size", &size_count) : take(c);
     rn_crop_options options = rn_crop_defaults();
-    const int channels = take_crop_options(c, images->channels, &options);
+    const int channels = take_crop_options(c, images, &options);
     const bool planar = take_choice(c, "out_layout", "hwc|chw");
     const rn_type type = take_type(c, RN_F32);
     if (!each) {

@@ -139,7 +139,8 @@ view take_table(call *c, const char *name, int element, bool on_host) {
         v.gpu == HOST ? c->gpu != HOST && !on_host : on_host || v.gpu != c->gpu || library != c->library;
     if (!c->failed && moves) {
         object = hold(c, PyObject_CallFunctionObjArgs(PyTuple_GetItem(library, LIBRARY_FETCH), object, NULL));
-        if (object) v = look_at(c, object, name, false, &library);
+        if (!object) return v;
+        v = look_at(c, object, name, false, &library);
     }
     if (v.element == COMPLEX64 || v.element == COMPLEX128 || (element == AS_IT_IS && v.element >= BOOL))
         refuse_element(c, object, name, PLAIN_TYPES);

@@ -38,7 +38,7 @@ int int_of(call *c, PyObject *object, const char *name) {
     return c->failed ? 0 : (int)number;
 }
 
-static double number_of(call *c, PyObject *object, const char *name) {
+double number_of(call *c, PyObject *object, const char *name) {
     const double number = c->failed ? 0 : PyFloat_AsDouble(object);
     if (number == -1 && PyErr_Occurred()) refuse(c, object, name, "numbers");
     return number;
@@ -72,8 +72,8 @@ static bool spread(call *c, PyObject *object, const char *name, PyObject **items
         PyTuple_Check(object) || PyList_Check(object) || PyLong_Check(object) || PyFloat_Check(object);
     if (!c->failed && !plain && PyObject_HasAttrString(object, "tolist"))
         object = hold(c, PyObject_CallMethod(object, "tolist", NULL));
-    if (!c->failed && PyList_Check(object)) object = hold(c, PyList_AsTuple(object));
-    const bool several = !c->failed && PyTuple_Check(object);
+    if (!c->failed && object && PyList_Check(object)) object = hold(c, PyList_AsTuple(object));
+    const bool several = !c->failed && object && PyTuple_Check(object);
     if (several && PyTuple_Size(object) != count)
         fail(c, PyExc_ValueError, "%s has %zd values, but needs %d", name, PyTuple_Size(object), count);
     for (int i = 0; i < count; i++)

@@ -30,7 +30,10 @@ from ._filter import (
     structure_tensor,
 )
 from ._fourier import dft, fourier_filter, gemm, inverse_dft, magnitude, multiply_spectra, phase_correlate
+from ._merge import merge
+from ._merged import FrameSummary, Merged, Summary
 from ._morphology import closing, dilate, erode, opening
+from ._pictures import read_picture, read_picture_and_profile, write_picture
 from ._pixels import (
     add,
     add_weighted,
@@ -67,7 +70,10 @@ to_gray = to_grey
 
 __all__ = [
     "Extremes",
+    "FrameSummary",
     "InputError",
+    "Merged",
+    "Summary",
     "adaptive_threshold",
     "add",
     "add_weighted",
@@ -102,6 +108,7 @@ __all__ = [
     "match_template",
     "maximum",
     "mean_std",
+    "merge",
     "merge_channels",
     "min_max",
     "minimum",
@@ -114,6 +121,8 @@ __all__ = [
     "pyramid",
     "pyramid_down",
     "pyramid_up",
+    "read_picture",
+    "read_picture_and_profile",
     "remap",
     "resize",
     "separable_filter",
@@ -131,4 +140,5 @@ __all__ = [
     "warp_affine",
     "warp_flow",
     "warp_perspective",
+    "write_picture",
 ]

@@ -4,9 +4,11 @@ import importlib
 import math
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 
@@ -56,6 +58,7 @@ def _refuse_masked(_: Any, name: str, __: bool) -> Any:
 def _torch_library(torch: Any) -> Library:
     types = [getattr(torch, name, None) for name in _core.ELEMENTS]
     to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
+    mark_changed = torch.autograd.graph.increment_version
 
     def export(tensor: Any, name: str, written: bool) -> Any:
         if tensor.requires_grad and torch.is_grad_enabled():
@@ -64,6 +67,8 @@ def _torch_library(torch: Any) -> Library:
             if written:
                 raise ValueError(f"{name} is a conjugate or negative view")
             tensor = tensor.resolve_conj().resolve_neg()
+        if written and not tensor.is_inference():
+            mark_changed(tensor)  # or autograd would not notice that a value it saved is gone
         return to_dlpack(tensor)
 
     def empty(like: Any, shape: Shape, element: int) -> Any:
@@ -107,7 +112,9 @@ def _cupy_library(cupy: Any) -> Library:
 
 def _jax_library(jax: Any) -> Library:
     alignment = 64  # at which JAX adopts host memory without a copy
-    with_doubles = getattr(jax, "enable_x64", None) or importlib.import_module("jax.experimental").enable_x64
+    with_doubles = (
+        jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
+    ).enable_x64
 
     def export(array: Any, name: str, written: bool) -> Any:
         if written:
@@ -179,6 +186,18 @@ class Elements(dict[Any, int]):
     def __missing__(self, dtype: Any) -> int:
         name = str(dtype if _is_a(type(dtype), "torch", "dtype") else np.dtype(dtype)).removeprefix("torch.")
         return self.setdefault(dtype, (*_core.ELEMENTS, name).index(name))
+
+
+def adopt(owner: object, address: int, shape: Shape, strides: Shape, element: int) -> NDArray[Any]:
+    """A NumPy array of the library's own memory, which lasts as long as `owner`."""
+    interface = {
+        "version": 3,
+        "data": (address, False),
+        "shape": shape,
+        "strides": strides,
+        "typestr": NUMPY_TYPES[element].str,
+    }
+    return np.asarray(SimpleNamespace(owner=owner, __array_interface__=interface))
 
 
 libraries = Libraries()

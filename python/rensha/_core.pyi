@@ -13,12 +13,14 @@ VERSION: str
 
 # Most answer with an array of the first argument's kind. These do not.
 crop_resize: Callable[..., Any]
-device_info: Callable[..., Any]
 gradient: Callable[..., Any]
 merge_channels: Callable[..., Any]
+merge_files: Callable[..., Any]
 pyramid: Callable[..., Any]
+read_picture: Callable[..., Any]
 split_channels: Callable[..., Any]
 to_polar: Callable[..., Any]
 free_scratch: Callable[[], None]
+get_threads: Callable[[], int]
 
 def __getattr__(name: str) -> _Operation: ...

@@ -10,7 +10,7 @@ from ._types import AnyArray, Array, Border, DType, Interpolation, Layout, Numbe
 class _Options(TypedDict, total=False):
     mean: Numbers
     std: Numbers
-    scale: float
+    scale: float | None
     channels: Sequence[int] | None
     interpolation: Interpolation
     antialias: bool
@@ -53,7 +53,7 @@ def crop_resize(
     *,
     mean: Numbers = 0,
     std: Numbers = 1,
-    scale: float = 1,
+    scale: float | None = None,
     channels: Sequence[int] | None = None,
     interpolation: Interpolation = "linear",
     antialias: bool = False,
@@ -73,8 +73,8 @@ def crop_resize(
             several images, each row starts with its image's index. They may be fractional, off the edge, and
             on any device. An empty, reversed or non-finite box gives all `fill`.
         size: (width, height). A list of one size for each box gives a list of crops.
-        mean, std, scale: A crop is `(value * scale - mean) / std`. So for uint8 images, a mean and std
-            between 0 and 1 go with `scale=1 / 255`.
+        mean, std, scale: A crop is `(value * scale - mean) / std`, and `scale` is 1 by default. For
+            uint8 images, a mean and std between 0 and 1 go with `scale=1 / 255`; there is a warning without.
         channels: The image's channel for each of a crop's: (2, 1, 0) turns BGR into RGB. `mean` and `std` are
             in the crop's order.
         interpolation, antialias: As in `resize`.

@@ -11,8 +11,6 @@ from . import _core
 from ._arrays import elements, libraries
 from ._errors import make_error
 
-HOST = -1  # in place of a GPU's number
-
 # In the order of loading: the last is the one that is wanted.
 CUDA_LIBRARIES = {
     "dft": ["libnvJitLink.so.13", "libcufft.so.12"],
@@ -56,7 +54,7 @@ def set_threads(count: int) -> None:
 
 def get_threads() -> int:
     """The number of CPU threads that a call may use."""
-    return int(_core.device_info(HOST)[1])
+    return _core.get_threads()
 
 
 def free_scratch() -> None:

@@ -8,6 +8,9 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 class AnyArray(Protocol):
     """An array of NumPy, PyTorch, CuPy or JAX."""
 
+    @property
+    def shape(self) -> Any: ...
+
     def __dlpack_device__(self) -> Any: ...
 
     def tolist(self) -> Any: ...
