@@ -8,6 +8,7 @@
  * the first `count`. On a GPU a warp stores together: 32 adjacent pixels, with counts that may be 0 or less.
  * Words      gather_words reads n words for each lane from any byte offset, and up to WORD_SLACK bytes more.
  *            element_of picks from them, and dot_bytes weighs two of their bytes by a pair of s16.
+ * Rows       FOR_ROWS(y, n) gives each row to a warp, and FOR_ALONG(x, n) inside it its lanes.
  * Strips     FOR_STRIPS(x, length, n) takes n vectors at a time, at x, x + SPREAD ...: a GPU needs several
  * loads in flight. LANE(v, i) in EACH_LANE(i) is one lane, for work that no vector does. */
 #ifndef RN_CORE_TYPED_H

@@ -1,3 +1,4 @@
+#define RESIDENT_TEAMS 4
 #include "image/colour_kernel.h"
 
 #include "core/lanes_math.h"

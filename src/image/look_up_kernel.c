@@ -38,7 +38,7 @@ KERNEL(look_up, TILE_W, 1) {
 KERNEL(byte_table, BYTES_TILE, 1) {
     SCRATCH uint8_t table[256], ready[256];
     FOR_EACH(i, 256) table[i] = a->table[i * a->table_channels + (a->table_channels > 1 ? tile.z : 0)];
-    FOR_EACH(i, 256) ready[i] = byte_table_entry(table, i);
+    FOR_EACH(i, 256) ready[i] = ready_byte(table, i);
     SYNC();
     const uint8_t *from = rn_view_row(&a->from, tile.y, tile.z);
     uint8_t *to = rn_view_row(&a->to, tile.y, tile.z);

@@ -11,7 +11,8 @@ enum {
     THREADS = 256,
     TILE_W = PER_DEVICE(16384, 8192),
     STRETCH = PER_DEVICE(256 * LANES, TILE_W),
-    MOST = PER_DEVICE(4, 16)
+    MOST = PER_DEVICE(4, 16),
+    PLAIN_BATCH = PER_DEVICE(MOST / PARTS, MOST)
 };
 
 /* The two figures: sums of values and their squares, squares alone, the sum and greatest of sizes, the least
@@ -46,27 +47,36 @@ INLINE void take(pass p, vn value, vn other, vn place, vn *own) {
     }
 }
 
-/* Pixels `left` to `right` of a row. Places count from `origin`. */
+#define BY_PASS(p, name, ...)                                                               \
+    switch (p) {                                                                            \
+    default:                                                                                \
+        AS_CONSTANT(SUMS, name, __VA_ARGS__)                                                \
+        AS_CONSTANT(SQUARES, name, __VA_ARGS__) AS_CONSTANT(SIZES, name, __VA_ARGS__)       \
+            AS_CONSTANT(EXTREMES, name, __VA_ARGS__) AS_CONSTANT(PLACES, name, __VA_ARGS__) \
+    }
+
+/* Pixels `left` to `right` of a row. Places count from `origin`. In the `plain` form the pass and type are
+ * constants, and strips are whole and have no mask. */
 INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int origin, const double *others,
-                           pass p, rn_type type, int channels, figures *f) {
-    const int batch = channels > 1 ? MOST / 4
-                                   : PER_DEVICE(MOST / PARTS, MOST * 4 / rn_max(rn_element_bytes(type), 4)),
+                           pass p, rn_type type, int channels, bool plain, figures *f) {
+    const int batch = plain ? PLAIN_BATCH : PER_DEVICE(channels == 1 ? 2 : 1, channels == 1 ? 8 : 2),
               chains = PER_DEVICE(batch, 1);
-    const pixel_row row = row_of(&a->from, y), mask = {a->mask.data ? rn_view_row(&a->mask, y, 0) : NULL, 0};
-    vn own[MOST][4][PARTS][2], counted = n_zero();
+    const pixel_row row = row_of(&a->from, y),
+                    mask = {a->mask.data && !plain ? rn_view_row(&a->mask, y, 0) : NULL, 0};
+    vn own[MOST][4][PARTS][2], counted = n_zero(), other[4];
     int whole_strips = 0;
+    TIMES(c, channels) other[c] = n_splat(others[c]);
     TIMES(n, chains)
         TIMES(c, channels)
             TIMES(k, PARTS)
                 TIMES(i, 2) own[n][c][k][i] = n_splat(neutral(p, i));
     FOR_STRIPS(strip, right - left, batch) {
-        const int x = left + strip, count = right - x;
+        const int x = left + strip, count = plain ? batch * SPREAD : right - x;
         vn v[MOST][4][PARTS], chosen[MOST][4][PARTS];
-        if (!mask.data && count > batch * SPREAD - PER_DEVICE(1, SPREAD)) {
-            read_strip(row, x, batch * SPREAD, batch, type, channels, v);
+        BY_NUMBER_TYPE(type, known, read_strip(row, x, count, batch, known, channels, v))
+        if (!mask.data && count > (batch - 1) * SPREAD + LANES - 1) {
             whole_strips++;
         } else {
-            read_strip(row, x, count, batch, type, channels, v);
             if (mask.data)
                 read_strip(mask, x, count, batch, RN_U8, 1, chosen);
             else
@@ -76,18 +86,16 @@ INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int
                     const vnm counts = chosen[n][0][k] > n_zero();
                     counted += n_pick(counts, n_splat(1), n_zero());
                     TIMES(c, channels)
-                        v[n][c][k] = n_pick(counts, v[n][c][k],
-                                            n_splat(p >= EXTREMES ? NAN
-                                                    : p == SUMS   ? others[c]
-                                                                  : 0));
+                        v[n][c][k] = n_pick(counts, v[n][c][k], p >= EXTREMES ? n_splat(NAN) : other[c]);
                 }
         }
-        TIMES(n, batch) {
-            vn places[PARTS];
-            to_numbers(lane_position(x - origin + n * SPREAD), places);
-            TIMES(c, channels)
-                TIMES(k, PARTS) take(p, v[n][c][k], n_splat(others[c]), places[k], own[n % chains][c][k]);
-        }
+        BY_PASS(
+            p, KNOWN, TIMES(n, batch) {
+                vn places[PARTS];
+                to_numbers(lane_position(x - origin + n * SPREAD), places);
+                TIMES(c, channels)
+                    TIMES(k, PARTS) take((pass)KNOWN, v[n][c][k], other[c], places[k], own[n % chains][c][k]);
+            })
     }
     f->count += whole_strips * batch * LANES;
     TIMES(lane, NUMBERS) f->count += LANE(counted, lane);
@@ -104,27 +112,32 @@ INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int
         }
 }
 
-/* A place is its column in the part, plus TILE_W for each row. */
-INLINE void reduce_pixels(const reduce_args *a, int column, int line, const double *others, pass p,
-                          rn_type type, int channels, figures *f) {
-    const int left = column * TILE_W, right = rn_min(left + TILE_W, a->from.width), top = line * a->rows;
-    const int stretch = p < EXTREMES && sizeof(number) == 4 ? STRETCH : TILE_W;
-    for (int y = top; y < rn_min(top + a->rows, a->from.height); y++)
-        for (int x = left; x < right; x += stretch)
-            reduce_stretch(a, y, x, rn_min(x + stretch, right), left - (y - top) * TILE_W, others, p, type,
-                           channels, f);
+INLINE bool is_served_here(pass p, rn_type type) {
+    return rn_reduces_wide(p >= EXTREMES ? RN_REDUCE_EXTREMES : RN_REDUCE_SUM, type) == (sizeof(number) == 8);
 }
 
-/* This thread's share of a part. */
+/* This thread's share of a part. A place is its column in the part, plus TILE_W for each row. */
 INLINE figures reduce_part(const reduce_args *a, int column, int line, const double *others, pass p) {
     figures f = {.count = 0};
     TIMES(c, 4)
         TIMES(i, 2) f.of[c][i] = neutral(p, i);
-    BY_NUMBER_TYPE(a->from.type, type,
-                   if (rn_reduces_wide(p >= EXTREMES ? RN_REDUCE_EXTREMES : RN_REDUCE_SUM, type) ==
-                       (sizeof(number) == 8))
-                       BY_CHANNELS(a->from.channels * a->from.layers, C,
-                                   reduce_pixels(a, column, line, others, p, type, C, &f)))
+    const int left = column * TILE_W, right = rn_min(left + TILE_W, a->from.width), top = line * a->rows;
+    const int stretch = p < EXTREMES && sizeof(number) == 4 ? STRETCH : TILE_W,
+              channels = a->from.channels * a->from.layers;
+    for (int y = top; y < rn_min(top + a->rows, a->from.height); y++) {
+        for (int x = left; x < right; x += stretch) {
+            const int origin = left - (y - top) * TILE_W, end = rn_min(x + stretch, right);
+            const int rest = channels > 1 || a->mask.data ? x : end - (end - x) % (PLAIN_BATCH * SPREAD);
+            if (rest > x)
+                BY_PASS(p, KNOWN,
+                        BY_NUMBER_TYPE(a->from.type, type,
+                                       if (is_served_here((pass)KNOWN, type)) reduce_stretch(
+                                           a, y, x, rest, origin, others, (pass)KNOWN, type, 1, true, &f)))
+            if (rest < end)
+                BY_CHANNELS(channels, C,
+                            reduce_stretch(a, y, rest, end, origin, others, p, a->from.type, C, false, &f))
+        }
+    }
     return f;
 }
 
@@ -148,10 +161,7 @@ NUMBERS_KERNEL(reduce, TILE_W, 1) {
         if (a->again && c < channels) centres[c] = a->centres[c];
     if (a->again && !centres[0] && !centres[1] && !centres[2] && !centres[3]) return;
     const pass p = pass_for(a->kind);
-    const figures f = p == SUMS      ? reduce_part(a, column, tile.y, centres, SUMS)
-                      : p == SQUARES ? reduce_part(a, column, tile.y, centres, SQUARES)
-                      : p == SIZES   ? reduce_part(a, column, tile.y, centres, SIZES)
-                                     : reduce_part(a, column, tile.y, centres, EXTREMES);
+    const figures f = reduce_part(a, column, tile.y, centres, p);
     double *part = a->parts + tile.y * a->columns + column;
     TIMES(c, 4)
         TIMES(i, 2) {

@@ -133,8 +133,7 @@ INLINE void move_down(windows w, const float *entering, const float *leaving, in
         }
     else
         FOR_DOUBLES(x, columns)
-        w.column_sums[x] += entering[x],
-            w.column_squares[x] += (double)entering[x] * entering[x];
+    w.column_sums[x] += entering[x], w.column_squares[x] += (double)entering[x] * entering[x];
     SYNC();
 }
 

@@ -1,3 +1,4 @@
+#define RESIDENT_TEAMS 4
 enum { TAPS = 4 };
 #include "image/warp_lanes.h"
 

@@ -92,7 +92,8 @@ OUT_OF_LINE pixel sample_anywhere(const warp_args *a, int layer, position at, vm
         float sums[4] = {0}, own[2][TAPS];
         TIMES(k, TAPS) own[0][k] = LANE(across[k], i), own[1][k] = LANE(down[k], i);
         if (find_pixel(LANE(at.x, i), LANE(at.y, i), LANE(at.whole_x, i), LANE(at.whole_y, i), corner))
-            BY_PIXEL_TYPE(a->from.type, type, sample_lane(a, layer, corner, own[0], own[1], type, sums))
+            BY_PIXEL_TYPE_ON_CPU(a->from.type, type,
+                                 sample_lane(a, layer, corner, own[0], own[1], type, sums))
         else
             TIMES(c, 4) sums[c] = a->edge.value[(c + layer) % 4];
         TIMES(c, 4) LANE(p.channel[c], i) = sums[c];

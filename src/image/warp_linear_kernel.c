@@ -1,3 +1,4 @@
+#define RESIDENT_TEAMS 5
 enum { TAPS = 2 };
 #include "image/warp_lanes.h"
 

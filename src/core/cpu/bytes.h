@@ -47,7 +47,7 @@ enum { BYTE_TABLE_RUNS = LANES > 4 };
 /* Readies a table of 256 bytes for look_up_bytes. A shuffle reads sixteen entries, or gives 0 for an index
  * with its top bit set. Stepping the index down switches sixteens off one by one, so each is kept as its
  * difference from the one before. */
-INLINE uint8_t byte_table_entry(const uint8_t *table, int i) {
+INLINE uint8_t ready_byte(const uint8_t *table, int i) {
     return BYTE_TABLE_RUNS && i % 128 >= 16 ? table[i] ^ table[i - 16] : table[i];
 }
 

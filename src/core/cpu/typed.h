@@ -11,7 +11,9 @@ enum { SPREAD = LANES };
 #define EACH_LANE_IN_TURN(i) \
     KEEP_LOOP                \
     for (int i = 0; i < LANES; i++)
-#define SYNC_ROW() ((void)0)
+#define BY_PIXEL_TYPE_ON_CPU BY_PIXEL_TYPE
+#define FOR_ROWS FOR_EACH
+#define FOR_ALONG FOR_LANES
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 #define UNROLL_ON_GPU
 #define KEEP_LOOP _Pragma("GCC unroll 1")
@@ -153,6 +155,8 @@ INLINE void load_run(const void *p, rn_type type, int n, vf *v) {
     for (int i = 0; i < n; i++)
         v[i] = load_vector((const char *)p + i * LANES * rn_element_bytes(type), type);
 }
+
+#define load_image_run load_run
 
 INLINE void store_run(void *p, rn_type type, int n, const vf *v) {
 #ifdef X86

@@ -87,7 +87,7 @@ INLINE vb pick_bytes(vb a, vb b, vb yes, vb no) {
 #undef PICKED
 }
 
-INLINE uint8_t byte_table_entry(const uint8_t *table, int i) { return table[i]; }
+INLINE uint8_t ready_byte(const uint8_t *table, int i) { return table[i]; }
 
 /* `a` comes straight from a load, so its odd words are whole. */
 INLINE vb look_up_bytes(const uint8_t *ready, vb a) {

@@ -10,7 +10,13 @@ enum { SPREAD = 32 };
 #define LANE(v, i) (v)
 #define EACH_LANE(i) for (int i = 0; i < 1; i++)
 #define EACH_LANE_IN_TURN EACH_LANE
-#define SYNC_ROW() __syncwarp()
+#define BY_PIXEL_TYPE_ON_CPU(type, name, ...) \
+    {                                         \
+        const rn_type name = type;            \
+        __VA_ARGS__;                          \
+    }
+#define FOR_ROWS(y, n) for (int y = threadIdx.x / SPREAD; y < (n); y += THREADS / SPREAD)
+#define FOR_ALONG(i, n) for (int i = threadIdx.x % SPREAD, turn_ = 0; turn_ < (n) && i < (n); turn_ += SPREAD, i += SPREAD)
 #define OUT_OF_LINE static __device__ __noinline__
 #define UNROLL_ON_GPU UNROLL
 #define KEEP_LOOP _Pragma("unroll 1")
@@ -20,7 +26,8 @@ enum { SPREAD = 32 };
         } else
 
 #define SHAPE_FUNCTION(type, channels, name, tile_width, tile_height)                               \
-    static __global__ void __launch_bounds__(THREADS, RESIDENT_TEAMS)                               \
+    static __global__ void __launch_bounds__(                                                       \
+        THREADS, type == RN_U8 || channels == 1 ? RESIDENT_TEAMS : (RESIDENT_TEAMS + 1) / 2)        \
         name##_##type##_##channels(const __grid_constant__ name##_args args, int first_row) {       \
         name##_tile(&args,                                                                          \
                     {(int)blockIdx.x * (tile_width), (first_row + (int)blockIdx.y) * (tile_height), \
@@ -121,6 +128,12 @@ INLINE void load_run(const void *p, rn_type type, int n, vf *v) {
     const vi words[] = {all.x, all.y, all.z, all.w};
     UNROLL
     for (int i = 0; i < n; i++) v[i] = element_of(words, type, i);
+}
+
+/* For an address that the compiler cannot trace to the GPU's own memory. */
+INLINE void load_image_run(const void *p, rn_type type, int n, vf *v) {
+    __builtin_assume(__isGlobal(p));
+    load_run(p, type, n, v);
 }
 
 INLINE bool runs_are_plain(const void *p, int64_t stride, rn_type type) {
