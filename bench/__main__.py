@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import crops, fourier, image, image_more, merge, net
+from . import calls, crops, fourier, image, image_more, merge, net
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
@@ -15,6 +15,7 @@ AREAS = {
     "crops": crops.run,
     "image-more": image_more.run,
     "fourier": fourier.run,
+    "calls": calls.run,
     "merge": merge.run,
     "net": net.run,
 }

@@ -2,6 +2,7 @@
  *
  *     TEST(name) { ... }        on each instruction set and the GPU; `context` is that target's
  *     TEST_ONCE(name) { ... }   on the best instruction set alone
+ *     TEST_GPU(name) { ... }    on the GPU alone
  *
  * Arrays from the harness are freed after the case, and the guard bytes round them are checked then. */
 #ifndef RN_TESTS_HARNESS_H
@@ -19,16 +20,17 @@
 
 #include "rensha/rensha.h"
 
-void register_case(const char *name, void (*run)(rn_context *context), bool every_target);
+typedef enum case_scope { EVERY_TARGET, BEST_CPU, ONLY_GPU } case_scope;
 
-#define DEFINE_CASE(name, every_target)                              \
-    static void name(rn_context *context);                           \
-    __attribute__((constructor)) static void register_##name(void) { \
-        register_case(#name, name, every_target);                    \
-    }                                                                \
+void register_case(const char *name, void (*run)(rn_context *context), case_scope scope);
+
+#define DEFINE_CASE(name, scope)                                                                          \
+    static void name(rn_context *context);                                                                \
+    __attribute__((constructor)) static void register_##name(void) { register_case(#name, name, scope); } \
     static void name(__attribute__((unused)) rn_context *context)
-#define TEST(name) DEFINE_CASE(name, true)
-#define TEST_ONCE(name) DEFINE_CASE(name, false)
+#define TEST(name) DEFINE_CASE(name, EVERY_TARGET)
+#define TEST_ONCE(name) DEFINE_CASE(name, BEST_CPU)
+#define TEST_GPU(name) DEFINE_CASE(name, ONLY_GPU)
 
 void check_status(rn_status status, rn_status expected, const char *words, const char *file, int line);
 void check_between(double value, double low, double high, const char *text, const char *file, int line);
@@ -43,7 +45,13 @@ void check_between(double value, double low, double high, const char *text, cons
 /* The options that made the running case's context. */
 rn_context_options target_options(void);
 
-/* Seeded anew for each case. */
+/* Adds to what is printed if the case fails before the next release_arrays. */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Checks the guards and frees every array, as the end of a case does. */
+void release_arrays(void);
+
+/* Seeded anew for each case, with 1 or $RENSHA_SEED. */
 int random_int(int low, int high);
 double random_real(double low, double high);
 
@@ -54,7 +62,13 @@ rn_array host_array(rn_type type, int width, int height, int channels);
  * upside down. */
 rn_array awkward_array(rn_type type, int width, int height, int channels);
 
-/* Copies in new arrays of those two kinds. */
+/* On the target's device, aligned, between guard bytes. */
+rn_array packed_array(rn_type type, int width, int height, int channels, bool planar);
+
+/* On the target's device, with rows 1.1 GB apart. */
+rn_array far_array(rn_type type, int width, int height, int channels);
+
+/* Copies in new arrays of the first two kinds. */
 rn_array to_awkward(const rn_array *array);
 rn_array to_host(const rn_array *array);
 
