@@ -115,7 +115,7 @@ REFUSALS: list[tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any], type[E
     (rn.resize, (IMAGE, (5, 4, 3)), {}, ValueError, "3 values, but needs 2"),
     (rn.resize, (IMAGE, (5, 4)), {"interpolation": "lin"}, ValueError, "interpolation is 'lin'"),
     (rn.resize, (IMAGE, (5, 4)), {"interpolation": 1}, TypeError, "interpolation is 1"),
-    (rn.resize, (GREY[..., None].repeat(4, 2), (2**20, 2**20)), {}, MemoryError, "allocate"),
+    (rn.crop_resize, (IMAGE, [[0, 0, 4, 4]] * 99999, (2**20, 2**20)), {}, MemoryError, "allocate"),
     (rn.pad, (IMAGE, -1), {}, ValueError, "negative"),
     (rn.pad, (IMAGE, 1), {"border": (1, 2)}, ValueError, "border has 2 values, but needs 3"),
     (rn.convert, (IMAGE, "int64"), {}, TypeError, "dtype is 'int64'"),
