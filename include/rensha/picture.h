@@ -38,4 +38,11 @@ RN_API void rn_picture_destroy(rn_picture *picture);
 RN_API rn_status rn_write_picture(rn_context *context, const char *path, const rn_picture *picture,
                                   const rn_save_options *options);
 
+/* rn_resize and rn_warp_perspective for the pixels of pictures, on the host. The last of two or four channels
+ * is alpha, by which colours are weighted, so that what is transparent does not tint its neighbours. */
+RN_API rn_status rn_resize_with_alpha(rn_context *context, const rn_array *source,
+                                      const rn_array *destination, const rn_resize_options *options);
+RN_API rn_status rn_warp_with_alpha(rn_context *context, const rn_array *source, const rn_array *destination,
+                                    const double *matrix, const rn_warp_options *options);
+
 #endif

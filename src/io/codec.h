@@ -9,17 +9,22 @@
 #include "io/tags.h"
 #include "rensha/io.h"
 
+enum { RN_JPEG_QUALITY = 95 };
+
 /* It must last until the encoder ends. */
 typedef struct rn_header {
     int width, height, channels;
-    bool floating; /* only for a DNG: rows are f32 */
-    rn_tags *tags; /* may be NULL for a JPEG. Those of a TIFF or DNG may be added until the end */
-    const rn_icc *icc;
+    rn_type type;  /* of a row: u8, or beyond a JPEG u16, or in a TIFF f32 */
+    bool floating; /* only for a DNG: rows are f32, whatever the type */
+    int quality;   /* of a JPEG; 0 is RN_JPEG_QUALITY */
+    rn_tags *tags; /* may be NULL for a JPEG or PNG. Those of a TIFF or DNG may be added until the end */
+    const void *icc;
+    size_t icc_bytes;        /* 0: none */
     const rn_array *preview; /* for a DNG, by the end: sRGB in u8, or NULL */
 } rn_header;
 
 typedef struct rn_encoder {
-    rn_type type;
+    rn_type type;  /* the deepest whole numbers that it takes */
     bool rendered; /* an upright picture, not camera RGB */
     int max_side;
     int64_t max_pixels;
@@ -29,6 +34,11 @@ typedef struct rn_encoder {
 } rn_encoder;
 
 extern const rn_encoder rn_dng_encoder, rn_tiff_encoder, rn_png_encoder, rn_jpeg_encoder;
+
+/* By the path's extension; NULL for any other. */
+const rn_encoder *rn_find_encoder(const char *path);
+rn_status rn_check_encodable(rn_context *context, const rn_encoder *encoder, const char *path, int width,
+                             int height);
 
 /* Each makes a new block, to be freed even on failure. */
 bool rn_encode_jpeg(const rn_array *srgb, char **bytes, size_t *size);
@@ -44,7 +54,9 @@ typedef enum rn_depth {
 /* An ordinary picture as it is stored. End with rn_decoding_destroy, whatever the status. */
 typedef struct rn_decoding {
     rn_depth depth;  /* set by the caller */
-    rn_array pixels; /* packed, one or three channels of u8 or u16 */
+    bool keep_all;   /* set by the caller: alpha stays, and floats of any size are read */
+    rn_array pixels; /* packed; otherwise one or three channels of u8 or u16 */
+    bool premultiplied;
     void *icc;
     size_t icc_bytes;
     double gamma;    /* that the file states in place of a profile, or 0 */

@@ -122,7 +122,8 @@ rn_status rn_output_open(rn_context *context, rn_output *output, const char *pat
     /* In the same folder, so that renaming is one step; hidden, and short however long the name is. */
     const char *slash = strrchr(path, '/');
     const int folder = slash ? (int)(slash + 1 - path) : 0;
-    for (unsigned attempt = 0;; attempt++) {
+    /* Each name starts from its own number, so that thousands can wait in one folder. */
+    for (unsigned attempt = (unsigned)crc32(0, (const Bytef *)path, (unsigned)strlen(path));; attempt++) {
         char *name;
         if (asprintf(&name, "%.*s.rensha-%ld-%u.part", folder, path, (long)getpid(), attempt) < 0)
             return rn_fail(context, RN_ERROR_MEMORY, "out of memory");

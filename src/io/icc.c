@@ -5,7 +5,7 @@
 
 #include "core/matrix.h"
 
-enum { DATE_OFFSET = 24 };
+enum { SPACE_OFFSET = 16, DATE_OFFSET = 24, HEADER_BYTES = 128 };
 
 bool rn_make_icc(const rn_space_info *space, rn_icc *icc) {
     static const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
@@ -28,6 +28,11 @@ bool rn_make_icc(const rn_space_info *space, rn_icc *icc) {
     const uint8_t date[] = {2000 >> 8, 2000 & 0xff, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0};
     memcpy(icc->bytes + DATE_OFFSET, date, sizeof date); /* the same input gives the same bytes */
     return saved;
+}
+
+bool rn_icc_fits(const void *bytes, size_t size, int channels) {
+    return bytes && size > HEADER_BYTES &&
+           memcmp((const char *)bytes + SPACE_OFFSET, channels > 2 ? "RGB " : "GRAY", 4) == 0;
 }
 
 static bool read_matrix(cmsHPROFILE profile, rn_colour_profile *colour) {

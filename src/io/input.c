@@ -29,15 +29,19 @@ static bool hides_raw_image(const char *path, FILE *file, const rn_tags *tags, c
     return opens && trial.info.width > rn_get_number(tags, RN_MAIN, TIFFTAG_IMAGEWIDTH, 0);
 }
 
-static rn_status open_file(rn_input *input, const char *path, FILE *file, const rn_tags *tags, bool linear,
-                           rn_depth depth, char *message) {
+bool rn_is_picture(const char *path, FILE *file, const rn_tags *tags, char *message) {
     char start[12] = {0};
     if (fread(start, 1, sizeof start, file)) rewind(file);
+    return memcmp(start, "\x89PNG", 4) == 0 || memcmp(start, "\xff\xd8\xff", 3) == 0 ||
+           (is_plain_tiff(start, tags) && !hides_raw_image(path, file, tags, message));
+}
+
+static rn_status open_file(rn_input *input, const char *path, FILE *file, const rn_tags *tags, bool linear,
+                           rn_depth depth, char *message) {
     if (rn_find_tag(tags, RN_MAIN, TIFFTAG_DNGVERSION) &&
         rn_get_number(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, 0) == SAMPLEFORMAT_IEEEFP)
         return rn_open_floats(input, path, file, tags, depth, message);
-    if (memcmp(start, "\x89PNG", 4) != 0 && memcmp(start, "\xff\xd8\xff", 3) != 0 &&
-        (!is_plain_tiff(start, tags) || hides_raw_image(path, file, tags, message)))
+    if (!rn_is_picture(path, file, tags, message))
         return rn_open_raw(input, path, file, tags, depth, message);
     rn_decoding picture = {.depth = depth};
     const rn_status status = rn_open_picture(input, file, tags, linear, &picture);

@@ -24,6 +24,8 @@ void rn_input_close(rn_input *input);
 /* Whether frames can be merged with each other. If not, `why` gets what is wrong with `other`. */
 bool rn_inputs_match(const rn_raw_info *first, const rn_raw_info *other, char *why, size_t size);
 void rn_name_layout(rn_raw_info *info);
+/* A JPEG, a PNG, or a TIFF that is no RAW file. */
+bool rn_is_picture(const char *path, FILE *file, const rn_tags *tags, char *message);
 
 /* raw.c, float_dng.c and picture.c */
 rn_status rn_open_floats(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
@@ -31,6 +33,8 @@ rn_status rn_open_floats(rn_input *input, const char *path, FILE *file, const rn
 rn_status rn_open_raw(rn_input *input, const char *path, FILE *file, const rn_tags *tags, rn_depth depth,
                       char *message);
 void rn_close_raw(rn_input *input);
+/* The space of a picture that has no profile; false if nothing in it speaks against sRGB. */
+bool rn_implied_space(const rn_decoding *picture, const rn_tags *tags, rn_space_info *space);
 rn_status rn_open_picture(rn_input *input, FILE *file, const rn_tags *tags, bool linear,
                           rn_decoding *picture);
 

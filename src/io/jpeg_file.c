@@ -7,7 +7,7 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-enum { QUALITY = 95 };
+enum { FULL_COLOUR_QUALITY = 90 }; /* from here on colour keeps its resolution */
 
 /* libjpeg would print and exit. */
 typedef struct guard {
@@ -54,16 +54,17 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     jpeg_stdio_dest(&e->jpeg, file);
     e->jpeg.image_width = (JDIMENSION)header->width;
     e->jpeg.image_height = (JDIMENSION)header->height;
-    e->jpeg.input_components = 3;
-    e->jpeg.in_color_space = JCS_RGB;
+    e->jpeg.input_components = header->channels;
+    e->jpeg.in_color_space = header->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&e->jpeg);
-    jpeg_set_quality(&e->jpeg, QUALITY, TRUE);
-    e->jpeg.comp_info[0].h_samp_factor = e->jpeg.comp_info[0].v_samp_factor =
-        1;                                     /* colour at full resolution */
+    const int quality = header->quality ? header->quality : RN_JPEG_QUALITY;
+    jpeg_set_quality(&e->jpeg, quality, TRUE);
+    if (quality >= FULL_COLOUR_QUALITY)
+        e->jpeg.comp_info[0].h_samp_factor = e->jpeg.comp_info[0].v_samp_factor = 1;
     e->jpeg.write_JFIF_header = !header->tags; /* EXIF takes its place */
     jpeg_start_compress(&e->jpeg, TRUE);
     if (header->tags) write_exif(&e->jpeg, e->exif, exif_bytes);
-    if (header->icc) jpeg_write_icc_profile(&e->jpeg, header->icc->bytes, header->icc->size);
+    if (header->icc_bytes) jpeg_write_icc_profile(&e->jpeg, header->icc, (unsigned)header->icc_bytes);
     return true;
 }
 
@@ -97,7 +98,8 @@ bool rn_encode_jpeg(const rn_array *srgb, char **bytes, size_t *size) {
     FILE *stream = open_memstream(bytes, size);
     if (!stream) return false;
     void *state = NULL;
-    bool written = begin(&state, stream, &(rn_header){.width = srgb->width, .height = srgb->height});
+    bool written =
+        begin(&state, stream, &(rn_header){.width = srgb->width, .height = srgb->height, .channels = 3});
     for (int y = 0; y < srgb->height && written; y++)
         written = write_row(state, (char *)srgb->data + y * srgb->row_stride, y);
     written = end(state, written);

@@ -20,7 +20,7 @@ rn_status rn_size_picture(rn_decoding *picture, rn_type type, uint32_t width, ui
     }
     picture->pixels = rn_array_wrap(NULL, type, RN_CPU, (int)width, (int)height, channels);
     if (picture->depth == RN_HEADER_ONLY) return RN_OK;
-    picture->pixels.data = malloc((size_t)picture->pixels.row_stride * height);
+    picture->pixels.data = rn_allocate((size_t)picture->pixels.row_stride * height);
     return picture->pixels.data ? RN_OK : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
 }
 

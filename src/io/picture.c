@@ -6,14 +6,21 @@
 #include "io/input.h"
 #include "io/orientation.h"
 
-/* Without a usable profile it is sRGB, or Adobe RGB if a camera says that it is not. */
+/* It is sRGB, or Adobe RGB if a camera says that it is not. */
+bool rn_implied_space(const rn_decoding *picture, const rn_tags *tags, rn_space_info *space) {
+    const bool adobe = rn_get_number(tags, RN_EXIF, EXIFTAG_COLORSPACE, 1) == 0xffff &&
+                       *rn_get_text(tags, RN_MAIN, TIFFTAG_MAKE);
+    const bool has_gamma = picture->gamma > 0.1 && picture->gamma < 10;
+    *space = rn_describe_space(adobe ? RN_SPACE_ADOBE_RGB : RN_SPACE_SRGB);
+    if (has_gamma) space->gamma = picture->gamma;
+    return adobe || has_gamma;
+}
+
 static bool read_colour(const rn_decoding *picture, const rn_tags *tags, rn_colour_profile *colour, int codes,
                         uint16_t *light) {
     if (rn_read_icc(picture->icc, picture->icc_bytes, colour, codes, light)) return true;
-    const bool adobe = rn_get_number(tags, RN_EXIF, EXIFTAG_COLORSPACE, 1) == 0xffff &&
-                       *rn_get_text(tags, RN_MAIN, TIFFTAG_MAKE);
-    rn_space_info space = rn_describe_space(adobe ? RN_SPACE_ADOBE_RGB : RN_SPACE_SRGB);
-    if (picture->gamma > 0.1 && picture->gamma < 10) space.gamma = picture->gamma;
+    rn_space_info space;
+    rn_implied_space(picture, tags, &space);
     rn_icc icc;
     return rn_make_icc(&space, &icc) && rn_read_icc(icc.bytes, icc.size, colour, codes, light);
 }

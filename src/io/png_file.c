@@ -25,10 +25,18 @@ static bool write_start(void **state, FILE *file, const rn_header *header, char 
     /* In 16-bit photographs longer matches are too rare to be worth the search. */
     png_set_filter(png, 0, PNG_FILTER_UP);
     png_set_compression_strategy(png, Z_RLE);
-    png_set_IHDR(png, info, (png_uint_32)header->width, (png_uint_32)header->height, 16, PNG_COLOR_TYPE_RGB,
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_iCCP(png, info, "ICC", PNG_COMPRESSION_TYPE_BASE, header->icc->bytes, header->icc->size);
-    png_set_eXIf_1(png, info, (png_uint_32)exif_bytes, (png_bytep)exif);
+    const int kind =
+        (header->channels > 2 ? PNG_COLOR_MASK_COLOR : 0) | (header->channels % 2 ? 0 : PNG_COLOR_MASK_ALPHA);
+    png_set_IHDR(png, info, (png_uint_32)header->width, (png_uint_32)header->height,
+                 header->type == RN_U8 ? 8 : 16, kind, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    /* libpng would refuse the sRGB profile that most JPEGs carry, and any other that it finds fault with. */
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    png_set_benign_errors(png, 1);
+    if (header->icc_bytes)
+        png_set_iCCP(png, info, "ICC", PNG_COMPRESSION_TYPE_BASE, header->icc,
+                     (png_uint_32)header->icc_bytes);
+    if (exif) png_set_eXIf_1(png, info, (png_uint_32)exif_bytes, (png_bytep)exif);
     png_write_info(png, info);
     png_destroy_info_struct(png, &info);
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
@@ -36,10 +44,10 @@ static bool write_start(void **state, FILE *file, const rn_header *header, char 
 }
 
 static bool begin(void **state, FILE *file, const rn_header *header) {
-    char *exif;
-    size_t size;
-    const bool begun =
-        rn_encode_exif(header->tags, &exif, &size) && write_start(state, file, header, exif, size);
+    char *exif = NULL;
+    size_t size = 0;
+    const bool begun = (!header->tags || rn_encode_exif(header->tags, &exif, &size)) &&
+                       write_start(state, file, header, exif, size);
     free(exif);
     return begun;
 }
@@ -80,10 +88,11 @@ static void read_colour(png_structp png, png_infop info, rn_decoding *picture) {
 static rn_status decode(png_structp png, png_infop info, FILE *file, rn_decoding *picture) {
     if (setjmp(png_jmpbuf(png))) return RN_ERROR_INPUT;
     png_init_io(png, file);
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_read_info(png, info);
     read_colour(png, info, picture);
     png_set_expand(png);
-    png_set_strip_alpha(png);
+    if (!picture->keep_all) png_set_strip_alpha(png);
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);

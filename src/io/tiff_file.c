@@ -1,5 +1,5 @@
-/* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Integers are uncompressed
- * strips. Floats are halves in deflated tiles, the form that most editors read. */
+/* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Pixels are in
+ * uncompressed strips, but a DNG's floats are halves in deflated tiles, the form that most editors read. */
 #include <errno.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -21,14 +21,15 @@ typedef struct encoding {
     uint8_t *tile, *packed;
 } encoding;
 
+static size_t row_bytes(const encoding *e) { return rn_type_size(e->header->type) * e->samples; }
+
 static bool begin(void **state, FILE *file, const rn_header *header) {
     encoding *e = *state = calloc(1, sizeof *e);
     if (!e) return false;
     const int width =
         header->floating ? (header->width + TILE_STEP - 1) / TILE_STEP * TILE_STEP : header->width;
     *e = (encoding){.file = file, .header = header, .samples = (size_t)width * (size_t)header->channels};
-    e->rows =
-        header->floating ? TILE_ROWS : rn_min(1 + (int)(STRIP_BYTES / (2 * e->samples)), header->height);
+    e->rows = header->floating ? TILE_ROWS : rn_min(1 + (int)(STRIP_BYTES / row_bytes(e)), header->height);
     if (header->floating && rn_ceil_div(header->height, e->rows) == 4)
         e->rows /= 2; /* LibRaw takes four tiles for four shots */
     e->chunks = rn_ceil_div(header->height, e->rows);
@@ -66,7 +67,7 @@ static bool write_halves(encoding *e, const float *row, int y) {
 
 static bool write_row(void *state, void *row, int y) {
     encoding *e = state;
-    return e->header->floating ? write_halves(e, row, y) : append(e, y / e->rows, row, 2 * e->samples);
+    return e->header->floating ? write_halves(e, row, y) : append(e, y / e->rows, row, row_bytes(e));
 }
 
 static void put_shape(rn_tags *tags, rn_directory d, int width, int height, int channels, double bits) {
@@ -76,14 +77,15 @@ static void put_shape(rn_tags *tags, rn_directory d, int width, int height, int 
     RN_PUT(tags, d, TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, channels);
     RN_PUT(tags, d, TIFFTAG_PLANARCONFIG, TIFF_SHORT, PLANARCONFIG_CONTIG);
     rn_put_numbers(tags, d, TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, (uint32_t)channels,
-                   (double[]){bits, bits, bits});
+                   (double[]){bits, bits, bits, bits});
 }
 
 static void put_layout(const encoding *e) {
     const rn_header *header = e->header;
     const bool tiled = header->floating;
     rn_tags *tags = header->tags;
-    put_shape(tags, RN_MAIN, header->width, header->height, header->channels, 16);
+    put_shape(tags, RN_MAIN, header->width, header->height, header->channels,
+              8 * (double)rn_type_size(header->type));
     RN_PUT(tags, RN_MAIN, TIFFTAG_COMPRESSION, TIFF_SHORT,
            tiled ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
     RN_PUT(tags, RN_MAIN, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, TIFF_LONG, e->rows);
@@ -91,15 +93,21 @@ static void put_layout(const encoding *e) {
                (uint32_t)e->chunks, e->offsets);
     rn_put_tag(tags, RN_MAIN, tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS, TIFF_LONG,
                (uint32_t)e->chunks, e->sizes);
-    if (header->icc)
-        rn_put_tag(tags, RN_MAIN, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, header->icc->size, header->icc->bytes);
+    if (header->icc_bytes)
+        rn_put_tag(tags, RN_MAIN, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, (uint32_t)header->icc_bytes,
+                   header->icc);
     if (!rn_find_tag(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC))
-        RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_RGB);
+        RN_PUT(tags, RN_MAIN, TIFFTAG_PHOTOMETRIC, TIFF_SHORT,
+               header->channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    if (header->channels % 2 == 0)
+        RN_PUT(tags, RN_MAIN, TIFFTAG_EXTRASAMPLES, TIFF_SHORT, EXTRASAMPLE_UNASSALPHA);
+    const double formats[] = {SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP,
+                              SAMPLEFORMAT_IEEEFP};
+    if (tiled || header->type == RN_F32)
+        rn_put_numbers(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, (uint32_t)header->channels, formats);
     if (!tiled) return;
-    const double formats[] = {SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP, SAMPLEFORMAT_IEEEFP};
     RN_PUT(tags, RN_MAIN, TIFFTAG_TILEWIDTH, TIFF_LONG, (double)e->samples / header->channels);
     RN_PUT(tags, RN_MAIN, TIFFTAG_PREDICTOR, TIFF_SHORT, PREDICTOR_FLOATINGPOINT);
-    rn_put_numbers(tags, RN_MAIN, TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, (uint32_t)header->channels, formats);
 }
 
 static bool write_preview(FILE *file, const rn_array *preview, rn_tags *tags) {

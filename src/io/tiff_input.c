@@ -105,27 +105,54 @@ static rn_status read_converted(TIFF *tiff, const rn_array *pixels) {
     return read ? RN_OK : RN_ERROR_INPUT;
 }
 
+/* One extra sample of no stated meaning is alpha too: some writers leave the tag out. */
+static bool has_alpha(TIFF *tiff, int colours, bool *premultiplied) {
+    uint16_t count = 0, *kinds = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    const int extra = rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) - colours,
+              kind = count ? kinds[0] : EXTRASAMPLE_UNSPECIFIED;
+    *premultiplied = extra > 0 && kind == EXTRASAMPLE_ASSOCALPHA;
+    return extra == 1 || (extra > 1 && kind != EXTRASAMPLE_UNSPECIFIED);
+}
+
+static void invert_grey(const rn_array *pixels) {
+    const int64_t bytes = pixels->row_stride * pixels->height;
+    for (int64_t at = 0; at < bytes; at += pixels->pixel_stride)
+        for (int64_t i = 0; i < pixels->channel_stride; i++) ((uint8_t *)pixels->data)[at + i] ^= 0xff;
+}
+
 static rn_status decode(TIFF *tiff, rn_decoding *picture) {
     const int bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
+              format = rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT),
               kind = rn_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
-    const int channels = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
-    const bool plain = (bits == 8 || bits == 16) &&
-                       (kind == PHOTOMETRIC_MINISBLACK || kind == PHOTOMETRIC_RGB) &&
-                       rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) >= channels;
+    const int colours = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
+    const bool whole = format == SAMPLEFORMAT_UINT;
+    const bool floats = picture->keep_all && format == SAMPLEFORMAT_IEEEFP && kind != PHOTOMETRIC_MINISWHITE;
+    const bool plain =
+        (whole ? bits == 8 || bits == 16 : floats && (bits == 16 || bits == 32 || bits == 64)) &&
+        kind <= PHOTOMETRIC_RGB && rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) >= colours;
     char why[1024];
-    if (rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT ||
-        (!plain && !TIFFRGBAImageOK(tiff, why)))
-        return rn_picture_fails(picture, RN_ERROR_UNSUPPORTED,
-                                "a TIFF must hold grey or colour in whole numbers of up to 16 bits");
-    const uint32_t width = rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH),
-                   height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH);
-    RN_TRY(rn_size_picture(picture, plain && bits == 16 ? RN_U16 : RN_U8, width, height, channels));
+    if (!plain && !(whole && TIFFRGBAImageOK(tiff, why)))
+        return rn_picture_fails(
+            picture, RN_ERROR_UNSUPPORTED,
+            picture->keep_all
+                ? "a TIFF must hold grey or colour in floats, or unsigned numbers of up to 16 bits"
+                : "a TIFF must hold grey or colour in whole numbers of up to 16 bits");
+    const rn_type type = floats                ? (bits == 16   ? RN_F16
+                                                  : bits == 32 ? RN_F32
+                                                               : RN_F64)
+                         : plain && bits == 16 ? RN_U16
+                                               : RN_U8;
+    const bool alpha = plain && picture->keep_all && has_alpha(tiff, colours, &picture->premultiplied);
+    RN_TRY(rn_size_picture(picture, type, rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH),
+                           rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH), colours + alpha));
     uint32_t size;
     void *icc;
     if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &icc)) rn_keep_icc(picture, icc, size);
     picture->orientation = rn_tiff_short(tiff, TIFFTAG_ORIENTATION);
     if (picture->depth == RN_HEADER_ONLY) return RN_OK;
     const rn_status status = (plain ? rn_read_samples : read_converted)(tiff, &picture->pixels);
+    if (status == RN_OK && plain && kind == PHOTOMETRIC_MINISWHITE) invert_grey(&picture->pixels);
     return status == RN_ERROR_MEMORY ? rn_picture_fails(picture, status, "out of memory") : status;
 }
 

@@ -13,19 +13,32 @@ enum { PREVIEW_SIDE = 768 };
 
 rn_write_options rn_write_defaults(void) { return (rn_write_options){.render = rn_render_defaults()}; }
 
-rn_status rn_writer_open(rn_context *context, rn_writer *writer, const char *path,
-                         const rn_write_options *options, const char *const *inputs, int input_count) {
+const rn_encoder *rn_find_encoder(const char *path) {
     static const struct {
         const char *extension;
         const rn_encoder *encoder;
     } formats[] = {{".dng", &rn_dng_encoder}, {".tif", &rn_tiff_encoder}, {".tiff", &rn_tiff_encoder},
                    {".png", &rn_png_encoder}, {".jpg", &rn_jpeg_encoder}, {".jpeg", &rn_jpeg_encoder}};
-    const rn_write_options chosen = options ? *options : rn_write_defaults();
-    *writer = (rn_writer){.render = chosen.render};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (strcasecmp(extension, formats[i].extension) == 0) writer->encoder = formats[i].encoder;
-    const rn_encoder *encoder = writer->encoder;
+        if (strcasecmp(extension, formats[i].extension) == 0) return formats[i].encoder;
+    return NULL;
+}
+
+rn_status rn_check_encodable(rn_context *context, const rn_encoder *encoder, const char *path, int width,
+                             int height) {
+    if (width <= encoder->max_side && height <= encoder->max_side &&
+        (int64_t)width * height <= encoder->max_pixels)
+        return RN_OK;
+    return rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: %dx%d is too large for this format", path, width,
+                   height);
+}
+
+rn_status rn_writer_open(rn_context *context, rn_writer *writer, const char *path,
+                         const rn_write_options *options, const char *const *inputs, int input_count) {
+    const rn_write_options chosen = options ? *options : rn_write_defaults();
+    const rn_encoder *encoder = rn_find_encoder(path);
+    *writer = (rn_writer){.encoder = encoder, .render = chosen.render};
     if (!encoder)
         rn_fail(context, RN_ERROR_ARGUMENT, "%s: the name must end in .dng, .tif, .png or .jpg", path);
     else if (!encoder->rendered && chosen.render.space)
@@ -42,11 +55,7 @@ rn_status rn_writer_set_size(rn_context *context, rn_writer *writer, int width, 
     const rn_encoder *encoder = writer->encoder;
     writer->width = width, writer->height = height;
     if (!encoder->rendered) writer->preview = rn_capture_of((rn_box){0, 0, width, height}, PREVIEW_SIDE);
-    if (width <= encoder->max_side && height <= encoder->max_side &&
-        (int64_t)width * height <= encoder->max_pixels)
-        return RN_OK;
-    return rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: %dx%d is too large for this format",
-                   writer->output.path, width, height);
+    return rn_check_encodable(context, encoder, writer->output.path, width, height);
 }
 
 static bool turns(const rn_writer *writer, int orientation) {
@@ -123,13 +132,15 @@ static rn_status begin(rn_context *context, rn_writer *writer, const rn_array *b
     writer->header = (rn_header){.width = across ? writer->height : writer->width,
                                  .height = across ? writer->width : writer->height,
                                  .channels = band->channels,
+                                 .type = writer->encoder->type,
                                  .floating = !rendered && band->type == RN_F32,
                                  .tags = &writer->tags,
-                                 .icc = rendered ? &writer->icc : NULL};
+                                 .icc = writer->icc.bytes};
     put_tags(writer);
     const rn_space_info space = rn_describe_space(writer->render.space);
     if (writer->tags.out_of_memory || (rendered && !rn_make_icc(&space, &writer->icc)))
         return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    writer->header.icc_bytes = writer->icc.size;
     errno = 0;
     if (writer->encoder->begin(&writer->state, writer->output.file, &writer->header)) return RN_OK;
     return rn_output_failed(context, &writer->output);
