@@ -61,6 +61,8 @@ target_link_libraries(rensha-static PUBLIC ${system_libraries})
 
 if(RENSHA_IO)
   pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libraw_r>=0.20 libtiff-4>=4.5 libpng libjpeg lcms2 jansson zlib)
+  find_library(CSV_LIBRARY csv REQUIRED) # it has no pkg-config file
+  target_link_libraries(PkgConfig::CODECS INTERFACE ${CSV_LIBRARY})
   add_library(io OBJECT ${io_sources})
   target_link_libraries(io PRIVATE PkgConfig::CODECS)
   add_libraries(rensha-io $<TARGET_OBJECTS:io>)

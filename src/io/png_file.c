@@ -22,7 +22,7 @@ static bool write_start(void **state, FILE *file, const rn_header *header, char 
         return false;
     }
     png_init_io(png, file);
-    /* In 16-bit photographs longer matches are too rare to be worth the search. */
+    /* In photographs longer matches are too rare to be worth the search. */
     png_set_filter(png, 0, PNG_FILTER_UP);
     png_set_compression_strategy(png, Z_RLE);
     const int kind =
