@@ -46,48 +46,50 @@ set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
 include(cmake/kernels.cmake)
 include(cmake/models.cmake)
 compile_kernels(kernels ${kernel_sources})
-
-# Builds libNAME.so as NAME and libNAME.a as NAME-static.
-function(add_libraries name)
-  add_library(${name} SHARED ${ARGN})
-  add_library(${name}-static STATIC ${ARGN})
-  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-  set_target_properties(${name} ${name}-static PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
-endfunction()
-
-add_libraries(rensha $<TARGET_OBJECTS:drivers> ${kernels})
-target_link_libraries(rensha PRIVATE ${system_libraries})
-target_link_libraries(rensha-static PUBLIC ${system_libraries})
+set(core_objects $<TARGET_OBJECTS:drivers> ${kernels})
 
 if(RENSHA_IO)
-  pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libraw_r>=0.20 libtiff-4>=4.5 libpng libjpeg lcms2 jansson zlib)
-  find_library(CSV_LIBRARY csv REQUIRED) # it has no pkg-config file
+  pkg_check_modules(CODECS IMPORTED_TARGET libraw_r>=0.20 libtiff-4>=4.5 libpng libjpeg lcms2 jansson zlib)
+  find_library(CSV_LIBRARY csv) # it has no pkg-config file
+  if(NOT CODECS_FOUND OR NOT CSV_LIBRARY)
+    message(FATAL_ERROR "Rensha needs the development files of LibRaw, libtiff, libpng, libjpeg-turbo, Little CMS, "
+                        "Jansson, zlib and libcsv. On Debian and Ubuntu:\n  apt install libraw-dev libtiff-dev "
+                        "libpng-dev libjpeg-dev liblcms2-dev libjansson-dev zlib1g-dev libcsv-dev")
+  endif()
   target_link_libraries(PkgConfig::CODECS INTERFACE ${CSV_LIBRARY})
   add_library(io OBJECT ${io_sources})
   target_link_libraries(io PRIVATE PkgConfig::CODECS)
-  add_libraries(rensha-io $<TARGET_OBJECTS:io>)
-  target_link_libraries(rensha-io PUBLIC rensha PRIVATE PkgConfig::CODECS m)
-  target_link_libraries(rensha-io-static PUBLIC rensha-static PkgConfig::CODECS)
 
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
   list(FILTER cli_sources EXCLUDE REGEX "/train\\.c$")
   add_executable(cli ${cli_sources})
   set_target_properties(cli PROPERTIES OUTPUT_NAME rensha)
-  target_link_libraries(cli PRIVATE rensha-io-static)
 
-  # The trainer uses the other libraries' insides, so it is only static.
   if(RENSHA_TRAIN)
+    add_library(train OBJECT ${train_sources})
+    target_compile_definitions(train PRIVATE $<TARGET_PROPERTY:drivers,COMPILE_DEFINITIONS>)
+    target_link_libraries(train PRIVATE PkgConfig::CODECS)
     compile_kernels(train-kernels ${train_kernel_sources})
-    add_library(rensha-train STATIC ${train_sources} ${train-kernels})
-    set_target_properties(rensha-train PROPERTIES LINKER_LANGUAGE C)
-    target_compile_definitions(rensha-train PRIVATE $<TARGET_PROPERTY:drivers,COMPILE_DEFINITIONS> INTERFACE RN_HAVE_TRAIN)
-    target_link_libraries(rensha-train PUBLIC rensha-io-static)
+    set(train_objects $<TARGET_OBJECTS:train> ${train-kernels})
     target_sources(cli PRIVATE cli/train.c)
-    target_link_libraries(cli PRIVATE rensha-train)
+    target_compile_definitions(cli PRIVATE RN_HAVE_TRAIN)
   endif()
+  target_link_libraries(cli PRIVATE PkgConfig::CODECS m)
+endif()
 
-  add_executable(demo examples/demo.c)
-  target_link_libraries(demo PRIVATE rensha-io)
+if(SKBUILD) # pip is building
+  include(cmake/wheel.cmake)
+  return()
+endif()
+
+include(cmake/libraries.cmake)
+include(cmake/install.cmake)
+
+if(RENSHA_IO)
+  foreach(example demo thumbnail)
+    add_executable(${example} examples/${example}.c)
+    target_link_libraries(${example} PRIVATE rensha-io)
+  endforeach()
 endif()
 
 if(RENSHA_PYTHON)

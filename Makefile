@@ -2,30 +2,62 @@
 BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 4)
 CMAKE_OPTIONS ?=
+PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint clean
+VENV = $(abspath $(BUILD))/venv
+WHEEL = $(abspath $(BUILD))/wheel
+PYTEST = RENSHA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
+
+.PHONY: all python install wheel demo test test-c test-python test-wheel bench lint clean
 
 all:
 	@scripts/install-packages build
 	@cmake -S . -B $(BUILD) $(CMAKE_OPTIONS) --log-level=NOTICE
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
+# Adds the package to the build, for PYTHONPATH=build/python.
+python: all $(VENV)/ready
+	@cmake -S . -B $(BUILD) -DRENSHA_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python --log-level=NOTICE
+	@cmake --build $(BUILD) --parallel $(JOBS)
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+# The sdist, and from it the wheel, in build/dist.
+wheel: $(VENV)/ready
+	@scripts/install-packages build
+	rm -rf $(WHEEL) $(BUILD)/dist && mkdir $(WHEEL) $(BUILD)/dist
+	TMPDIR=$(WHEEL) CMAKE_ARGS="$(CMAKE_OPTIONS)" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	    $(VENV)/bin/python -m build --config-setting build-dir=build --outdir $(WHEEL)
+	mv $(WHEEL)/*.tar.gz $(BUILD)/dist
+	PATH="$(VENV)/bin:$$PATH" python scripts/wheel/bundle.py $(WHEEL)/*.whl $(BUILD)/dist
+
 demo: all
 	$(BUILD)/demo $(BUILD)/demo.png
 
-test: all
+test: test-c test-python
+
+test-c: all
+	@scripts/install-packages test
 	$(BUILD)/rensha-tests
 
-bench: all $(BUILD)/venv/ready
-	$(BUILD)/venv/bin/python -m bench --build $(BUILD) $(BENCH_OPTIONS)
+test-python: python
+	PYTHONPATH=$(abspath $(BUILD))/python $(PYTEST) tests/python tests/files tests/packaging/test_install.py
 
-lint: all $(BUILD)/venv/ready
+test-wheel: wheel
+	$(PYTEST) tests/packaging/test_wheel.py
+
+bench: python
+	PYTHONPATH=$(abspath $(BUILD))/python $(VENV)/bin/python -m bench --build $(BUILD) $(BENCH_OPTIONS)
+
+lint: python
+	@scripts/install-packages develop
 	scripts/lint $(BUILD)
 
-$(BUILD)/venv/ready: bench/requirements.txt
-	@scripts/install-packages develop
-	python3 -m venv $(BUILD)/venv
-	$(BUILD)/venv/bin/pip install --quiet -r $<
+$(VENV)/ready: scripts/requirements.txt bench/requirements.txt
+	@scripts/install-packages python
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r $<
 	@touch $@
 
 clean:
