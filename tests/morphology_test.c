@@ -34,7 +34,7 @@ static rn_array rectangle(int width, int height) {
 /* The element is the parts applied in turn. */
 static rn_array brute_force(const rn_array *source, rn_morphology_op op, const rn_array *parts, int count,
                             const rn_border *border) {
-    rn_array image = *source;
+    rn_array image = doubles(source);
     for (int step = 0; step < (op == RN_OPEN || op == RN_CLOSE ? 2 : 1); step++)
         for (int i = 0; i < count; i++)
             image = extremes(&image, source->type, &parts[i], (op == RN_DILATE || op == RN_CLOSE) != step,

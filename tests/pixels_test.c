@@ -281,7 +281,9 @@ TEST(pixels_to_and_from_hsv) {
             const rn_array got = rn_array_channels(&t.to, c, 1), wanted = rn_array_channels(&expected, c, 1);
             const bool hue = forward && c == 0;
             if (hue) unwrap_angles(&got, &wanted, turn);
-            check_image(&got, &wanted, c == 3 || (forward && c == 2), hue ? turn : full, __FILE__, __LINE__);
+            /* In f16, a hue within half a step of a turn may be 0. */
+            const double range = !hue ? full : type == RN_F16 ? 4 * turn : turn;
+            check_image(&got, &wanted, c == 3 || (forward && c == 2), range, __FILE__, __LINE__);
         }
     }
 }
@@ -334,7 +336,7 @@ TEST_ONCE(pixels_refuse_what_does_not_fit) {
     INVALID(rn_look_up(context, &grey, &wider, &grey), "table");
     INVALID(rn_look_up(context, &colour, &pairs, &colour), "table");
     UNSUPPORTED(rn_look_up(context, &floats, &table, &grey), "f32");
-    INVALID(rn_to_grey(context, &grey, &grey, RN_RGB), "channels");
+    INVALID(rn_to_grey(context, &grey, &grey, RN_RGB), "1 channel");
     INVALID(rn_to_hsv(context, &colour, &colour, (rn_channel_order)2), "order");
     UNSUPPORTED(rn_to_hsv(context, &signed_colour, &signed_colour, RN_RGB), "s16");
     INVALID(rn_to_polar(context, &grey, &grey, &grey, NULL), "magnitude");

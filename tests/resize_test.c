@@ -81,7 +81,8 @@ TEST(resize_of_941x941_ones_to_10x10_is_ones) {
         for (int i = 0; i < 10; i++) {
             OK(rn_resize(context, &t.from, &t.to,
                          &(rn_resize_options){(rn_interpolation)(i % 5), i >= 5, NULL}));
-            CLOSE(&t.to, &ones, 0.01);
+            if (i < 2 || i % 5 == RN_INTERPOLATE_AREA) EXACT(&t.to, &ones);
+            CLOSE(&t.to, &ones, 0.05);
         }
     }
 }

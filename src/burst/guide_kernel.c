@@ -73,25 +73,3 @@ KERNEL(guide, TILE_W, TILE_H) {
         }
     }
 }
-
-/* The binomial 1 3 3 1 each way. */
-KERNEL(halve, TILE_W, TILE_H) {
-    SCRATCH float rows[2 * TILE_H + 2][TILE_W];
-    const int pairs = a->coarse.width, width = PER_DEVICE(rn_min(TILE_W, pairs - tile.x), TILE_W);
-    FOR_TILE(x, y, width, 2 * TILE_H + 2) {
-        const int row = rn_clamp(2 * tile.y + y - 1, 0, a->fine.height - 1);
-        const uint16_t *from = a->from[tile.z] + (ptrdiff_t)row * a->fine.pitch;
-        const vi here = load_pairs_clamped(from, tile.x + x, pairs);
-        store(&rows[y][x], high_half(load_pairs_clamped(from, tile.x + x - 1, pairs)) +
-                               (low_half(here) + high_half(here)) * 3.0f +
-                               low_half(load_pairs_clamped(from, tile.x + x + 1, pairs)));
-    }
-    SYNC();
-    FOR_TILE(x, y, width, TILE_H) {
-        if (tile.x + x >= pairs || tile.y + y >= a->coarse.height) continue;
-        const vf sum = load(&rows[2 * y][x]) +
-                       (load(&rows[2 * y + 1][x]) + load(&rows[2 * y + 2][x])) * 3.0f +
-                       load(&rows[2 * y + 3][x]);
-        store_u16(a->to[tile.z] + (ptrdiff_t)(tile.y + y) * a->coarse.pitch + tile.x + x, sum * (1.0f / 64));
-    }
-}

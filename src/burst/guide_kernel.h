@@ -18,12 +18,4 @@ RN_DECLARE_KERNEL(guide);
 typedef guide_args guide_any_args;
 RN_DECLARE_KERNEL(guide_any);
 
-/* Halves a level. Launched over the smaller one. */
-typedef struct halve_args {
-    rn_level fine, coarse;
-    const uint16_t *from[RN_BATCH];
-    uint16_t *to[RN_BATCH];
-} halve_args;
-RN_DECLARE_KERNEL(halve);
-
 #endif

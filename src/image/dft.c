@@ -139,16 +139,13 @@ static rn_status run_folded_real(rn_context *context, const rn_transform *t, int
     if (t->inverse) {
         RN_TRY(rn_complete_spectrum(context, &t->from, &full, true));
     } else {
-        const real_part_args widen = {
-            t->from.data, full.data, rn_float_pitch(&t->from), rn_float_pitch(&full), full.width,
-            full.height,  true};
+        const real_part_args widen = {rn_view_of(&t->from), rn_view_of(&full), true};
         RN_TRY(RN_LAUNCH(context, real_part, &widen, full.width, full.height, 1));
     }
     RN_TRY(run_folded(context, t, &full, &full, height));
     full.width = t->to.width;
     if (!t->inverse) return rn_copy(context, &full, &t->to);
-    const real_part_args narrow = {
-        t->to.data, full.data, rn_float_pitch(&t->to), rn_float_pitch(&full), full.width, full.height, false};
+    const real_part_args narrow = {rn_view_of(&t->to), rn_view_of(&full), false};
     return RN_LAUNCH(context, real_part, &narrow, full.width, full.height, 1);
 }
 
@@ -201,7 +198,6 @@ rn_status rn_transform_planes(rn_context *context, float *planes, float *spectra
 }
 
 rn_status rn_complete_spectrum(rn_context *context, const rn_array *half, const rn_array *full, bool rows) {
-    const complete_spectrum_args args = {
-        half->data, full->data, rn_float_pitch(half), rn_float_pitch(full), full->width, full->height, rows};
-    return RN_LAUNCH(context, complete_spectrum, &args, full->width, full->height, 1);
+    const complete_spectrum_args args = {rn_view_of(half), rn_view_of(full), rows};
+    return RN_LAUNCH(context, complete_spectrum, &args, full->width / 2 + 1, full->height, 1);
 }

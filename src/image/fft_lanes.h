@@ -130,9 +130,9 @@ INLINE void fft_prefetch(uintptr_t address) {
 }
 
 INLINE void fft_fetch_some(fft_fetch *fetch, int radix) {
-    if (!PER_DEVICE(fetch && fetch->next < fetch->end, false)) return;
+    const int lines = PER_DEVICE(fetch && fetch->next < fetch->end, false) ? radix / 3 : 0;
     UNROLL
-    for (int i = 0; i < radix / 3; i++, fetch->next += fetch->step)
+    for (int i = 0; i < lines; i++, fetch->next += fetch->step)
         fft_prefetch(fetch->next), fft_prefetch(fetch->next + fetch->second);
 }
 

@@ -10,14 +10,6 @@ rn_dft_options rn_dft_defaults(void) { return (rn_dft_options){0}; }
 
 rn_fourier_band rn_fourier_band_defaults(void) { return (rn_fourier_band){.high = INFINITY}; }
 
-/* Work on each element alone, or on whole lines, may write where it reads but nowhere else in its input. */
-static rn_status stage_for(rn_context *context, const rn_array *input, const rn_array *output,
-                           rn_array *staged) {
-    const bool same = input->data == output->data && input->row_stride == output->row_stride &&
-                      input->channels == output->channels;
-    return rn_stage_input(context, input, !same && rn_array_overlap(input, output), staged);
-}
-
 static rn_array as_row(const rn_array *column) {
     rn_array row = rn_array_transposed(column);
     row.row_stride = (int64_t)rn_array_row_bytes(&row);
@@ -36,7 +28,8 @@ static rn_status dft(rn_context *context, rn_array source, rn_array destination,
                               .scale = options.inverse ? (float)(1 / points) : 1};
     rn_array out;
     RN_TRY(rn_stage_output(context, &destination, false, &out));
-    RN_TRY(stage_for(context, &source, &out, &transform.from));
+    const bool in_place = source.channels == out.channels && rn_array_same_place(&source, &out);
+    RN_TRY(rn_stage_input(context, &source, !in_place && rn_array_overlap(&source, &out), &transform.from));
     transform.consumes = transform.from.data != source.data;
     transform.to = out;
     if (source.channels == 1) transform.to.width = width / 2 + 1;
@@ -83,24 +76,10 @@ static rn_status check_complex(rn_context *context, const rn_array *array, const
     return rn_array_check_size(context, array, role, array->width, array->height, 2);
 }
 
-static rn_status multiply(rn_context *context, const rn_array *a, const rn_array *b,
-                          const rn_array *destination, bool conjugate, float scale) {
-    rn_array left, right, out;
-    RN_TRY(rn_stage_output(context, destination, false, &out));
-    RN_TRY(stage_for(context, a, &out, &left));
-    RN_TRY(stage_for(context, b, &out, &right));
-    const multiply_spectra_args args = {left.data,
-                                        right.data,
-                                        out.data,
-                                        rn_float_pitch(&left),
-                                        rn_float_pitch(&right),
-                                        rn_float_pitch(&out),
-                                        out.width,
-                                        out.height,
-                                        conjugate,
-                                        scale};
-    RN_TRY(RN_LAUNCH(context, multiply_spectra, &args, out.width, out.height, 1));
-    return rn_unstage_output(context, &out, destination);
+static rn_status multiply(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
+    multiply_spectra_args args = *(const multiply_spectra_args *)settings;
+    args.a = in[0], args.b = in[1], args.to = *out;
+    return RN_LAUNCH(context, multiply_spectra, &args, out->width, out->height, 1);
 }
 
 rn_status rn_multiply_spectra(rn_context *context, const rn_array *a, const rn_array *b,
@@ -110,25 +89,20 @@ rn_status rn_multiply_spectra(rn_context *context, const rn_array *a, const rn_a
     RN_TRY(rn_check_shaped(context, destination, "destination", F32, a->width, a->height, 2));
     if (!isfinite((float)scale))
         return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; it must be finite in f32", scale);
-    return RN_WITH_SCRATCH(context, multiply(context, a, b, destination, conjugate, (float)scale));
+    return rn_run(context, &(rn_operands){{a, b}, {destination}, RN_POINTWISE}, multiply,
+                  &(multiply_spectra_args){.conjugate = conjugate, .scale = (float)scale});
 }
 
-static rn_status magnitude(rn_context *context, const rn_array *source, const rn_array *destination,
-                           bool squared) {
-    rn_array in, out;
-    RN_TRY(rn_stage_output(context, destination, false, &out));
-    RN_TRY(stage_for(context, source, &out, &in));
-    const magnitude_args args = {in.data,   out.data, rn_float_pitch(&in), rn_float_pitch(&out), in.width,
-                                 in.height, squared};
-    RN_TRY(RN_LAUNCH(context, magnitude, &args, in.width, in.height, 1));
-    return rn_unstage_output(context, &out, destination);
+static rn_status magnitude(rn_context *context, const rn_view *in, const rn_view *out, const void *squared) {
+    const magnitude_args args = {*in, *out, *(const bool *)squared};
+    return RN_LAUNCH(context, magnitude, &args, out->width, out->height, 1);
 }
 
 rn_status rn_magnitude(rn_context *context, const rn_array *source, const rn_array *destination,
                        bool squared) {
     RN_TRY(check_complex(context, source, "source"));
     RN_TRY(rn_check_shaped(context, destination, "destination", F32, source->width, source->height, 1));
-    return RN_WITH_SCRATCH(context, magnitude(context, source, destination, squared));
+    return rn_run(context, &(rn_operands){{source}, {destination}, 0}, magnitude, &squared);
 }
 
 static rn_status filter(rn_context *context, const rn_array *source, const rn_array *destination,
@@ -156,9 +130,7 @@ static rn_status filter(rn_context *context, const rn_array *source, const rn_ar
 rn_status rn_fourier_filter(rn_context *context, const rn_array *source, const rn_array *destination,
                             const rn_fourier_band *band) {
     const rn_fourier_band chosen = band ? *band : rn_fourier_band_defaults();
-    RN_TRY(rn_check_input(context, source, "source", RN_PIXEL_TYPES));
-    RN_TRY(rn_check_shaped(context, destination, "destination", RN_PIXEL_TYPES, source->width, source->height,
-                           source->channels));
+    RN_TRY(rn_check_pair(context, source, RN_PIXEL_TYPES, destination, RN_PIXEL_TYPES));
     if (!(chosen.low >= 0 && chosen.low <= chosen.high))
         return rn_fail(context, RN_ERROR_ARGUMENT, "the band is %g to %g; it needs 0 <= low <= high",
                        chosen.low, chosen.high);

@@ -79,8 +79,8 @@ static rn_status run(rn_context *context, operand a, operand b, rn_array c, cons
 rn_status rn_gemm(rn_context *context, const rn_array *a, const rn_array *b, const rn_array *c,
                   const rn_gemm_options *options) {
     const rn_gemm_options chosen = options ? *options : rn_gemm_defaults();
-    if ((unsigned)chosen.a > RN_CONJUGATE_TRANSPOSED || (unsigned)chosen.b > RN_CONJUGATE_TRANSPOSED)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "unknown form of a matrix");
+    RN_TRY(rn_check_choice(context, "form of a", (int)chosen.a, RN_CONJUGATE_TRANSPOSED));
+    RN_TRY(rn_check_choice(context, "form of b", (int)chosen.b, RN_CONJUGATE_TRANSPOSED));
     RN_TRY(rn_check_input(context, a, "a", RN_ONLY(RN_F32) | RN_ONLY(RN_F64)));
     if (a->channels > 2)
         return rn_fail(context, RN_ERROR_ARGUMENT, "a: %d channels; one is real and two are complex",

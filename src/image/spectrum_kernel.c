@@ -1,71 +1,73 @@
 #include "image/spectrum_kernel.h"
 
+#include "core/lanes_math.h"
 #include "image/complex_lanes.h"
 
-enum { THREADS = 256, TILE_W = PER_DEVICE(4096, 128), TILE_H = 8 };
+enum { THREADS = 256, RUN_LENGTH = PER_DEVICE(8192, 1024) };
 
-/* Visits the part of the tile that is inside an array. */
-#define FOR_INSIDE(x, y, width, height)                                              \
-    FOR_TILE(x##_, y##_, PER_DEVICE(rn_min(TILE_W, (width)-tile.x), TILE_W), TILE_H) \
-        for (int x = tile.x + x##_, y = tile.y + y##_, once_ = x < (width) && y < (height); once_; once_ = 0)
+/* How much of the tile is inside a row. */
+INLINE int run_of(rn_tile tile, int width) { return rn_min(RUN_LENGTH, width - tile.x); }
 
-KERNEL(multiply_spectra, TILE_W, TILE_H) {
-    FOR_INSIDE(x, y, a->width, a->height) {
-        const vc left = load_complex(a->a + y * a->a_pitch + 2 * x, a->width - x);
-        const vc right = load_complex(a->b + y * a->b_pitch + 2 * x, a->width - x);
-        store_complex(a->to + y * a->to_pitch + 2 * x, a->width - x,
-                      times(scaled(left, splat(a->scale)), a->conjugate ? conjugate(right) : right));
+INLINE float *floats_at(const rn_view *view, int x, int y) {
+    return (float *)rn_view_row(view, y, 0) + (ptrdiff_t)x * view->channels;
+}
+
+KERNEL(multiply_spectra, RUN_LENGTH, 1) {
+    const int count = run_of(tile, a->to.width);
+    const float *left = floats_at(&a->a, tile.x, tile.y), *right = floats_at(&a->b, tile.x, tile.y),
+                scale = a->scale;
+    float *to = floats_at(&a->to, tile.x, tile.y);
+    FOR_LANES(x, count) {
+        const vc one = scaled(load_complex(left + 2 * x, count - x), splat(scale)),
+                 other = load_complex(right + 2 * x, count - x);
+        store_complex(to + 2 * x, count - x, times(one, a->conjugate ? conjugate(other) : other));
     }
 }
 
-/* The parts are brought near 1 first, where their squares would overflow or vanish. */
-INLINE vf length_of(vc z) {
-    const vf larger = vmax(vabs(z.re), vabs(z.im));
-    const vm large = larger > 0x1p60f, small = larger < 0x1p-40f;
-    const vf power = power_of(scaled(z, pick(large, 0x1p-70f, pick(small, 0x1p90f, 1.0f))));
-    return vsqrt(power) * pick(large, 0x1p70f, pick(small, 0x1p-90f, 1.0f));
-}
-
-KERNEL(magnitude, TILE_W, TILE_H) {
-    FOR_INSIDE(x, y, a->width, a->height) {
-        const vc z = load_complex(a->from + y * a->from_pitch + 2 * x, a->width - x);
-        store_floats(a->to + y * a->to_pitch + x, a->width - x, a->squared ? power_of(z) : length_of(z));
+KERNEL(magnitude, RUN_LENGTH, 1) {
+    const int count = run_of(tile, a->to.width);
+    const float *from = floats_at(&a->from, tile.x, tile.y);
+    float *to = floats_at(&a->to, tile.x, tile.y);
+    FOR_LANES(x, count) {
+        const vc z = load_complex(from + 2 * x, count - x);
+        store_floats(to + x, count - x, a->squared ? power_of(z) : vhypot(z.re, z.im));
     }
 }
 
-KERNEL(real_part, TILE_W, TILE_H) {
-    FOR_INSIDE(x, y, a->width, a->height) {
-        float *real = a->real + y * a->real_pitch + x, *full = a->full + y * a->full_pitch + 2 * x;
+KERNEL(real_part, RUN_LENGTH, 1) {
+    const int count = run_of(tile, a->real.width);
+    float *real = floats_at(&a->real, tile.x, tile.y), *full = floats_at(&a->full, tile.x, tile.y);
+    FOR_LANES(x, count) {
         if (a->widens)
-            store_complex(full, a->width - x, complex_of(load_floats(real, a->width - x), splat(0.0f)));
+            store_complex(full + 2 * x, count - x, complex_of(load_floats(real + x, count - x), splat(0.0f)));
         else
-            store_floats(real, a->width - x, load_complex(full, a->width - x).re);
+            store_floats(real + x, count - x, load_complex(full + 2 * x, count - x).re);
     }
 }
 
-KERNEL(complete_spectrum, TILE_W, TILE_H) {
-    const int known = a->width / 2 + 1;
-    FOR_INSIDE(x, y, a->half == a->full ? 0 : known, a->height)
-    store_complex(a->full + y * a->full_pitch + 2 * x, known - x,
-                  load_complex(a->half + y * a->half_pitch + 2 * x, known - x));
-    const int others = a->width - known;
-    FOR_INSIDE(x, y, others, a->height) {
-        const int count = rn_min(others - x, LANES), row = a->rows || !y ? y : a->height - y;
-        const vc z = load_complex(a->half + row * a->half_pitch + 2 * (others - x - count + 1), count);
+KERNEL(complete_spectrum, RUN_LENGTH, 1) {
+    const int known = a->full.width / 2 + 1, others = a->full.width - known;
+    const int copied = a->half.data == a->full.data ? 0 : run_of(tile, known), made = run_of(tile, others);
+    const float *own = floats_at(&a->half, tile.x, tile.y);
+    const float *opposite = floats_at(&a->half, 0, a->rows || !tile.y ? tile.y : a->full.height - tile.y);
+    float *to = floats_at(&a->full, tile.x, tile.y);
+    FOR_LANES(x, copied) store_complex(to + 2 * x, copied - x, load_complex(own + 2 * x, copied - x));
+    FOR_LANES(x, made) {
+        const int count = rn_min(made - x, LANES);
+        const vc z = load_complex(opposite + 2 * (others - tile.x - x - count + 1), count);
         const vi back = count - 1 - lane_index(0);
-        store_complex(a->full + y * a->full_pitch + 2 * (known + x), count,
-                      complex_of(permute(z.re, back), -permute(z.im, back)));
+        store_complex(to + 2 * (known + x), count, complex_of(permute(z.re, back), -permute(z.im, back)));
     }
 }
 
-KERNEL(keep_band, TILE_W, TILE_H) {
-    const int columns = a->width / 2 + 1;
-    FOR_INSIDE(x, y, columns, a->height) {
-        float *p = a->spectra + 2 * (((int64_t)tile.z * a->height + y) * columns + x);
-        const vf squared = half_spectrum_frequency_squared(x, y, a->width, a->height);
-        const vm on_axis = (lane_index(x) == 0) | (isplat(y) == 0);
+KERNEL(keep_band, RUN_LENGTH, 1) {
+    const int columns = a->width / 2 + 1, count = run_of(tile, columns);
+    float *row = a->spectra + 2 * (((int64_t)tile.z * a->height + tile.y) * columns + tile.x);
+    FOR_LANES(x, count) {
+        const vf squared = half_spectrum_frequency_squared(tile.x + x, tile.y, a->width, a->height);
+        const vm on_axis = (lane_index(tile.x + x) == 0) | (isplat(tile.y) == 0);
         const vf gain = pick((squared >= a->low) & (squared <= a->high),
                              pick(on_axis, a->clear_axes ? 0.0f : 1.0f, 1.0f), 0.0f);
-        store_complex(p, columns - x, scaled(load_complex(p, columns - x), gain));
+        store_complex(row + 2 * x, count - x, scaled(load_complex(row + 2 * x, count - x), gain));
     }
 }

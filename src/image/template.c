@@ -110,7 +110,6 @@ rn_status rn_match_template(rn_context *context, const rn_array *image, const rn
                        pattern->width, pattern->height, image->width, image->height);
     RN_TRY(rn_check_shaped(context, scores, "scores", RN_ONLY(RN_F32), image->width - pattern->width + 1,
                            image->height - pattern->height + 1, 1));
-    if ((unsigned)method > RN_MATCH_CORRELATION_COEFFICIENT)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "unknown method of matching");
+    RN_TRY(rn_check_choice(context, "method of matching", (int)method, RN_MATCH_CORRELATION_COEFFICIENT));
     return RN_WITH_SCRATCH(context, run(context, image, pattern, scores, method));
 }

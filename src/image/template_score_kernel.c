@@ -107,15 +107,16 @@ INLINE windows windows_of(const rn_template_work *a, rn_tile tile, int channel) 
     return w;
 }
 
+INLINE void add_row(windows w, const float *row, int columns) {
+    FOR_DOUBLES(x, columns) w.column_sums[x] += row[x], w.column_squares[x] += (double)row[x] * row[x];
+}
+
 /* Sums the columns of all but the last row of the first windows. Returns the sum of squares below which a
  * window of the strip counts as flat: what rounding can leave in the running sums, which for integers are
  * exact. */
 INLINE double start_columns(const rn_template_work *a, windows w, const float *top, int columns, int rows) {
     FOR_DOUBLES(x, columns) w.column_sums[x] = w.column_squares[x] = 0;
-    for (int y = 0; y < a->pattern.height - 1; y++) {
-        const float *row = top + (int64_t)y * a->width;
-        FOR_DOUBLES(x, columns) w.column_sums[x] += row[x], w.column_squares[x] += (double)row[x] * row[x];
-    }
+    for (int y = 0; y < a->pattern.height - 1; y++) add_row(w, top + (int64_t)y * a->width, columns);
     vf total = splat(0.0f);
     for (int y = 0; y < rows + a->pattern.height - 1; y++) {
         vf of_row = splat(0.0f);
@@ -127,13 +128,14 @@ INLINE double start_columns(const rn_template_work *a, windows w, const float *t
 }
 
 INLINE void move_down(windows w, const float *entering, const float *leaving, int columns) {
-    if (leaving) FOR_DOUBLES(x, columns) {
+    if (leaving) {
+        FOR_DOUBLES(x, columns) {
             const double in = entering[x], out = leaving[x];
             w.column_sums[x] += in - out, w.column_squares[x] += (in - out) * (in + out);
         }
-    else
-        FOR_DOUBLES(x, columns)
-    w.column_sums[x] += entering[x], w.column_squares[x] += (double)entering[x] * entering[x];
+    } else {
+        add_row(w, entering, columns);
+    }
     SYNC();
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/kernel.h"
 #include "io/orientation.h"
+#include "rensha/warp.h"
 
 static int samples(int length, int step) { return rn_ceil_div(length, step); }
 
@@ -37,45 +38,22 @@ rn_status rn_capture_band(rn_context *context, rn_capture *capture, const rn_arr
     return rn_copy(context, &from, &to);
 }
 
-static void average(const rn_capture *capture, const rn_array *means) {
-    const rn_array *from = &capture->pixels;
-    const int more = capture->shrink - 1;
-    float *to = means->data;
-    for (int y = 0; y < means->height; y++) {
-        const size_t above = (size_t)(y << more) * (size_t)from->width,
-                     below = (size_t)rn_min((y << more) + more, from->height - 1) * (size_t)from->width;
-        for (int x = 0; x < means->width; x++) {
-            const size_t left = (size_t)x << more,
-                         right = (size_t)rn_min((x << more) + more, from->width - 1);
-            const size_t at[] = {3 * (above + left), 3 * (above + right), 3 * (below + left),
-                                 3 * (below + right)};
-            for (int c = 0; c < 3; c++) {
-                const uint16_t *codes = (const uint16_t *)from->data + c;
-                const float *floats = (const float *)from->data + c;
-                *to++ =
-                    from->type == RN_U16
-                        ? (float)(codes[at[0]] + codes[at[1]] + codes[at[2]] + codes[at[3]]) * (0.25f / 65535)
-                        : (floats[at[0]] + floats[at[1]] + floats[at[2]] + floats[at[3]]) * 0.25f;
-            }
-        }
-    }
-}
-
 rn_status rn_capture_render(rn_context *context, const rn_capture *capture, const rn_colour_profile *colour,
                             rn_render_options options, int orientation, rn_array *picture) {
     const int width = samples(capture->pixels.width, capture->shrink),
               height = samples(capture->pixels.height, capture->shrink);
     const size_t size = (size_t)3 * (size_t)width * (size_t)height;
-    const rn_array means = rn_array_wrap(malloc(size * sizeof(float)), RN_F32, RN_CPU, width, height, 3);
+    const rn_array means = rn_array_wrap(malloc(size * sizeof(float)), capture->pixels.type, RN_CPU, width, height, 3);
     *picture = rn_array_wrap(malloc(size), RN_U8, RN_CPU, rn_transposes(orientation) ? height : width,
                              rn_transposes(orientation) ? width : height, 3);
     rn_status status =
         means.data && picture->data ? RN_OK : rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     if (means.data && picture->data) {
         const rn_array stored = rn_as_stored(*picture, orientation);
-        average(capture, &means);
         options.space = RN_SPACE_SRGB;
-        status = rn_render(context, &means, colour, &options, &stored);
+        status = rn_resize(context, &capture->pixels, &means,
+                           &(rn_resize_options){.interpolation = RN_INTERPOLATE_AREA});
+        if (status == RN_OK) status = rn_render(context, &means, colour, &options, &stored);
     }
     free(means.data);
     return status;

@@ -5,6 +5,7 @@
 #include "core/try.h"
 #include "io/codec.h"
 #include "io/files.h"
+#include "rensha/pixels.h"
 
 rn_status rn_picture_fails(rn_decoding *picture, rn_status status, const char *cause) {
     snprintf(picture->cause, sizeof picture->cause, "%s", cause);
@@ -49,13 +50,11 @@ rn_status rn_decode_picture(FILE *file, rn_decoding *picture) {
 
 static rn_status to_8_bit_colour(rn_context *context, const rn_array *from, rn_array *to) {
     RN_TRY(rn_array_create(context, RN_U8, RN_CPU, from->width, from->height, 3, to));
-    for (size_t i = 0; i < (size_t)from->width * (size_t)from->height * 3; i++) {
-        const size_t at = from->channels == 3 ? i : i / 3;
-        ((uint8_t *)to->data)[i] = from->type == RN_U8
-                                       ? ((const uint8_t *)from->data)[at]
-                                       : (uint8_t)((((const uint16_t *)from->data)[at] + 128) / 257);
-    }
-    return RN_OK;
+    rn_array colour = *from;
+    if (colour.channels == 1) colour.channels = 3, colour.channel_stride = 0;
+    const rn_status status = rn_convert(context, &colour, to, from->type == RN_U8 ? 1 : 1.0 / 257, 0);
+    if (status != RN_OK) rn_array_destroy(context, to);
+    return status;
 }
 
 rn_status rn_read_photo(rn_context *context, const char *path, rn_array *pixels) {
