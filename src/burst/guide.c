@@ -1,23 +1,21 @@
 /* Each frame's pyramid and colour guide. */
 #include "burst/guide_kernel.h"
 #include "burst/merge.h"
-#include "image/filter.h"
+#include "image/resample.h"
 
-_Static_assert((int)RN_BATCH <= (int)RN_FILTER_LAYERS, "one launch halves a batch");
+_Static_assert((int)RN_BATCH <= (int)RN_LISTED_PLANES, "one launch halves a batch");
 
 static rn_view view_of(const rn_level *level, uint16_t *luma) {
     return (rn_view){(uint8_t *)luma, 2 * (int64_t)level->pitch, 0, level->width, level->height, 1, 1, RN_U16};
 }
 
-/* Makes a level from the one before. An even count of taps keeps the levels' edges together. */
+/* Makes a level from the one before. */
 static rn_status halve(rn_merge_state *m, const rn_batch *batch, int level) {
-    static const float taps[] = {0.125f, 0.375f, 0.375f, 0.125f};
-    const rn_separable filter = {{taps, taps}, {{4, 1}, {4, 1}}, 2, {.mode = RN_BORDER_REPLICATE}};
     void *from[RN_BATCH] = {0}, *to[RN_BATCH] = {0};
     for (int i = 0; i < batch->count; i++)
         from[i] = batch->slot[i]->luma[level - 1], to[i] = batch->slot[i]->luma[level];
     const rn_view fine = view_of(&m->level[level - 1], from[0]), coarse = view_of(&m->level[level], to[0]);
-    return rn_apply_to_planes(m->context, &fine, &coarse, &filter, from, to, batch->count);
+    return rn_halve_planes(m->context, &fine, &coarse, from, to, batch->count);
 }
 
 rn_status rn_make_guides(rn_merge_state *m, const rn_batch *batch) {

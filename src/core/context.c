@@ -97,7 +97,11 @@ rn_status rn_fail(rn_context *context, rn_status status, const char *format, ...
 rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
                     int depth) {
     if (width <= 0 || height <= 0 || depth <= 0) return RN_OK;
-    return context->backend->launch(context, kernel, args, rn_tiles(kernel, width, height, depth));
+    return rn_launch_tiles(context, kernel, args, rn_tiles(kernel, width, height, depth));
+}
+
+rn_status rn_launch_tiles(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles) {
+    return context->backend->launch(context, kernel, args, tiles);
 }
 
 rn_status rn_begin_aside(rn_context *context) { return context->backend->swap_streams(context, true); }

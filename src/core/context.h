@@ -56,6 +56,9 @@ struct rn_context {
 rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
                     int depth);
 
+/* The same by counts of tiles, for kernels whose arguments say how much a tile covers. */
+rn_status rn_launch_tiles(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles);
+
 /* Work queued between the first two calls follows all before it, but a GPU may run it beside what comes
  * after. Only rn_join orders that, and it must be called before the library returns. */
 rn_status rn_begin_aside(rn_context *context);

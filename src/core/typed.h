@@ -8,7 +8,7 @@
  * the first `count`. On a GPU a warp stores together: 32 adjacent pixels, with counts that may be 0 or less.
  * Words      gather_words reads n words for each lane from any byte offset, and up to WORD_SLACK bytes more.
  *            element_of picks from them, and dot_bytes weighs two of their bytes by a pair of s16.
- * Rows       FOR_ROWS(y, n) gives each row to a warp, and FOR_ALONG(x, n) inside it its lanes.
+ * Tables     permute_many takes lanes from several vectors. copy_aligned reads scratch 16 bytes at a time.
  * Strips     FOR_STRIPS(x, length, n) takes n vectors at a time, at x, x + SPREAD ...: a GPU needs several
  * loads in flight. LANE(v, i) in EACH_LANE(i) is one lane, for work that no vector does. */
 #ifndef RN_CORE_TYPED_H
@@ -76,6 +76,19 @@ enum { RUN = 4, WORD_SLACK = 8 };
     RN_EACH_SHAPE(SHAPE_FUNCTION, name, tile_width, tile_height)                                \
     KERNEL_LIST(name)[RN_SHAPES] = {RN_EACH_SHAPE(SHAPE_ENTRY, name, tile_width, tile_height)}; \
     INLINE void name##_tile(const name##_args *a, rn_tile tile, rn_type type, int channels)
+
+/* Asks early for the run that is `ahead` bytes on. Any address will do. */
+INLINE void prefetch_run(const void *p, rn_type type, ptrdiff_t ahead) {
+    TIMES(line, (RUN * LANES * rn_element_bytes(type) + 63) / 64) prefetch(p, ahead + 64 * line);
+}
+
+/* The pixel that an element of an interleaved row is in, also outside the row. */
+INLINE int pixel_of(int element, int channels, int *channel) {
+    int pixel;
+    BY_CHANNELS(channels, C, pixel = (element + (C << 28)) / C - (1 << 28))
+    *channel = element - pixel * channels;
+    return pixel;
+}
 
 INLINE float load_float(const void *p, rn_type type) {
     switch (type) {

@@ -74,7 +74,7 @@ rn_status rn_adaptive_threshold(rn_context *context, const rn_array *source, con
         return rn_fail(context, RN_ERROR_ARGUMENT, "offset is %g; it must be finite", offset);
     float taps[RN_MAX_TAPS];
     rn_window_taps(shape, window, 0, taps);
-    adaptive job = {{.taps = {taps, taps}, .reach = {rn_centred(window), rn_centred(window)}, .step = 1},
+    adaptive job = {{.taps = {taps, taps}, .reach = {rn_centred(window), rn_centred(window)}},
                     {.step = RN_STEP_EXCEED, .period = 1, .k = {offset}}};
     job.compare.k[1 + op] = value;
     RN_TRY(rn_make_edge(context, border, RN_BORDER_REPLICATE, source->type, &job.mean.edge));

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "image/call.h"
-#include "image/resample_kernel.h"
+#include "image/resample.h"
 
 /* The images or the crops of a call. */
 typedef struct group {
@@ -128,8 +128,8 @@ static rn_status read_options(rn_context *context, const rn_crop_options *option
                               int channels, resample_args *args) {
     const rn_crop_options o = options ? *options : rn_crop_defaults();
     *args = (resample_args){
-        .method = (int)o.interpolation, .antialias = o.antialias, .letterbox = o.letterbox, .bounded = true};
-    RN_TRY(rn_check_choice(context, "interpolation", args->method, RN_INTERPOLATE_LANCZOS));
+        .method = {(int)o.interpolation, o.antialias, .bounded = true}, .letterbox = o.letterbox};
+    RN_TRY(rn_check_choice(context, "interpolation", args->method.kind, RN_INTERPOLATE_LANCZOS));
     for (int c = 0; c < channels; c++) {
         if (o.order[c] < 0 || o.order[c] >= image->channels)
             return rn_fail(context, RN_ERROR_ARGUMENT,

@@ -37,10 +37,9 @@ static float sum_down(const rn_separable *filter) {
 
 static rn_status in_one_pass(rn_context *context, separable_args *args, const rn_separable *filter) {
     const rn_kernel *kernel = RN_KERNEL_FOR(context, separable);
-    args->mode = filter->edge.mode, args->across = filter->reach[0], args->down = filter->reach[1],
-    args->step = filter->step;
+    args->mode = filter->edge.mode, args->across = filter->reach[0], args->down = filter->reach[1];
     args->run = choose_run(rn_row_elements(&args->to),
-                           (kernel->tile_width - halo(filter, args->to.channels)) / filter->step);
+                           kernel->tile_width - halo(filter, args->to.channels));
     for (int c = 0; args->mode == RN_BORDER_CONSTANT && c < 4; c++)
         args->outside[c] = filter->edge.value[c] * sum_down(filter);
     RN_TRY(rn_constant_row(context, &filter->edge, &args->from, &args->constant));
@@ -82,17 +81,6 @@ rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_
                                 : in_two_passes(context, from, to, filter));
 }
 
-rn_status rn_apply_to_planes(rn_context *context, const rn_view *from, const rn_view *to,
-                             const rn_separable *filter, void *const *sources, void *const *results,
-                             int count) {
-    separable_args args = {.from = *from, .to = *to, .listed = true};
-    args.to.layers = count;
-    for (int i = 0; i < count; i++)
-        args.from_layer[i] = (uint8_t *)sources[i] - from->data,
-        args.to_layer[i] = (uint8_t *)results[i] - to->data;
-    return in_one_pass(context, &args, filter);
-}
-
 rn_status rn_check_side(rn_context *context, const char *name, int side, bool odd) {
     if (side >= 1 && side <= RN_MAX_TAPS && (side % 2 || !odd)) return RN_OK;
     return rn_fail(context, RN_ERROR_ARGUMENT, "%s is %d; use %s1 to %d", name, side,
@@ -114,7 +102,7 @@ rn_status rn_separable_filter(rn_context *context, const rn_array *source, const
     RN_TRY(check_taps(context, "the count of taps across", across, across_count));
     RN_TRY(check_taps(context, "the count of taps down", down, down_count));
     rn_separable filter = {
-        .taps = {across, down}, .reach = {rn_centred(across_count), rn_centred(down_count)}, .step = 1};
+        .taps = {across, down}, .reach = {rn_centred(across_count), rn_centred(down_count)}};
     RN_TRY(rn_make_edge(context, border, RN_BORDER_REFLECT_101, source->type, &filter.edge));
     return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, rn_apply_separable, &filter);
 }

@@ -7,18 +7,11 @@
 typedef struct rn_separable {
     const float *taps[2]; /* across, then down */
     rn_reach reach[2];
-    int step;
     rn_edge edge;
 } rn_separable;
 
 /* An rn_body, whose settings are an rn_separable. */
 rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_view *to, const void *filter);
-
-/* The same on up to RN_FILTER_LAYERS planes like `from` and `to`, in one launch. The border is not constant.
- */
-rn_status rn_apply_to_planes(rn_context *context, const rn_view *from, const rn_view *to,
-                             const rn_separable *filter, void *const *sources, void *const *results,
-                             int count);
 
 /* Checks a filter's side, which `name` names. */
 rn_status rn_check_side(rn_context *context, const char *name, int side, bool odd);

@@ -4,7 +4,7 @@
 #include "image/edge.h"
 #include "rensha/filter.h"
 
-enum { RN_NEAR_TAPS = 160, RN_FILTER_LAYERS = 16 };
+enum { RN_NEAR_TAPS = 160 };
 
 /* Few taps travel in the launch. */
 typedef struct rn_taps {
@@ -12,7 +12,7 @@ typedef struct rn_taps {
     float near[RN_NEAR_TAPS];
 } rn_taps;
 
-/* Tap i weighs the pixel at step * x + i - anchor. */
+/* Tap i weighs the pixel at x + i - anchor. */
 typedef struct rn_reach {
     int count, anchor;
 } rn_reach;
@@ -32,10 +32,7 @@ typedef struct separable_args {
     rn_border_mode mode;
     float outside[4]; /* the constant after the pass down */
     rn_reach across, down;
-    int step; /* 1, or 2 for one channel and 2, 4 or 5 taps down */
     int run;
-    bool listed; /* layers lie at these offsets, and not at their stride; not with a constant border */
-    int64_t from_layer[RN_FILTER_LAYERS], to_layer[RN_FILTER_LAYERS];
     rn_taps taps; /* across, then down */
 } separable_args;
 RN_DECLARE_KERNEL(separable);

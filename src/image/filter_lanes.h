@@ -21,10 +21,7 @@ INLINE float tap_at(const rn_taps *taps, int i) { return taps->far ? taps->far[i
 
 /* The element of a row that stands at place x, which may be outside it; -1 for the constant. */
 INLINE int element_index(int x, int width, int channels, rn_border_mode mode, int *channel) {
-    int pixel;
-    BY_CHANNELS(channels, C, pixel = (x + C * RN_MAX_SIDE) / C - RN_MAX_SIDE)
-    const int source = rn_edge_index(pixel, width, mode);
-    *channel = x - pixel * channels;
+    const int source = rn_edge_index(pixel_of(x, channels, channel), width, mode);
     return source < 0 ? -1 : source * channels + *channel;
 }
 

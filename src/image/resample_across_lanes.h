@@ -1,157 +1,168 @@
-/* From source rows to slots. One pass reads every window at once, without a test. The few that leave the
- * image, or would be read past its end, are read at a harmless place, and then again pixel by pixel. */
+/* From scratch rows to results, normalised and in any layout. Each lane makes one element in all the rows.
+ *
+ * A CPU has no quick gather, so it loads the few vectors that hold a vector's taps and permutes them. Where all
+ * columns have the same weights, it weighs first and permutes once. */
 #ifndef RN_IMAGE_RESAMPLE_ACROSS_LANES_H
 #define RN_IMAGE_RESAMPLE_ACROSS_LANES_H
 
-#include "image/resample_down_lanes.h"
+#include "image/resample_lanes.h"
 
-INLINE int padded_taps(const axis *x) { return x->taps <= 2 ? 2 : rn_round_up(x->taps, 4); }
+enum { WIDEST = LANES > 4 ? 4 : 0, ELEMENTS = 4 * PER_DEVICE(COLUMNS, RN_KEPT_COLUMNS) };
 
-/* Whether the first row holds a window and what is read after it. */
-INLINE bool has_windows(const job *j) {
-    return (j->from.width - padded_taps(&j->x)) * rn_pixel_bytes(&j->from) >= WORD_SLACK;
-}
+/* How a vector of elements is made. */
+typedef struct reading {
+    vi index; /* of its first taps in scratch, from `base` */
+    vi column, channel;
+    vf gain, offset;
+    int base;
+} reading;
 
-INLINE void place_column(workspace *w, int x, int result) {
+typedef struct across {
+    float sums[ROWS][ELEMENTS + PER_DEVICE(RUN * RN_MAX_LANES * 4, 0)]; /* a GPU's only wait for more taps */
+    reading readings[PER_DEVICE(ELEMENTS / LANES, 1)];
+    int window; /* vectors that hold any one's taps; 0 if too many */
+    bool even;
+} across;
+
+INLINE int result_channels(const job *j) { return j->to.channels * j->to.layers; }
+
+INLINE vf of_channel(const float *values, vi channel) { return PER_DEVICE(permute(load(values), channel), values[channel]); }
+
+/* A GPU stores each element as it is made, so it takes those of a planar result plane by plane. */
+INLINE reading reading_for(const workspace *w, int columns, int element) {
     const job *j = &w->job;
-    const placing p = place(&j->x, result);
-    const int low = rn_clamp(p.first, j->x.low, j->x.high),
-              high = rn_clamp(p.first + j->x.taps - 1, j->x.low, j->x.high);
-    const bool inside = low >= 0 && high < j->from.width && has_windows(j);
-    const int start = inside ? rn_min(low, j->from.width - padded_taps(&j->x)) : low;
-    w->first[x] = p.first, w->phase[x] = p.phase, w->start[x] = start, w->scale[x] = 0;
-    w->offset[x] = inside ? start * rn_pixel_bytes(&j->from) : 0, w->outside[x] = !inside;
+    const bool by_plane = PER_DEVICE(false, j->to.layers > 1);
+    const int period = by_plane ? columns : result_channels(j);
+    const vi own = imin(lane_index(element), columns * result_channels(j) - 1);
+    const vi turn = to_int((to_float(own) + 0.5f) * (1 / (float)period)), rest = own - turn * period;
+    reading r;
+    r.column = by_plane ? rest : turn, r.channel = by_plane ? turn : rest;
+    const vf index =
+        (look_up(w->first, r.column) - w->first[0]) * (float)j->from.channels + of_channel(j->source, r.channel);
+    r.base = PER_DEVICE((int)-team_max(-index), 0);
+    r.index = to_int(index) - r.base;
+    r.gain = of_channel(j->gain, r.channel) * look_up(w->total, r.column);
+    r.offset = of_channel(j->offset, r.channel);
+    return r;
 }
 
-INLINE bool reads_past_row(const workspace *w, int width) {
-    const job *j = &w->job;
-    return w->outside[width - 1] ||
-           (j->from.width - w->start[width - 1] - padded_taps(&j->x)) * rn_pixel_bytes(&j->from) < WORD_SLACK;
-}
-
-/* In units of FIXED_ONE for u8. */
-INLINE vf column_weight(const workspace *w, int x, int tap) {
-    const vf weight =
-        pixel_weight(&w->job.x, load_ints(w->start + x) + tap, load_ints(w->first + x), load(w->phase + x));
-    return w->job.from.type == RN_U8 ? vround(weight * FIXED_ONE) : weight;
-}
-
-INLINE void weigh_across(workspace *w, int width, int done, int taps) {
-    FOR_TILE(x, pair, PER_DEVICE(width, TILE_W), taps / 2) {
-        const vf one = column_weight(w, x, done + 2 * pair), other = column_weight(w, x, done + 2 * pair + 1);
-        const bool fixed = w->job.from.type == RN_U8;
-        store(&w->across[2 * pair][x], fixed ? bits_float(fixed_pair(one, other, 1)) : one);
-        store(&w->across[2 * pair + 1][x], fixed ? one + other : other);
+INLINE void plan_across(const workspace *w, listing columns, across *plan) {
+    if (!PER_DEVICE(true, false)) return;
+    vi highest = isplat(0);
+    FOR_LANES(e, columns.count * result_channels(&w->job)) {
+        plan->readings[e / LANES] = reading_for(w, columns.count, e);
+        highest = imax(highest, plan->readings[e / LANES].index);
+    }
+    const int window = (int)team_max(to_float(highest)) / LANES + 1;
+    plan->window = window <= WIDEST ? window : 0, plan->even = true;
+    FOR_TILE(i, k, columns.count, columns.taps) {
+        const float *weights = w->weights + k * pitch_of(columns);
+        plan->even &= !any_lane(load(weights + i) != weights[0]);
     }
 }
 
-/* After the last taps, a column's scale is one over the sum of its weights. */
-INLINE void add_weights(workspace *w, int width, int taps, bool last) {
-    const int fixed = w->job.from.type == RN_U8;
-    FOR_LANES(x, PER_DEVICE(width, TILE_W)) {
-        vf sum = load(w->scale + x);
-        for (int k = fixed; k < taps; k += 1 + fixed) sum += load(&w->across[k][x]);
-        store(w->scale + x, last ? 1.0f / sum : sum);
+/* With `guarded`, an element without weight adds nothing, even if it is not finite. */
+INLINE void add_across(const float *p, int distance, const float *weights, listing columns, const reading *r,
+                       int window, bool even, bool guarded, vf *sums) {
+    vf near[ROWS][4] = {0};
+    UNROLL_TWICE_ON_GPU
+    for (int k = 0; k < columns.taps; k++, p += distance, weights += pitch_of(columns)) {
+        if (even) {
+            if (*weights != 0)
+                TIMES(y, ROWS) TIMES(i, window) near[y][i] += load(p + y * PITCH + i * LANES) * *weights;
+            continue;
+        }
+        const vf weight = look_up(weights, r->column);
+        TIMES(y, ROWS) {
+            TIMES(i, window) near[y][i] = load(p + y * PITCH + i * LANES);
+            const vf value = window ? permute_many(near[y], window, r->index) : gather(p + y * PITCH, r->index);
+            sums[y] += (guarded ? pick(weight != 0.0f, value, 0.0f) : value) * weight;
+        }
+    }
+    if (even) TIMES(y, ROWS) sums[y] += permute_many(near[y], window, r->index);
+}
+
+INLINE void finish(const workspace *w, const stage *s, const reading *r, const float *scales, bool fills, vf *sums) {
+    TIMES(y, ROWS) sums[y] = sums[y] * scales[y] * r->gain + r->offset;
+    if (!fills) return;
+    const vf fill = of_channel(w->job.fill, r->channel), kept = 1.0f - look_up(w->lost, r->column);
+    TIMES(y, ROWS) {
+        const vf share = 1.0f - kept * (1 - w->lost[COLUMNS + s->row + y]);
+        sums[y] += pick(share != 0.0f, fill, 0.0f) * share;
     }
 }
 
-/* `taps` from tap `done` on, `group` in each read. */
-INLINE void read_windows(workspace *w, int width, int slots, int done, int taps, rn_type type, int channels,
-                         int group) {
-    enum { MOST = 4 };
-    const int pixel = channels * rn_element_bytes(type), words = words_in(type, channels, group);
-    const int together = PER_DEVICE(channels == 1, words <= 3) ? MOST : words <= 8 ? 2 : 1;
-    const int ahead = w->offset[width - 1] - w->offset[0] + 64;
-    FOR_ROWS(batch, rn_ceil_div(slots, together)) {
-        const uint8_t *rows[MOST];
-        TIMES(n, together) rows[n] = w->rows[rn_min(batch * together + n, slots - 1)] + done * pixel;
-        FOR_ALONG(x, PER_DEVICE(width, TILE_W)) {
-            const int *at = w->offset + x;
-            vf sums[MOST][4] = {0};
-            vi fixed[MOST][4] = {0};
-            TIMES(n, together) prefetch(rows[n], at[0] + ahead);
-            KEEP_LOOP
-            for (int k = 0; k < taps; k += group) {
-                vf weights[4];
-                TIMES(i, group) weights[i] = load(&w->across[k + i][x]);
-                const vi pairs[] = {float_bits(weights[0]), float_bits(weights[group - 2])};
-                TIMES(n, together) {
-                    if (type == RN_U8)
-                        add_byte_taps(rows[n] + k * pixel, at, channels, group, pairs, fixed[n]);
-                    else
-                        add_taps(rows[n] + k * pixel, at, type, channels, group, weights, true, sums[n]);
-                }
-            }
-            TIMES(n, together)
-                TIMES(c, channels) {
-                    float *to = &w->planes[(batch * together + n) * channels + c][x];
-                    const vf sum = type == RN_U8 ? to_float(fixed[n][c]) : sums[n][c];
-                    store(to, done ? load(to) + sum : sum);
-                }
+INLINE void store_elements(const rn_view *to, uint8_t *corner, int rows, const reading *r, rn_type type,
+                           const vf *sums) {
+    const int bytes = rn_element_bytes(type);
+    uint8_t *p = corner + first(r->column) * to->channels * bytes +
+                 first(r->channel) * (to->layers > 1 ? to->layer_stride : bytes);
+    TIMES(y, ROWS) {
+        if (y < rows) store_image_run(p, type, 1, sums + y);
+        p += to->stride;
+    }
+}
+
+INLINE void across_by(const workspace *w, const stage *s, across *plan, uint8_t *corner, int rows, int window,
+                      bool even, bool guarded) {
+    const job *j = &w->job;
+    const listing columns = s->columns;
+    const float *origin = w->rows + (s->wanted[0] - s->origin);
+    const int distance = j->from.channels, elements = columns.count * result_channels(j);
+    const bool last = columns.done + columns.taps == j->axes[0].taps, fills = j->fills;
+    float scales[ROWS];
+    copy_aligned(scales, w->total + COLUMNS + s->row, sizeof scales);
+    FOR_LANES(e, elements) {
+        const reading r = PER_DEVICE(plan->readings[e / LANES], reading_for(w, columns.count, e));
+        vf sums[ROWS] = {0};
+        if (columns.done) TIMES(y, ROWS) sums[y] = load(&plan->sums[y][e]);
+        add_across(origin + r.base, distance, w->weights, columns, &r, window, even, guarded, sums);
+        if (last) finish(w, s, &r, scales, fills, sums);
+        if (PER_DEVICE(true, !last))
+            TIMES(y, ROWS) store(&plan->sums[y][e], sums[y]);
+        else
+            BY_PIXEL_TYPE(j->to.type, type, store_elements(&j->to, corner, rows, &r, type, sums))
+    }
+}
+
+/* The last run is moved back to end with the row. */
+INLINE void store_row(const float *sums, uint8_t *row, const rn_view *to, int count, rn_type type, int planes) {
+    const ptrdiff_t bytes = rn_element_bytes(type), plane = to->layer_stride, ahead = ROWS * to->stride;
+    FOR_STRIPS(strip, count, RUN) {
+        const int x = rn_max(rn_min(strip, count - RUN * LANES), 0);
+        vf v[4][RUN], pixel[4];
+        TIMES(i, RUN) {
+            load_pixels(sums + (x + i * LANES) * planes, RN_F32, planes, LANES, pixel);
+            TIMES(c, planes) v[c][i] = pixel[c];
+        }
+        TIMES(c, planes) {
+            prefetch_run(row + c * plane + x * bytes, type, ahead);
+            store_some_run(row + c * plane + x * bytes, type, RUN, count - x, v[c]);
         }
     }
 }
 
-INLINE void read_pixels(const resample_args *a, workspace *w, int x, int slot) {
-    const rn_view *from = &w->job.from;
-    const int row = w->row_index[slot], layer = from->layers > 1 ? a->order[w->job.channel] : 0,
-              taps = padded_taps(&w->job.x);
-    const uint8_t *p = rn_view_row(from, rn_max(row, 0), 0);
-    vf sums[4] = {0};
-    KEEP_LOOP
-    for (int k = 0; k < taps; k++) {
-        const vf weight = column_weight(w, x, k);
-        vf values[4] = {0};
-        EACH_LANE_IN_TURN(i) {
-            if (LANE(weight, i) == 0) continue;
-            const int column = row < 0 ? -1 : rn_edge_index(w->start[x + i] + k, from->width, a->edge.mode);
-            TIMES(c, 4)
-                if (c < from->channels)
-                    LANE(values[c], i) =
-                        column < 0
-                            ? a->edge.value[c + layer]
-                            : load_float(p + (column * from->channels + c) * rn_element_bytes(from->type),
-                                         from->type);
-        }
-        TIMES(c, 4) sums[c] += values[c] * weight;
+INLINE void resample_across(const workspace *w, const stage *s, across *plan, int top, int rows) {
+    const rn_view *to = &w->job.to;
+    uint8_t *corner = rn_view_row(to, top, 0) + (ptrdiff_t)s->columns.result * rn_pixel_bytes(to);
+#define ACROSS_BY(window)                                         \
+    if ((window) && plan->even)                                   \
+        across_by(w, s, plan, corner, rows, window, true, false); \
+    else if (rn_is_float(w->job.from.type))                       \
+        across_by(w, s, plan, corner, rows, window, false, true); \
+    else                                                          \
+        across_by(w, s, plan, corner, rows, window, false, false)
+    if (WIDEST && PER_DEVICE(plan->window, 0)) {
+        BY_CHANNELS(plan->window, WINDOW, ACROSS_BY(WINDOW))
+    } else {
+        ACROSS_BY(0);
     }
-    TIMES(c, 4)
-        if (c < from->channels) store(&w->planes[slot * from->channels + c][x], sums[c]);
-}
-
-/* `odd_rows` tells whether any row may have a stand-in. */
-INLINE void fill_slots(const resample_args *a, workspace *w, const stage *s, int width, bool odd_rows) {
-    const job *j = &w->job;
-    const int all = padded_taps(&j->x);
-    const bool fresh = s->top == 0 && s->base == 0;
-    for (int done = 0; done < all; done += TAPS_ACROSS) {
-        const int taps = rn_min(TAPS_ACROSS, all - done);
-        if (fresh || all > TAPS_ACROSS) weigh_across(w, width, done, taps);
-        SYNC();
-        if (!done) write_recipes(w, s);
-        if (fresh) add_weights(w, width, taps, done + taps == all);
-        if (has_windows(j))
-            BY_PIXEL_TYPE(j->from.type, type, BY_CHANNELS(j->from.channels, C, {
-                              if (all == 2)
-                                  read_windows(w, width, s->slots, 0, 2, type, C, 2);
-                              else if (type == RN_U8 && all == 4)
-                                  read_windows(w, width, s->slots, 0, 4, type, C, 4);
-                              else
-                                  read_windows(w, width, s->slots, done, taps, type, C, 4);
-                          }))
-        SYNC();
-    }
-    const bool odd_columns = w->outside[0] || w->outside[width - 1];
-    if (!odd_rows && !odd_columns) return;
-    FOR_ROWS(slot, s->slots) {
-        const int row = w->row_index[slot];
-        const bool stood_in = row < 0 || w->rows[slot] != rn_view_row(&j->from, row, 0) ||
-                              (row == j->from.height - 1 && reads_past_row(w, width));
-        if (stood_in || odd_columns)
-            FOR_ALONG(x, width)
-                if (stood_in || any_lane(load_ints(w->outside + x) != 0)) read_pixels(a, w, x, slot);
-    }
-    SYNC();
+#undef ACROSS_BY
+    if (PER_DEVICE(s->columns.done + s->columns.taps == w->job.axes[0].taps, false))
+        BY_PIXEL_TYPE(to->type, type,
+                      BY_CHANNELS(to->layers, PLANES,
+                                  for (int y = 0; y < rows; y++) store_row(plan->sums[y], corner + y * to->stride, to,
+                                                s->columns.count * to->channels, type, PLANES)))
 }
 
 #endif

@@ -1,125 +1,106 @@
-/* From slots to the result, normalised and in any layout. */
+/* From source rows to scratch. Rows are plain elements here, whatever their channels. */
 #ifndef RN_IMAGE_RESAMPLE_DOWN_LANES_H
 #define RN_IMAGE_RESAMPLE_DOWN_LANES_H
 
 #include "image/resample_lanes.h"
 
-INLINE int first_slot(const workspace *w, const stage *s, int y) {
-    return s->sparse ? y * w->job.y.taps : w->row_start[s->top + y] - w->row_start[s->top];
-}
+enum { TOGETHER = PER_DEVICE(2, 4) /* rows */, WHOLE_RUN = RUN * LANES };
 
-INLINE void weigh_down(workspace *w, const stage *s) {
-    const float per_span = 1 / (float)s->span;
-    FOR_LANES(i, s->count * s->span) {
-        vi pixel = {0}, first_tap = {0};
-        vf phase = {0};
-        EACH_LANE(n) {
-            const int item = rn_min(i + n, s->count * s->span - 1),
-                      y = (int)(((float)item + 0.5f) * per_span);
-            LANE(pixel, n) =
-                w->row_start[s->top + y] + rn_max(s->base - first_slot(w, s, y), 0) + item - y * s->span;
-            LANE(first_tap, n) = w->row_first[s->top + y], LANE(phase, n) = w->row_phase[s->top + y];
-        }
-        store(w->down + i, pixel_weight(&w->job.y, pixel, first_tap, phase));
-    }
-}
-
-INLINE void write_recipes(workspace *w, const stage *s) {
-    FOR_EACH(y, s->count) {
-        const int slot = first_slot(w, s, y) - s->base, end = slot + w->job.y.taps;
-        recipe r = {slot, rn_min(end, s->slots) - rn_max(slot, 0), slot < 0 ? w->recipes[y].total : 0,
-                    end <= s->slots};
-        for (int k = 0; k < r.count; k++) r.total += w->down[y * s->span + k];
-        w->recipes[y] = r;
-    }
-}
-
-/* How each channel of a result is made. */
-typedef struct finish {
-    int source[4]; /* floats from a slot's first plane */
-    float gain[4], offset[4];
-} finish;
-
-INLINE finish finish_for(const resample_args *a, const job *j, int channels) {
-    finish f;
-    TIMES(c, channels) {
-        f.source[c] = j->from.layers > 1 ? 0 : a->order[c] * TILE_W;
-        f.gain[c] = a->gain[j->channel + c], f.offset[c] = a->offset[j->channel + c];
-    }
-    return f;
-}
-
-/* n vectors of pixels. */
-INLINE void store_results(const rn_view *to, uint8_t *row, int x, int count, int channels, int n,
-                          vf (*v)[RUN]){
-    BY_PIXEL_TYPE(to->type, type,
-                  {
-                      if (channels == 1 || to->layers > 1) {
-                          uint8_t *p = row + x * rn_element_bytes(type);
-                          TIMES(c, channels) store_some_run(p + c * to->layer_stride, type, n, count, v[c]);
-                      } else {
-                          TIMES(i, n) {
-                              vf pixel[4];
-                              TIMES(c, channels) pixel[c] = v[c][i];
-                              store_pixels(row + (x + i * LANES) * rn_element_bytes(type) * channels, type,
-                                           channels, count - i * LANES, pixel);
-                          }
-                      }
-                  })}
-
-/* `channels` are the result's. `taps` is 0, or the constant count of a stage that is whole and has no fill.
- */
-INLINE void resample_down(const resample_args *a, workspace *w, const stage *s, rn_tile tile, int width,
-                          int channels, int taps) {
+INLINE void find_elements(const workspace *w, stage *s) {
     const job *j = &w->job;
-    const rn_view to = j->to;
-    const finish f = finish_for(a, j, channels);
-    const int pitch = j->from.channels * TILE_W, n = PER_DEVICE(channels == 1   ? RUN
-                                                                : channels == 4 ? 1
-                                                                                : 2,
-                                                                1);
-    const bool guarded = rn_is_float(j->from.type), fills = !taps && (j->empty || a->letterbox);
-    uint8_t *corner = rn_view_row(&to, tile.y + s->top, 0) + (ptrdiff_t)tile.x * rn_pixel_bytes(&to);
-    FOR_ROWS(y, s->count) {
-        const recipe whole = {0, 0, 1, true}, r = !taps && j->empty ? whole : w->recipes[y];
-        if (!taps && r.count <= 0 && !j->empty) continue;
-        const float *weights = w->down + y * s->span,
-                    *slots = w->planes[0] + (taps ? r.slot : rn_max(r.slot, 0)) * pitch;
-        const float row_scale = 1 / r.total;
-        uint8_t *row = corner + y * to.stride;
-        FOR_ALONG(strip, PER_DEVICE(rn_ceil_div(width, n), TILE_W)) {
-            const int x = strip * n;
-            float *kept = &w->planes[PLANES - (y % KEPT + 1) * channels][x];
-            vf v[4][RUN] = {0};
-            if (!taps && r.slot < 0)
-                TIMES(c, channels) load_run(kept + c * TILE_W, RN_F32, n, v[c]);
-#define ADD_TAP(k)     \
-    TIMES(c, channels) \
-        TIMES(i, n) v[c][i] += load(slots + (k)*pitch + f.source[c] + x + i * LANES) * weights[k]
-            TIMES(k, taps)
-                if (!guarded || weights[k] != 0) ADD_TAP(k);
-            for (int k = 0; !taps && k < r.count; k++)
-                if (weights[k] != 0) ADD_TAP(k);
-#undef ADD_TAP
-            if (!taps && !r.ends) {
-                TIMES(c, channels) store_run(kept + c * TILE_W, RN_F32, n, v[c]);
-                continue;
-            }
-            TIMES(i, n) {
-                const vf scale = load(w->scale + x + i * LANES) * row_scale;
-                TIMES(c, channels) v[c][i] *= scale;
-                if (!fills) continue;
-                const bool covered =
-                    !j->empty && (unsigned)(tile.y + s->top + y - j->y.begin) < (unsigned)j->y.size;
-                const vm inside =
-                    (vu)lane_index(tile.x + x + i * LANES - j->x.begin) < (unsigned)(covered ? j->x.size : 0);
-                TIMES(c, channels) v[c][i] = pick(inside, v[c][i], a->edge.value[a->order[j->channel + c]]);
-            }
-            TIMES(c, channels)
-                TIMES(i, n) v[c][i] = v[c][i] * f.gain[c] + f.offset[c];
-            store_results(&to, row, x, width - x, channels, n, v);
+    const int channels = j->from.channels, left = (int)w->first[0] + s->columns.done,
+              right = (int)w->first[s->columns.count - 1] + s->columns.done + s->columns.taps;
+    s->wanted[0] = left * channels, s->wanted[1] = right * channels;
+    s->begin = rn_max(rn_max(left, j->axes[0].low), 0) * channels;
+    s->end = rn_min(rn_min(right, j->axes[0].high + 1), j->from.width) * channels;
+    if (s->end <= s->begin) s->begin = s->end = s->wanted[0];
+    const int start = s->begin & -RUN;
+    s->origin = start - rn_round_up(rn_max(start - s->wanted[0], 0), PER_DEVICE(LANES, RUN));
+}
+
+/* Runs of TOGETHER rows from element x on, of which `count` are read. With `plain`, that is all. */
+INLINE void add_down(workspace *w, const stage *s, const uint8_t *data, int x, int y, rn_type type, bool plain,
+                     int count, ptrdiff_t ahead) {
+    const int pitch = pitch_of(s->rows);
+    const float *weights = w->weights + WEIGHTS_ACROSS + s->row + y;
+    const int64_t *offsets = w->row_offsets + s->row + y;
+    const uint8_t *p = data + (ptrdiff_t)x * rn_element_bytes(type);
+    float *scratch = w->rows + y * PITCH + (x - s->origin);
+    vf sums[TOGETHER][RUN] = {0};
+    if (s->rows.done) TIMES(i, TOGETHER) load_run(scratch + i * PITCH, RN_F32, RUN, sums[i]);
+    UNROLL_TWICE_ON_GPU
+    for (int k = 0; k < s->rows.taps; k++, weights += pitch, offsets += pitch) {
+        float weight[TOGETHER];
+        int64_t offset[TOGETHER];
+        copy_aligned(weight, weights, sizeof weight), copy_aligned(offset, offsets, sizeof offset);
+        TIMES(i, TOGETHER) {
+            vf v[RUN];
+            if (plain)
+                load_image_run(p + offset[i], type, RUN, v);
+            else
+                load_some_run(p + offset[i], type, RUN, count, v);
+            prefetch_run(p + offset[i], type, ahead);
+            /* A pixel without weight adds nothing, even if it is not finite. */
+            if (!rn_is_float(type) || weight[i] != 0) TIMES(n, RUN) sums[i][n] += v[n] * weight[i];
         }
     }
+    TIMES(i, TOGETHER) store_run(scratch + i * PITCH, RN_F32, RUN, sums[i]);
+}
+
+INLINE void resample_down(workspace *w, const stage *s, rn_type type) {
+    const rn_view from = w->job.from;
+    const int start = s->begin & -RUN, runs = s->end > s->begin ? rn_ceil_div(s->end - start, RUN) : 0;
+    const int taps = w->job.axes[1].taps, top = (int)w->first[COLUMNS + s->row],
+              bottom = (int)w->first[COLUMNS + s->row + ROWS - 1] + taps;
+    /* A run may pass a row's end where another row follows, unless sums wait in scratch. */
+    const bool waits = s->rows.taps < taps, last_row = top < 0 || bottom >= from.height;
+    const int length = rn_row_elements(&from);
+    const int limit = !runs_are_plain(from.data, from.stride, type) ? start
+                      : waits                                       ? s->end
+                      : last_row || length < WHOLE_RUN              ? length
+                                                                    : INT32_MAX;
+    const ptrdiff_t ahead = (ptrdiff_t)(w->job.axes[1].step * ROWS + 0.9f) * from.stride;
+    FOR_TILE(run, part, PER_DEVICE(runs, SPAN / RUN), ROWS / TOGETHER) {
+        const int x = start + run * RUN;
+        if (run >= runs) continue;
+        if (x + WHOLE_RUN <= limit)
+            add_down(w, s, from.data, x, part * TOGETHER, type, true, 0, ahead);
+        else
+            add_down(w, s, from.data, x, part * TOGETHER, type, false, s->end - x, ahead);
+    }
+}
+
+/* An element beyond the image or the box is nearly always a copy of one in scratch. */
+INLINE void fill_element(workspace *w, const stage *s, int x, rn_border_mode mode) {
+    const rn_view *from = &w->job.from;
+    int channel;
+    const int pixel = source_pixel(&w->job.axes[0], pixel_of(x, from->channels, &channel), from->width, mode);
+    const int source = pixel * from->channels + channel, pitch = pitch_of(s->rows);
+    float *column = w->rows + (x - s->origin);
+    if (pixel < 0 || (source >= s->begin && source < s->end)) {
+        TIMES(y, ROWS) column[y * PITCH] = pixel < 0 ? 0 : column[y * PITCH + source - x];
+        return;
+    }
+    const uint8_t *p = from->data + (ptrdiff_t)source * rn_element_bytes(from->type);
+    KEEP_LOOP
+    for (int y = 0; y < ROWS; y++) {
+        float sum = s->rows.done ? column[y * PITCH] : 0;
+        KEEP_LOOP
+        for (int k = 0, at = s->row + y; k < s->rows.taps; k++, at += pitch) {
+            const float weight = w->weights[WEIGHTS_ACROSS + at];
+            if (weight != 0) sum += weight * load_float(p + w->row_offsets[at], from->type);
+        }
+        column[y * PITCH] = sum;
+    }
+}
+
+INLINE void fill_rows(workspace *w, const stage *s, rn_border_mode mode) {
+    BY_PIXEL_TYPE(w->job.from.type, type, resample_down(w, s, type))
+    SYNC();
+    const int before = s->begin - s->wanted[0], after = s->wanted[1] - s->end;
+    if (before + after == 0) return;
+    FOR_EACH(i, before + after) fill_element(w, s, i < before ? s->wanted[0] + i : s->end + i - before, mode);
+    SYNC();
 }
 
 #endif

@@ -1,60 +1,67 @@
 /* Resizing and pyramids. */
 #include "image/call.h"
-#include "image/filter.h"
-#include "image/resample_kernel.h"
+#include "image/resample.h"
+#include "rensha/filter.h"
 
 rn_resize_options rn_resize_defaults(void) {
     return (rn_resize_options){.interpolation = RN_INTERPOLATE_LINEAR};
 }
 
 rn_status rn_launch_resample(rn_context *context, resample_args *args, int width, int height, int count) {
-    enum { MOST_LAYERS = 65535, FEWEST_ROWS = 4 };
+    enum { MOST_LAYERS = 65535, FEWEST_ROWS = 8 };
     const rn_kernel *kernel = RN_KERNEL_FOR(context, resample);
+    const int span = kernel->tile_width;
     args->layers = args->from.layers > 1 ? args->to.layers : 1;
-    const int64_t columns = (int64_t)rn_ceil_div(width, kernel->tile_width) * count * args->layers;
-    int bands = rn_ceil_div(height, kernel->tile_height);
-    while (columns * bands < rn_busy_tiles(context) && height / (2 * bands) >= FEWEST_ROWS) bands *= 2;
-    args->rows = rn_ceil_div(height, bands), bands = rn_ceil_div(height, args->rows);
+    args->columns = args->boxes.data ? span / 2 : rn_column_group(args->axes, span, args->from.channels, width);
+    const int across = rn_ceil_div(width, args->columns);
+    const int64_t others = (int64_t)across * count * args->layers;
+    const int bands = rn_max(rn_ceil_div(height, kernel->tile_height), (int)(rn_busy_tiles(context) / others));
+    args->rows = rn_round_up(rn_ceil_div(height, bands), FEWEST_ROWS);
     for (int boxes; args->first_box < count; args->first_box += boxes) {
         boxes = rn_min(count - args->first_box, MOST_LAYERS / args->layers);
-        RN_TRY(rn_launch(context, kernel, args, width, bands * kernel->tile_height, boxes * args->layers));
+        RN_TRY(rn_launch_tiles(context, kernel, args, (rn_tile){across, rn_ceil_div(height, args->rows), boxes * args->layers}));
     }
     return RN_OK;
 }
 
-/* The filter that halves one channel, where every result has the same taps. */
-static bool find_halving(const resample_args *args, rn_separable *filter) {
-    static const float mean[] = {0.5f, 0.5f}, cubic[] = {-3.0f / 32, 19.0f / 32, 19.0f / 32, -3.0f / 32};
-    static const float binomial[] = {1.0f / 16, 4.0f / 16, 6.0f / 16, 4.0f / 16, 1.0f / 16};
-    const bool halves = args->from.width == 2 * args->to.width && args->from.height == 2 * args->to.height;
-    const bool is_mean = halves && (args->method == RN_INTERPOLATE_AREA ||
-                                    (args->method == RN_INTERPOLATE_LINEAR && !args->antialias));
-    const bool is_cubic = halves && args->method == RN_INTERPOLATE_CUBIC && !args->antialias;
-    const rn_reach reach = is_mean ? (rn_reach){2, 0} : is_cubic ? (rn_reach){4, 1} : (rn_reach){5, 2};
-    const float *taps = is_mean ? mean : is_cubic ? cubic : binomial;
-    *filter = (rn_separable){{taps, taps}, {reach, reach}, 2, args->edge};
-    return args->from.channels == 1 && (is_mean || is_cubic || args->method == RN_PYRAMID_DOWN);
+static resample_args unscaled(rn_method method) {
+    return (resample_args){.method = method, .order = {0, 1, 2, 3}, .gain = {1, 1, 1, 1}};
+}
+
+/* Resizes the top left `width` x `height` of each source. */
+static rn_status launch_whole(rn_context *context, resample_args *args, int width, int height, int count) {
+    args->axes[0] = rn_make_axis(args->method, 0, width, args->to.width, args->to.width);
+    args->axes[1] = rn_make_axis(args->method, 0, height, args->to.height, args->to.height);
+    return rn_launch_resample(context, args, args->to.width, args->to.height, count);
+}
+
+rn_status rn_halve_planes(rn_context *context, const rn_view *from, const rn_view *to, void *const *sources,
+                          void *const *results, int count) {
+    resample_args args = unscaled((rn_method){RN_INTERPOLATE_LINEAR, .antialias = true});
+    args.from = *from, args.to = *to, args.edge.mode = RN_BORDER_REPLICATE;
+    for (int i = 0; i < count; i++) {
+        args.from_plane[i] = (uint8_t *)sources[i] - from->data;
+        args.to_plane[i] = (uint8_t *)results[i] - to->data;
+    }
+    return launch_whole(context, &args, 2 * to->width, 2 * to->height, count);
 }
 
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
     resample_args args = *(const resample_args *)settings;
     args.from = in[0], args.to = out[0];
-    if (args.method == RN_INTERPOLATE_NEAREST)
+    if (args.method.kind == RN_INTERPOLATE_NEAREST)
         return RN_LAUNCH(context, resize_nearest, (&(resize_nearest_args){in[0], out[0]}), out->width,
                          out->height, out->layers);
-    rn_separable filter;
-    if (find_halving(&args, &filter)) return rn_apply_separable(context, in, out, &filter);
-    return rn_launch_resample(context, &args, out->width, out->height, 1);
+    return launch_whole(context, &args, in->width, in->height, 1);
 }
 
 static rn_status resample(rn_context *context, const rn_array *source, const rn_array *destination,
                           int method, bool antialias, const rn_border *border) {
-    resample_args args = {
-        .method = method, .antialias = antialias, .order = {0, 1, 2, 3}, .gain = {1, 1, 1, 1}};
+    resample_args args = unscaled((rn_method){method, antialias, false});
     const bool pyramid = method >= RN_PYRAMID_DOWN;
     RN_TRY(rn_make_edge(context, border, pyramid ? RN_BORDER_REFLECT_101 : RN_BORDER_REPLICATE, source->type,
                         &args.edge));
-    args.bounded = !pyramid && (!border || (border->mode == RN_BORDER_REPLICATE && !antialias));
+    args.method.bounded = !pyramid && (!border || (border->mode == RN_BORDER_REPLICATE && !antialias));
     return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, body, &args);
 }
 

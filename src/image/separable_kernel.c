@@ -15,7 +15,7 @@ typedef struct band {
 } band;
 
 /* Applies n taps from the one numbered `done`. */
-INLINE void pass_down(const band *b, int done, int n, int step, rn_type type) {
+INLINE void pass_down(const band *b, int done, int n, rn_type type) {
     const uint8_t *const *rows = b->rows + done;
     float taps[MOST_AT_ONCE];
     TIMES(i, n) taps[i] = b->taps[done + i];
@@ -28,11 +28,11 @@ INLINE void pass_down(const band *b, int done, int n, int step, rn_type type) {
         vf sums[ROWS][WIDE] = {0};
         if (done)
             TIMES(y, ROWS) load_run(scratch + y * PITCH, RN_F32, WIDE, sums[y]);
-        TIMES(i, (ROWS - 1) * step + n) {
+        TIMES(i, ROWS - 1 + n) {
             vf v[WIDE];
             load_image_run(rows[i] + at, type, WIDE, v);
             TIMES(y, ROWS) {
-                const int tap = i - y * step;
+                const int tap = i - y;
                 if (tap >= 0 && tap < n)
                     TIMES(k, WIDE) sums[y][k] += v[k] * taps[tap];
             }
@@ -42,15 +42,15 @@ INLINE void pass_down(const band *b, int done, int n, int step, rn_type type) {
 }
 
 /* All the taps, for the runs that are partial or unaligned. */
-INLINE void pass_down_the_rest(const band *b, int count, int step, rn_type type) {
+INLINE void pass_down_the_rest(const band *b, int count, rn_type type) {
     FOR_LANES(run, rn_ceil_div(b->end - b->plain_end, WIDE)) {
         const int x = b->plain_end + run * WIDE;
         vf sums[ROWS][WIDE] = {0};
-        for (int i = 0; i < (ROWS - 1) * step + count; i++) {
+        for (int i = 0; i < ROWS - 1 + count; i++) {
             vf v[WIDE];
             load_some_run(b->rows[i] + (ptrdiff_t)x * rn_element_bytes(type), type, WIDE, b->end - x, v);
             TIMES(y, ROWS) {
-                const int tap = i - y * step;
+                const int tap = i - y;
                 if ((unsigned)tap < (unsigned)count)
                     TIMES(k, WIDE) sums[y][k] += v[k] * b->taps[tap];
             }
@@ -59,21 +59,18 @@ INLINE void pass_down_the_rest(const band *b, int count, int step, rn_type type)
     }
 }
 
-INLINE void filter_down(const band *b, int count, int step, rn_type type) {
+INLINE void filter_down(const band *b, int count, rn_type type) {
     for (int done = 0, n; done < count; done += n) {
         n = count - done;
-        n = step == 2 ? n : n >= MOST_AT_ONCE ? MOST_AT_ONCE : n % 2 ? n : n == 2 ? 1 : 3;
-        switch (step == 1 ? n : -n) {
-        case 1: pass_down(b, done, 1, 1, type); break;
-        case 3: pass_down(b, done, 3, 1, type); break;
-        case 5: pass_down(b, done, 5, 1, type); break;
-        case 7: pass_down(b, done, 7, 1, type); break;
-        case -2: pass_down(b, done, 2, 2, type); break;
-        case -4: pass_down(b, done, 4, 2, type); break;
-        default: pass_down(b, done, 5, 2, type); break;
+        n = n >= MOST_AT_ONCE ? MOST_AT_ONCE : n % 2 ? n : n == 2 ? 1 : 3;
+        switch (n) {
+        case 1: pass_down(b, done, 1, type); break;
+        case 3: pass_down(b, done, 3, type); break;
+        case 5: pass_down(b, done, 5, type); break;
+        default: pass_down(b, done, 7, type); break;
         }
     }
-    pass_down_the_rest(b, count, step, type);
+    pass_down_the_rest(b, count, type);
 }
 
 /* A column beyond the row's ends is nearly always a copy of one in scratch. */
@@ -93,27 +90,23 @@ INLINE void fill_column(const separable_args *a, const band *b, int layer, int x
             KEEP_LOOP
             for (int i = 0; i < a->down.count; i++)
                 sum +=
-                    b->taps[i] * load_float(b->rows[y * a->step + i] + source * rn_element_bytes(type), type);
+                    b->taps[i] * load_float(b->rows[y + i] + source * rn_element_bytes(type), type);
             column[y * PITCH] = sum;
         }
     }
 }
 
-/* `distance` is 0 for a step of 2. */
 INLINE void filter_across(const separable_args *a, const float *origin, const float *taps, int skip,
                           int distance, uint8_t *to, int left, int count, int rows) {
     const int end = skip + a->across.count, runs = rn_ceil_div(count, RUN);
     const int64_t stride = a->to.stride;
     const rn_type type = a->to.type;
-    FOR_TILE(run, pair, PER_DEVICE(runs, SPAN / RUN / (distance ? 1 : 2)),
+    FOR_TILE(run, pair, PER_DEVICE(runs, SPAN / RUN),
              PER_DEVICE(rn_ceil_div(rows, 2), ROWS / 2)) {
         if (run >= runs || 2 * pair >= rows) continue;
         const int x = run * RUN, y = 2 * pair;
         vf sums[2][RUN] = {0};
-        if (distance)
-            add_across(origin + y * PITCH + x, PITCH, distance, taps, skip, end, sums);
-        else
-            add_across_halving(origin + y * PITCH + 2 * x, PITCH, taps, skip, end, sums);
+        add_across(origin + y * PITCH + x, PITCH, distance, taps, skip, end, sums);
         store_two(to + y * stride, stride, type, left + x, count - x, y + 1 < rows, sums);
     }
 }
@@ -122,9 +115,9 @@ KERNEL(separable, SPAN, ROWS) {
     SCRATCH float scratch[ROWS * PITCH + SPARE], across[SPAN / 2 + 16], down[RN_MAX_TAPS + 1];
     SCRATCH const uint8_t *row_list[RN_MAX_TAPS + 2 * ROWS];
     const int channels = a->from.channels, anchor = a->across.anchor, skip = -anchor & 3;
-    const int top = tile.y * a->step - a->down.anchor, reach = (ROWS - 1) * a->step + a->down.count;
+    const int top = tile.y - a->down.anchor, reach = ROWS - 1 + a->down.count;
     rn_view from = a->from;
-    from.data += a->listed ? a->from_layer[tile.z] : tile.z * from.layer_stride;
+    from.data += tile.z * from.layer_stride;
     FOR_EACH(i, a->across.count) across[skip + i] = tap_at(&a->taps, i);
     FOR_EACH(i, a->down.count) down[i] = tap_at(&a->taps, a->across.count + i);
     FOR_EACH(i, reach) {
@@ -135,13 +128,13 @@ KERNEL(separable, SPAN, ROWS) {
 
     const int first = tile.x / SPAN * a->run, count = rn_min(a->run, rn_row_elements(&a->to) - first);
     const int lead = rn_filter_lead(anchor, channels), length = rn_row_elements(&from), whole = WIDE * LANES;
-    const int needed[] = {first * a->step - anchor * channels,
-                          (first + count - 1) * a->step + 1 + rn_filter_trail(a->across, channels)};
+    const int needed[] = {first - anchor * channels,
+                          first + count + rn_filter_trail(a->across, channels)};
     band b = {from,
               row_list,
               down,
               scratch,
-              first * a->step - lead,
+              first - lead,
               rn_max(needed[0] & -whole, 0),
               rn_min(needed[1], length),
               0};
@@ -149,7 +142,7 @@ KERNEL(separable, SPAN, ROWS) {
     const int limit = top >= 0 && top + reach < from.height && length >= whole ? INT32_MAX : length & -whole;
     b.plain_end = runs_are_plain(from.data, from.stride, from.type) ? rn_min(rn_round_up(b.end, whole), limit)
                                                                     : b.begin;
-    BY_PIXEL_TYPE(from.type, type, filter_down(&b, a->down.count, a->step, type))
+    BY_PIXEL_TYPE(from.type, type, filter_down(&b, a->down.count, type))
     SYNC();
 
     const int before = rn_max(-needed[0], 0), after = needed[1] - b.end;
@@ -159,11 +152,7 @@ KERNEL(separable, SPAN, ROWS) {
     }
 
     const float *origin = scratch + lead - (anchor + skip) * channels;
-    uint8_t *to =
-        rn_view_row(&a->to, tile.y, 0) + (a->listed ? a->to_layer[tile.z] : tile.z * a->to.layer_stride);
+    uint8_t *to = rn_view_row(&a->to, tile.y, tile.z);
     const int rows = rn_min(ROWS, a->to.height - tile.y);
-    if (a->step == 2)
-        filter_across(a, origin, across, skip, 0, to, first, count, rows);
-    else
         BY_TAP_DISTANCE(channels, C, filter_across(a, origin, across, skip, C, to, first, count, rows))
 }

@@ -51,7 +51,7 @@ static rn_status find_slopes(rn_context *context, const rn_view *from, const slo
         const stencil across = make_stencil(1 - i, job->size, job->scale),
                       down = make_stencil(i, job->size, 1);
         const rn_separable filter = {
-            {across.taps, down.taps}, {rn_centred(across.count), rn_centred(down.count)}, 1, job->edge};
+            {across.taps, down.taps}, {rn_centred(across.count), rn_centred(down.count)}, job->edge};
         RN_TRY(rn_scratch_view(context, from, RN_F32, from->width, from->height, &xy[i]));
         RN_TRY(rn_apply_separable(context, from, &xy[i], &filter));
     }
@@ -125,6 +125,6 @@ rn_status rn_structure_tensor(rn_context *context, const rn_array *source, const
                                              : ldexp(1, 3 - 2 * size)};
     RN_TRY(rn_make_edge(context, border, RN_BORDER_REFLECT_101, source->type, &job.edge));
     job.window =
-        (rn_separable){{taps, taps}, {rn_centred(window), rn_centred(window)}, 1, {.mode = job.edge.mode}};
+        (rn_separable){{taps, taps}, {rn_centred(window), rn_centred(window)}, {.mode = job.edge.mode}};
     return rn_run(context, &(rn_operands){{source}, {tensor}, 0}, tensor_of, &job);
 }

@@ -48,17 +48,12 @@ INLINE void add_byte_taps(const uint8_t *p, const int *at, int channels, int tap
             sums[c] = dot_bytes(words, 2 * i * channels + c, (2 * i + 1) * channels + c, pairs[i], sums[c]);
 }
 
-/* With `guarded`, a pixel without weight adds nothing, even if it is not finite. */
 INLINE void add_taps(const uint8_t *p, const int *at, rn_type type, int channels, int taps, const vf *weights,
-                     bool guarded, vf *sums) {
+                     vf *sums) {
     vi words[16];
     gather_words(p, at, rn_element_bytes(type), words_in(type, channels, taps), words);
     TIMES(i, taps)
-        TIMES(c, channels) {
-            const vf value = element_of(words, type, i * channels + c);
-            sums[c] +=
-                (guarded && rn_is_float(type) ? pick(weights[i] != 0.0f, value, 0.0f) : value) * weights[i];
-        }
+        TIMES(c, channels) sums[c] += element_of(words, type, i * channels + c) * weights[i];
 }
 
 #endif

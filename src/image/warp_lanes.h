@@ -51,7 +51,7 @@ INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx
             if (type == RN_U8)
                 add_byte_taps(from, at, channels, GROUP, pairs + g * GROUP / 2, fixed);
             else
-                add_taps(from, at, type, channels, GROUP, across + g * GROUP, false, row);
+                add_taps(from, at, type, channels, GROUP, across + g * GROUP, row);
         }
         TIMES(c, channels) p.channel[c] += (type == RN_U8 ? bits_float(fixed[c]) : row[c]) * down[j];
     }

@@ -17,14 +17,19 @@
 #define UNZIP(a, b, n) __builtin_shufflevector(a, b, EVERY_4(n, 2))
 #endif
 
-/* The sums of adjacent lanes of a, then of b. */
-INLINE vf add_neighbours(vf a, vf b) {
-#if LANES == 8
-    return (vf)_mm256_permute4x64_pd((__m256d)(_mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xdd)),
-                                     0xd8);
+/* Lane i of n vectors that are taken as one. */
+INLINE vf permute_many(const vf *v, int n, vi lane) {
+    vf all = permute(v[0], lane);
+#if LANES == 16
+    if (n > 1) all = _mm512_permutex2var_ps(v[0], (x86_ints)lane, v[1]);
+    if (n > 2)
+        all = _mm512_mask_blend_ps(_mm512_test_epi32_mask((x86_ints)lane, _mm512_set1_epi32(32)), all,
+                                   _mm512_permutex2var_ps(v[2], (x86_ints)lane, v[n - 1]));
 #else
-    return UNZIP(a, b, 0) + UNZIP(a, b, 1);
+    UNROLL
+    for (int i = 1; i < n; i++) all = pick_lanes(lane > i * LANES - 1, permute(v[i], lane), all);
 #endif
+    return all;
 }
 
 /* Lane i of one[turn of i]. The compiler folds the masks. */
@@ -77,7 +82,10 @@ INLINE vi shuffle_bytes(vi a, vi order) { return (vi)X86(shuffle_epi8)((x86_ints
 INLINE vi load_quads(const uint8_t *p, int channels, vi *skip) {
     const vi lane = lane_index(0);
 #if LANES == 16
-    const __m512i all = _mm512_maskz_loadu_epi32((__mmask16)((1 << 4 * channels) - 1), p);
+    /* A masked load would be simpler, but some processors do not prefetch for one. */
+    __m512i all = _mm512_castsi256_si512(_mm256_loadu_si256((const void *)p));
+    if (channels == 3) all = _mm512_inserti32x4(all, _mm_loadu_si128((const void *)(p + 32)), 2);
+    if (channels == 4) all = _mm512_loadu_si512(p);
     *skip = isplat(0);
     return channels == 4 ? (vi)all : (vi)permute((vf)all, (lane >> 2) * channels + (lane & 3));
 #else
@@ -97,7 +105,9 @@ INLINE void store_u8_pixels(uint8_t *p, int channels, const vf *v) {
     const vi quads = shuffle_bytes((vi)pack_four(v, channels), (vi)order);
     const x86_ints all = channels == 4 ? (x86_ints)quads : (x86_ints)permute((vf)quads, from & (LANES - 1));
 #if LANES == 16
-    _mm512_mask_storeu_epi32(p, (__mmask16)((1 << 4 * channels) - 1), all);
+    if (channels == 4) _mm512_storeu_si512(p, all);
+    if (channels < 4) _mm256_storeu_si256((void *)p, _mm512_castsi512_si256(all));
+    if (channels == 3) _mm_storeu_si128((void *)(p + 32), _mm512_extracti32x4_epi32(all, 2));
 #else
     if (channels == 4) _mm256_storeu_si256((void *)p, all);
     if (channels < 4) _mm_storeu_si128((void *)p, _mm256_castsi256_si128(all));

@@ -12,10 +12,9 @@ enum { SPREAD = LANES };
     KEEP_LOOP                \
     for (int i = 0; i < LANES; i++)
 #define BY_PIXEL_TYPE_ON_CPU BY_PIXEL_TYPE
-#define FOR_ROWS FOR_EACH
-#define FOR_ALONG FOR_LANES
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 #define UNROLL_ON_GPU
+#define UNROLL_TWICE_ON_GPU
 #define KEEP_LOOP _Pragma("GCC unroll 1")
 #define FOR_STRIPS(x, length, n) for (int x = 0; x < (length); x += (n)*LANES)
 
@@ -157,6 +156,8 @@ INLINE void load_run(const void *p, rn_type type, int n, vf *v) {
 }
 
 #define load_image_run load_run
+#define store_image_run store_run
+#define copy_aligned memcpy
 
 INLINE void store_run(void *p, rn_type type, int n, const vf *v) {
 #ifdef X86

@@ -4,6 +4,8 @@
 
 #include "core/cuda/typed.h"
 
+INLINE vf permute_many(const vf *v, int, vi) { return *v; }
+
 INLINE void load_pixels(const void *p, rn_type type, int channels, int count, vf *v) {
     load_some_run(p, type, channels, count > 0 ? channels : 0, v);
 }

@@ -15,10 +15,9 @@ enum { SPREAD = 32 };
         const rn_type name = type;            \
         __VA_ARGS__;                          \
     }
-#define FOR_ROWS(y, n) for (int y = threadIdx.x / SPREAD; y < (n); y += THREADS / SPREAD)
-#define FOR_ALONG(i, n) for (int i = threadIdx.x % SPREAD, turn_ = 0; turn_ < (n) && i < (n); turn_ += SPREAD, i += SPREAD)
 #define OUT_OF_LINE static __device__ __noinline__
 #define UNROLL_ON_GPU UNROLL
+#define UNROLL_TWICE_ON_GPU _Pragma("unroll 2")
 #define KEEP_LOOP _Pragma("unroll 1")
 #define FOR_STRIPS(x, length, n)                                                     \
     FOR_EACH(item_, ((length) + (n)*SPREAD - 1) / ((n)*SPREAD) * SPREAD)             \
@@ -134,6 +133,19 @@ INLINE void load_run(const void *p, rn_type type, int n, vf *v) {
 INLINE void load_image_run(const void *p, rn_type type, int n, vf *v) {
     __builtin_assume(__isGlobal(p));
     load_run(p, type, n, v);
+}
+
+INLINE void store_image_run(void *p, rn_type type, int n, const vf *v) {
+    __builtin_assume(__isGlobal(p));
+    store_run(p, type, n, v);
+}
+
+INLINE void copy_aligned(void *to, const void *from, size_t bytes) {
+    UNROLL
+    for (int i = 0; i < bytes / 16; i++) {
+        const uint4 part = ((const uint4 *)from)[i];
+        memcpy((char *)to + 16 * i, &part, 16);
+    }
 }
 
 INLINE bool runs_are_plain(const void *p, int64_t stride, rn_type type) {

@@ -1,5 +1,5 @@
 /* Taps along scratch rows on the GPU. A thread loads its window in aligned fours, and takes eight taps from
- * it at a time. The calls mean what they do in cpu/across.h; `taps` has room up to a multiple of eight. */
+ * it at a time. The call means what it does in cpu/across.h; `taps` has room up to a multiple of eight. */
 #ifndef RN_IMAGE_CUDA_ACROSS_H
 #define RN_IMAGE_CUDA_ACROSS_H
 
@@ -7,7 +7,7 @@
 
 #define BY_TAP_DISTANCE BY_CHANNELS
 
-INLINE void add_windows(const float *p, int pitch, int distance, int step, const float *taps, int first,
+INLINE void add_across(const float *p, int pitch, int distance, const float *taps, int first,
                         int end, vf sums[2][RUN]) {
     enum { TAPS = 8 };
     KEEP_LOOP
@@ -15,24 +15,14 @@ INLINE void add_windows(const float *p, int pitch, int distance, int step, const
         float weights[TAPS], window[2][RUN + (TAPS - 1) * 4];
         TIMES(i, TAPS / RUN) load_run(taps + base + i * RUN, RN_F32, RUN, weights + i * RUN);
         TIMES(y, 2)
-            TIMES(i, ((RUN - 1) * step + (TAPS - 1) * distance) / RUN + 1)
+            TIMES(i, (RUN - 1 + (TAPS - 1) * distance) / RUN + 1)
                 load_run(p + y * pitch + base * distance + i * RUN, RN_F32, RUN, window[y] + i * RUN);
         TIMES(i, TAPS) {
             if (base + i >= first && base + i < end)
                 TIMES(y, 2)
-                    TIMES(k, RUN) sums[y][k] += window[y][k * step + i * distance] * weights[i];
+                    TIMES(k, RUN) sums[y][k] += window[y][k + i * distance] * weights[i];
         }
     }
-}
-
-INLINE void add_across(const float *p, int pitch, int distance, const float *taps, int first, int end,
-                       vf sums[2][RUN]) {
-    add_windows(p, pitch, distance, 1, taps, first, end, sums);
-}
-
-INLINE void add_across_halving(const float *p, int pitch, const float *taps, int first, int end,
-                               vf sums[2][RUN]) {
-    add_windows(p, pitch, 1, 2, taps, first, end, sums);
 }
 
 #endif
