@@ -33,7 +33,7 @@ find_package(PkgConfig REQUIRED)
 
 # A new file is picked up by its place and name: src/AREA/*_kernel.c is a kernel, any other a driver.
 file(GLOB drivers CONFIGURE_DEPENDS src/*/*.c src/core/cpu/*.c)
-file(GLOB kernel_sources CONFIGURE_DEPENDS src/*/*_kernel.c)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/*/*_kernel.c src/*/*/*_kernel.c)
 file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c)
 file(GLOB train_sources CONFIGURE_DEPENDS src/train/*.c)
 file(GLOB train_kernel_sources CONFIGURE_DEPENDS src/train/*_kernel.c)

@@ -35,7 +35,9 @@ def main() -> None:
     parser.add_argument(
         "--burst", type=Path, help="a folder of DNG frames; default: 15 simulated ones of 12 MP"
     )
-    parser.add_argument("--rows", default="", metavar="REGEX", help="only the image rows whose names match")
+    parser.add_argument(
+        "--rows", default="", metavar="REGEX", help="only the image and merge rows whose names match"
+    )
     parser.add_argument("--size", type=size, action="append", metavar="WxH", help="of the images; repeatable")
     args = parser.parse_args()
     areas = args.areas or list(AREAS)

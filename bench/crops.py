@@ -44,7 +44,6 @@ def with_npp(s: Stage, boxes: NDArray[Any]) -> Callable[..., None]:
     """One batched resize, then passes over all crops at once. That leaves C x N x H x W, in NPP's favour."""
     rows, plane = COUNT * SIDE, COUNT * SIDE * SIDE
     small, planes = s.context.empty(np.uint8, SIDE, rows, 3), s.context.empty(np.uint8, SIDE, 3 * rows, 1)
-    starts = [ffi.cast("char *", planes.data) + c * plane for c in range(3)]
 
     def descriptors(data: Any, stride: int, step: int, width: int, height: int) -> Any:
         table = np.zeros(COUNT, np.dtype("u8, i4, i4, i4", align=True))
@@ -60,6 +59,7 @@ def with_npp(s: Stage, boxes: NDArray[Any]) -> Callable[..., None]:
     sources = cache(lambda image: descriptors(image.data, 0, image.step, image.width, image.height))
 
     def call(image: Buffer, result: Buffer) -> None:
+        starts = [ffi.cast("char *", planes.data) + c * plane for c in range(3)]
         s.npp.ResizeBatch_8u_C3R_Advanced(
             SIDE, SIDE, sources(image).data, results.data, regions.data, COUNT, npp.LINEAR
         )

@@ -44,7 +44,10 @@ def with_torch(s: Stage, work: Callable[..., object]) -> Callable[..., object]:
 
 
 def transforms(s: Stage, width: int, height: int) -> Iterator[Work]:
-    """OpenCV's real spectra are in its packed layout, which is its quickest."""
+    """OpenCV's real spectra are in its packed layout, which is its quickest.
+
+    PyTorch gets a batch of one: without that it makes two 1-D calls, and leaves the spectrum transposed.
+    """
 
     def ours(inverse: bool = False) -> Callable[..., int]:
         options = ffi.new("rn_dft_options *", {"inverse": inverse})
@@ -60,7 +63,7 @@ def transforms(s: Stage, width: int, height: int) -> Iterator[Work]:
         lambda source, result: cv2.dft(source, packed(result)),
         "f32x2",
         (width // 2 + 1, height),
-        {"cuFFT": with_torch(s, lambda torch, x: torch.fft.rfft2(x))},
+        {"cuFFT": with_torch(s, lambda torch, x: torch.fft.rfft2(x[None]))},
         target=1.02 * 151e-6 if (width, height) == LARGEST else None,
         compared=False,
     )
@@ -76,7 +79,7 @@ def transforms(s: Stage, width: int, height: int) -> Iterator[Work]:
 
     def torch_inverse(torch: Any, x: Any) -> object:
         start = torch.view_as_complex(x).view(-1)[: height * (width // 2 + 1)]
-        return torch.fft.irfft2(start.view(height, -1), (height, width))
+        return torch.fft.irfft2(start.view(1, height, -1), (height, width))
 
     yield Work(
         "inverse real DFT",

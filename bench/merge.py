@@ -102,9 +102,10 @@ def time_process(setup: Setup, verb: str, quality: str) -> Row:
 def run(setup: Setup) -> Iterator[Row]:
     for verb in ("merge", "develop"):  # first: a child's peak memory starts from its parent's
         for quality in QUALITIES:
-            yield time_process(setup, verb, quality)
+            if setup.wants(f"rensha {verb} {quality}, whole process"):
+                yield time_process(setup, verb, quality)
     frames = load(setup.context, setup.frames)
-    for quality in QUALITIES:
+    for quality in (quality for quality in QUALITIES if setup.wants(f"rn_merge {quality}")):
         yield time_call(setup, frames[0:1], 1, quality)
         for scale in (1,) if quality == "best" else (1, 2):
             yield time_call(setup, frames, scale, quality)

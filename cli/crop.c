@@ -102,6 +102,24 @@ static rn_status fit_batch(const cli_edit *edit, cropping *c) {
     return RN_OK;
 }
 
+/* Brings the boxes to pixels, and refuses those that cannot be meant. */
+static rn_status fit_boxes(const cli_edit *edit, bool relative, const rn_array *boxes) {
+    const int sides[] = {edit->picture.pixels.width, edit->picture.pixels.height};
+    double *values = boxes->data;
+    bool all_small = true, any_fraction = false;
+    for (int i = 0; i < 4 * boxes->height; i++) {
+        all_small &= values[i] > -1 && values[i] < 2, any_fraction |= values[i] != (int)values[i];
+        if (relative) values[i] *= sides[i % 2];
+        if (i % 4 >= 2 && values[i] - values[i - 2] > sides[i % 2] + RN_MAX_BOX_EXCESS)
+            return rn_fail(edit->context, RN_ERROR_INPUT, "%s: box %d is over %d pixels %s than the picture",
+                           edit->inputs[1], i / 4 + 1, RN_MAX_BOX_EXCESS, i % 2 ? "higher" : "wider");
+    }
+    if (relative || !all_small || !any_fraction || (sides[0] <= 16 && sides[1] <= 16)) return RN_OK;
+    return rn_fail(edit->context, RN_ERROR_INPUT,
+                   "%s: every box lies in the first two pixels; for parts of the picture, say --relative",
+                   edit->inputs[1]);
+}
+
 static rn_status write_crops(const cli_edit *edit, cropping *c, rn_array *boxes) {
     rn_crop_file_options *options = &c->options;
     options->save = edit->save, options->width = edit->width, options->height = edit->height;
@@ -110,8 +128,7 @@ static rn_status write_crops(const cli_edit *edit, cropping *c, rn_array *boxes)
     memcpy(options->crop.fill, edit->border.value, sizeof options->crop.fill);
     if (c->is_batch) RN_TRY(fit_batch(edit, c));
     RN_TRY(rn_read_boxes(edit->context, edit->inputs[1], boxes));
-    for (int i = 0; c->relative && i < 4 * boxes->height; i++)
-        ((double *)boxes->data)[i] *= i % 2 ? edit->picture.pixels.height : edit->picture.pixels.width;
+    RN_TRY(fit_boxes(edit, c->relative, boxes));
     cli_catch_interrupts();
     RN_TRY((c->is_batch ? rn_write_crop_batch : rn_write_crops)(edit->context, edit->output, &edit->picture,
                                                                 boxes, options));

@@ -211,6 +211,23 @@ TEST(crop_0_1_and_1001_boxes_of_an_image_one_pixel_wide) {
     }
 }
 
+TEST(crop_of_a_vast_box_is_quickly_all_fill) {
+    trial t = trial_of(context, PACKED, RN_F32, 40, 30, 1);
+    fill_randomly(&t.source, 1, 1);
+    prepare(&t, RN_F32, 2, 1, 1);
+    rn_crop_options options = rn_crop_defaults();
+    options.interpolation = RN_INTERPOLATE_AREA;
+    const float sides[] = {40 + RN_MAX_BOX_EXCESS, 41 + RN_MAX_BOX_EXCESS, 3e6f};
+    for (int i = 0; i < COUNT(sides); i++) {
+        const rn_array box =
+            rn_array_wrap((float[]){0, 0, sides[i], i < 2 ? 30 : sides[i]}, RN_F32, RN_CPU, 4, 1, 1);
+        OK(rn_crop_resize(context, &t.from, 1, &box, &t.to, 0, &options));
+        const rn_array expected =
+            rn_array_wrap((double[]){i ? 0 : 80 / sides[i], 0}, RN_F64, RN_CPU, 2, 1, 1);
+        CLOSE(&t.to, &expected, 0.01);
+    }
+}
+
 TEST(crop_from_many_images) {
     enum { IMAGES = 300 };
     trial t = trial_of(context, PACKED, RN_F32, 5, IMAGES, 1);

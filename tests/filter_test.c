@@ -322,6 +322,29 @@ TEST(filter_pyramid_steps) {
     }
 }
 
+TEST(filter_pyramid_and_mean_halve_bytes_exactly) {
+    for (int i = 0; i < 24; i++) {
+        const int width = i < 8 ? 2 * random_int(1025, 1100) : random_int(1, 140),
+                  height = i < 8 ? 130 : random_int(1, 20);
+        trial t = trial_of(context, i % 3 ? PACKED : AWKWARD, RN_U8, width, height, 1 + i % 4);
+        const rn_border border = {.mode = (rn_border_mode)random_int(RN_BORDER_REPLICATE, RN_BORDER_WRAP)};
+        rn_array expected = reduced(&t.source, &border);
+        prepare(&t, RN_U8, expected.width, expected.height, expected.channels);
+        if (i < 4) {
+            EACH_ELEMENT(x, y, c, &expected) {
+                *at(&expected, x, y, c) = 0;
+                for (int k = 0; k < 4; k++)
+                    *at(&expected, x, y, c) += get(&t.source, 2 * x + k % 2, 2 * y + k / 2, c) / 4;
+            }
+            OK(rn_resize(context, &t.from, &t.to,
+                         &(rn_resize_options){.interpolation = RN_INTERPOLATE_AREA}));
+        } else {
+            OK(rn_pyramid_down(context, &t.from, &t.to, &border));
+        }
+        EXACT(&t.to, &expected);
+    }
+}
+
 TEST(filter_pyramid_makes_each_level_from_the_last) {
     for (int i = 0; i < 10; i++) {
         const trial t = random_trial(context, i, pixel_type(), 0);

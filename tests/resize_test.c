@@ -87,6 +87,19 @@ TEST(resize_of_941x941_ones_to_10x10_is_ones) {
     }
 }
 
+TEST(resize_with_very_many_taps_neither_drifts_nor_overflows) {
+    for (int floats = 0; floats < 2; floats++) {
+        const double value = floats ? -1e38 : 40000;
+        trial t =
+            trial_of(context, PACKED, floats ? RN_F32 : RN_U16, floats ? 500 : 200000, floats ? 500 : 1, 1);
+        fill_randomly(&t.source, value, value);
+        prepare(&t, t.source.type, 3, 1, 1);
+        OK(rn_resize(context, &t.from, &t.to, &(rn_resize_options){RN_INTERPOLATE_CUBIC, true, NULL}));
+        const rn_array same = rn_array_region(&t.source, 0, 0, 3, 1);
+        CLOSE(&t.to, &same, fabs(value));
+    }
+}
+
 TEST_ONCE(resize_refuses_what_does_not_fit) {
     const rn_array grey = host_array(RN_U8, 8, 6, 1), colour = host_array(RN_U8, 4, 3, 3),
                    floats = host_array(RN_F32, 4, 3, 1), wide = host_array(RN_S32, 4, 3, 1),

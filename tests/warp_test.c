@@ -84,10 +84,6 @@ static void check_samples(const trial *t, const rn_array *positions, bool rounde
                 wanted[c] = nearest(s, p, c, border, rounded ? 1e-4 : 0, get(&got, x, y, c));
         }
     }
-    /* Across noise of 16 bits, a position in f32 alone costs up to a level. */
-    if ((s->type == RN_U16 || s->type == RN_S16) && interpolation != RN_INTERPOLATE_NEAREST)
-        EACH_ELEMENT(x, y, c, &got)
-            if (fabs(get(&got, x, y, c) - stored(s->type, *at(&expected, x, y, c))) <= 1) *at(&expected, x, y, c) = get(&got, x, y, c);
     check_image(&got, &expected, interpolation == RN_INTERPOLATE_NEAREST, range_of(s->type), __FILE__,
                 __LINE__);
 }

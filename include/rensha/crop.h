@@ -6,11 +6,15 @@
  *
  * Pixel x of a crop lies at x0 + (x + 0.5) (x1 - x0) / width - 0.5. Only the pixels that a box touches count:
  * beyond them its edge repeats, or with `antialias` takes no weight. So a box of whole pixels gives rn_resize
- * of that region. A box that is empty, reversed, not finite, beyond 2^22 or of no image gives all `fill`. */
+ * of that region. A box that is empty, reversed, not finite, beyond 2^22 or of no image gives all `fill`.
+ * So does one that is averaged, by `antialias` or the area, and is more than RN_MAX_BOX_EXCESS wider or
+ * higher than its image: that would take minutes. */
 #ifndef RENSHA_CROP_H
 #define RENSHA_CROP_H
 
 #include "rensha/warp.h"
+
+#define RN_MAX_BOX_EXCESS 16384
 
 typedef struct rn_crop_options {
     rn_interpolation interpolation; /* default RN_INTERPOLATE_LINEAR */
@@ -29,7 +33,7 @@ typedef struct rn_crop_options {
 
 RN_API rn_crop_options rn_crop_defaults(void);
 
-/* Crop i is like `first`, and lies i * `stride` bytes after it. Crops are u8, f16 or f32, with any number of
+/* Crop i is like `first`, and lies i * `stride` bytes after it. Crops have any pixel type, and any number of
  * channels that `order` can fill. `options` may be NULL. */
 RN_API rn_status rn_crop_resize(rn_context *context, const rn_array *images, int image_count,
                                 const rn_array *boxes, const rn_array *first, int64_t stride,

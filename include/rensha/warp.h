@@ -55,7 +55,7 @@ RN_API rn_status rn_resize(rn_context *context, const rn_array *source, const rn
 
 /* The matrix is 2x3 or 3x3, row by row, and maps (x, y, 1) in the source to the destination. It must be
  * finite, and have an inverse if that is needed. A position that is not finite or lies beyond 2^30, here or
- * in a map, gives the border's value in any mode. */
+ * in a map, gives the border's value in any mode, and one beyond 2^21 has only the precision of f32. */
 RN_API rn_status rn_warp_affine(rn_context *context, const rn_array *source, const rn_array *destination,
                                 const double *matrix, const rn_warp_options *options);
 RN_API rn_status rn_warp_perspective(rn_context *context, const rn_array *source, const rn_array *destination,

@@ -1,5 +1,24 @@
 #include "binding.h"
 
+/* A detector's rows, with a score after the corners, would otherwise give nothing but fill. */
+static void check_indices(call *c, const rn_array *boxes, int image_count) {
+    for (int i = 0; !c->failed && boxes->device == RN_CPU && boxes->width == 5 && i < boxes->height; i++) {
+        union {
+            float f32;
+            double f64;
+            int32_t s32;
+        } cell = {0};
+        memcpy(&cell, (const char *)boxes->data + i * boxes->row_stride, rn_type_size(boxes->type));
+        const double index = boxes->type == RN_F32   ? cell.f32
+                             : boxes->type == RN_F64 ? cell.f64
+                             : boxes->type == RN_S32 ? cell.s32
+                                                     : 0;
+        if (index >= image_count)
+            fail(c, PyExc_ValueError,
+                 "boxes: row %d names no image; five columns are an image's index, x0, y0, x1, y1", i);
+    }
+}
+
 static rn_array take_boxes(call *c, int image_count) {
     view v = take_table(c, "boxes", ANY_REAL, false);
     if (v.axes >= 1 && v.axes <= 2 && v.shape[0] == 0)
@@ -53,6 +72,7 @@ OPERATION(crop_resize) {
     int count, size_count = 0;
     const rn_array *images = take_images(c, "images", &count);
     const rn_array boxes = take_boxes(c, count);
+    check_indices(c, &boxes, count);
     const bool each = take_flag(c);
     PyObject *sizes = each ? take_items(c, "size", &size_count) : take(c);
     rn_crop_options options = rn_crop_defaults();

@@ -71,7 +71,8 @@ def crop_resize(
         images: One image, a list of them, or a 4-D batch.
         boxes: A row for each of x0, y0, x1, y1, in pixel edges: 0, 0, width, height is the whole image. With
             several images, each row starts with its image's index. They may be fractional, off the edge, and
-            on any device. An empty, reversed or non-finite box gives all `fill`.
+            on any device. An empty, reversed or non-finite box gives all `fill`, as does a negative
+            index, one past the last on a GPU, or an averaged box 16384 pixels larger than its image.
         size: (width, height). A list of one size for each box gives a list of crops.
         mean, std, scale: A crop is `(value * scale - mean) / std`, and `scale` is 1 by default. For
             uint8 images, a mean and std between 0 and 1 go with `scale=1 / 255`; there is a warning without.
@@ -81,7 +82,7 @@ def crop_resize(
         letterbox: Keeps each box's shape, and centres it amid `fill`.
         border: What lies off an image's edge; by default `fill`.
         fill: In the image's values and order, before normalising; by default 0.
-        dtype: uint8, float16 or float32.
+        dtype: float32, float16, uint8, uint16 or int16.
         layout, out_layout: Of the images, and of each crop.
     """
     options = channels, interpolation, antialias, letterbox, scale, mean, std, border, fill, out_layout

@@ -44,6 +44,7 @@ struct rn_context {
     rn_isa isa;
     int target; /* index into RN_KERNELS() */
     int gpu, multiprocessors;
+    bool starts_early; /* see follow_earlier_work */
     void *stream;
     void *own_stream, *other_stream, *handover; /* made when first needed; the last is an event */
     rn_threads threads;

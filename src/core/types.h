@@ -66,4 +66,11 @@ RN_INLINE int rn_shape_index(rn_type type, int channels) {
     ((const rn_kernel *)(const void *const[]){RN_KERNELS(name)}[(context)->target] + \
      rn_shape_index(type, channels))
 
+/* For a kernel in a cuda/ folder. */
+#ifdef RN_HAVE_CUDA
+#define RN_CUDA_SHAPE(name, type, channels) (rn_##name##_cuda + rn_shape_index(type, channels))
+#else
+#define RN_CUDA_SHAPE(name, type, channels) NULL
+#endif
+
 #endif

@@ -48,4 +48,14 @@ INLINE vf tap_weight(const rn_axis *s, int tap, vf phase) {
     }
 }
 
+/* Beyond the box, antialiasing gives no weight, and otherwise its edge repeats. */
+INLINE vf counted_weight(const rn_axis *s, int tap, vf first_tap, vf phase) {
+    const vf weight = tap_weight(s, tap, phase), pixel = first_tap + (float)tap;
+    return s->smooth ? pick((pixel >= (float)s->low) & (pixel <= (float)s->high), weight, 0.0f) : weight;
+}
+
+INLINE int source_pixel(const rn_axis *s, int pixel, int size, rn_border_mode mode) {
+    return rn_edge_index(rn_clamp(pixel, s->low, s->high), size, mode);
+}
+
 #endif

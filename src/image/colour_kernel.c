@@ -6,22 +6,24 @@
 
 enum { THREADS = 256, BATCH = PER_DEVICE(4, 8), TILE_W = PER_DEVICE(16384, THREADS *BATCH) };
 
-/* Runs the statements for each strip, which is in v. Whole ones have a constant count, and so no tests. */
-#define EACH_STRIP(...)                                                            \
-    const pixel_row from = row_of(&a->from, tile.y), to = row_of(&a->to, tile.y);  \
-    const int width = a->to.width;                                                 \
-    FOR_STRIPS(strip, PER_DEVICE(rn_min(TILE_W, width - tile.x), TILE_W), BATCH) { \
-        const int x = tile.x + strip;                                              \
-        vf v[BATCH][4][1];                                                         \
-        if (PER_DEVICE(x + BATCH * SPREAD, tile.x + TILE_W) <= width) {            \
-            const int count = BATCH * SPREAD;                                      \
-            read_strip(from, x, count, BATCH, type, channels, v);                  \
-            __VA_ARGS__                                                            \
-        } else {                                                                   \
-            const int count = width - x;                                           \
-            read_strip(from, x, count, BATCH, type, channels, v);                  \
-            __VA_ARGS__                                                            \
-        }                                                                          \
+/* Runs the statements for each strip, which is in v. Most are `plain`, and so have no tests. */
+#define EACH_STRIP(...)                                                                             \
+    const pixel_row from = row_of(&a->from, tile.y), to = row_of(&a->to, tile.y);                   \
+    const int width = a->to.width;                                                                  \
+    FOR_STRIPS(strip, PER_DEVICE(rn_min(TILE_W, width - tile.x), TILE_W), BATCH) {                  \
+        const int x = tile.x + strip;                                                               \
+        vf v[BATCH][4][1];                                                                          \
+        if (PER_DEVICE(x + BATCH * SPREAD, tile.x + TILE_W) <= width && !from.plane && !to.plane && \
+            pixels_are_plain(to.data, 0, type, channels)) {                                         \
+            enum { count = BATCH * SPREAD, plain = true };                                          \
+            read_strip((pixel_row){from.data, 0}, x, count, BATCH, type, channels, v);              \
+            __VA_ARGS__                                                                             \
+        } else {                                                                                    \
+            enum { plain = false };                                                                 \
+            const int count = width - x;                                                            \
+            read_strip(from, x, count, BATCH, type, channels, v);                                   \
+            __VA_ARGS__                                                                             \
+        }                                                                                           \
     }
 
 KERNEL_BY_SHAPE(grey, TILE_W, 1) {
@@ -42,11 +44,11 @@ INLINE void hsv_of(vf red, vf green, vf blue, rn_type type, vf *hsv) {
     const vf sixths = pick(value == red, green - blue,
                            pick(value == green, blue - red + range * 2.0f, red - green + range * 4.0f));
     const float turn = hue_turn(type), least = 1e-30f;
-    const vf hue = sixths * (turn / 6) / vmax(range, least);
+    const vf hue = quotient(sixths * (turn / 6), vmax(range, least));
     /* What would be stored as a whole turn is 0. */
     const float last_step = type == RN_F32 ? 0x1p-16f : type == RN_F16 ? 0.125f : 0.5f;
     hsv[0] = pick(hue < -last_step, hue + turn, rn_is_float(type) ? vmax(hue, 0.0f) : hue);
-    hsv[1] = range * full_saturation(type) / vmax(vabs(value), least);
+    hsv[1] = quotient(range * full_saturation(type), vmax(vabs(value), least));
     if (rn_is_float(type)) hsv[1] = pick(value == 0.0f, 0.0f, hsv[1]);
     hsv[2] = value;
 }
@@ -66,7 +68,7 @@ KERNEL_BY_SHAPE(to_hsv, TILE_W, 1) {
         vf hsv[4];
         hsv_of(reversed ? *v[n][2] : *v[n][0], *v[n][1], reversed ? *v[n][0] : *v[n][2], type, hsv);
         hsv[3] = *v[n][channels - 1];
-        write_pixels(to, x + n * SPREAD, count - n * SPREAD, type, channels, hsv);
+        write_pixels(to, x, n, count, plain, type, channels, hsv);
     })
 }
 
@@ -78,6 +80,6 @@ KERNEL_BY_SHAPE(from_hsv, TILE_W, 1) {
         rgb_of(*v[n][0], *v[n][1], *v[n][2], type, rgb);
         const vf ordered[] = {reversed ? rgb[2] : rgb[0], rgb[1], reversed ? rgb[0] : rgb[2],
                               *v[n][channels - 1]};
-        write_pixels(to, x + n * SPREAD, count - n * SPREAD, type, channels, ordered);
+        write_pixels(to, x, n, count, plain, type, channels, ordered);
     })
 }

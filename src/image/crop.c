@@ -117,6 +117,9 @@ static rn_status run(rn_context *context, group *images, const rn_array *boxes, 
     RN_TRY(put_list(context, crops, &args->crops));
     args->from = images->views[0], args->to = crops->views[0], args->boxes = rn_view_of(&staged_boxes);
     args->image_count = images->count, args->crop_stride = crops->view_stride;
+    args->shortest_side = RN_MAX_SIDE;
+    for (const rn_view *v = images->views; v < images->views + images->count; v++)
+        args->shortest_side = rn_min(args->shortest_side, rn_min(v->width, v->height));
     int width = 0, height = 0;
     for (int i = 0; i < described(crops); i++)
         width = rn_max(width, crops->arrays[i].width), height = rn_max(height, crops->arrays[i].height);
@@ -127,8 +130,8 @@ static rn_status run(rn_context *context, group *images, const rn_array *boxes, 
 static rn_status read_options(rn_context *context, const rn_crop_options *options, const rn_array *image,
                               int channels, resample_args *args) {
     const rn_crop_options o = options ? *options : rn_crop_defaults();
-    *args = (resample_args){
-        .method = {(int)o.interpolation, o.antialias, .bounded = true}, .letterbox = o.letterbox};
+    *args = (resample_args){.method = {(int)o.interpolation, o.antialias, .bounded = true},
+                            .letterbox = o.letterbox};
     RN_TRY(rn_check_choice(context, "interpolation", args->method.kind, RN_INTERPOLATE_LANCZOS));
     for (int c = 0; c < channels; c++) {
         if (o.order[c] < 0 || o.order[c] >= image->channels)

@@ -25,8 +25,13 @@ static rn_status place_taps(rn_context *context, const float *values, int count,
     return RN_OK;
 }
 
+static int lead(rn_reach across, int channels) {
+    return rn_round_up(rn_round_up(across.anchor, 4) * channels, RN_MAX_LANES);
+}
+static int trail(rn_reach across, int channels) { return (across.count - 1 - across.anchor) * channels; }
+
 static int halo(const rn_separable *filter, int channels) {
-    return rn_filter_lead(filter->reach[0].anchor, channels) + rn_filter_trail(filter->reach[0], channels);
+    return lead(filter->reach[0], channels) + trail(filter->reach[0], channels);
 }
 
 static float sum_down(const rn_separable *filter) {
@@ -38,8 +43,8 @@ static float sum_down(const rn_separable *filter) {
 static rn_status in_one_pass(rn_context *context, separable_args *args, const rn_separable *filter) {
     const rn_kernel *kernel = RN_KERNEL_FOR(context, separable);
     args->mode = filter->edge.mode, args->across = filter->reach[0], args->down = filter->reach[1];
-    args->run = choose_run(rn_row_elements(&args->to),
-                           kernel->tile_width - halo(filter, args->to.channels));
+    args->lead = lead(args->across, args->to.channels), args->trail = trail(args->across, args->to.channels);
+    args->run = choose_run(rn_row_elements(&args->to), kernel->tile_width - halo(filter, args->to.channels));
     for (int c = 0; args->mode == RN_BORDER_CONSTANT && c < 4; c++)
         args->outside[c] = filter->edge.value[c] * sum_down(filter);
     RN_TRY(rn_constant_row(context, &filter->edge, &args->from, &args->constant));
@@ -101,8 +106,8 @@ rn_status rn_separable_filter(rn_context *context, const rn_array *source, const
     RN_TRY(rn_check_pair(context, source, RN_PIXEL_TYPES, destination, RN_PIXEL_TYPES));
     RN_TRY(check_taps(context, "the count of taps across", across, across_count));
     RN_TRY(check_taps(context, "the count of taps down", down, down_count));
-    rn_separable filter = {
-        .taps = {across, down}, .reach = {rn_centred(across_count), rn_centred(down_count)}};
+    rn_separable filter = {.taps = {across, down},
+                           .reach = {rn_centred(across_count), rn_centred(down_count)}};
     RN_TRY(rn_make_edge(context, border, RN_BORDER_REFLECT_101, source->type, &filter.edge));
     return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, rn_apply_separable, &filter);
 }

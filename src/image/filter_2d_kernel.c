@@ -2,6 +2,7 @@
 #include "image/filter_lanes.h"
 
 enum {
+    THREADS = 256,
     SPAN = PER_DEVICE(512, 256),
     PITCH = SPAN + PER_DEVICE(16, 0),
     ROWS = 16,
@@ -17,8 +18,7 @@ INLINE void stage(const filter_2d_args *a, int layer, int left, int top, int cou
               runs = rn_ceil_div(count, WIDE);
     const rn_border_mode mode = a->edge.mode;
     const bool plain = runs_are_plain(rn_view_row(&from, 0, layer), from.stride, type);
-    FOR_TILE(run, y, PER_DEVICE(runs, SPAN / WIDE), rows) {
-        if (run >= runs) continue;
+    FOR_AREA(run, y, runs, rows) {
         const int x = left + run * WIDE, row = rn_edge_index(top + y, from.height, mode);
         const uint8_t *p = rn_view_row(&from, rn_max(row, 0), layer);
         float *to = scratch + y * PITCH + run * WIDE;
@@ -53,19 +53,17 @@ KERNEL(filter_2d, SPAN, ROWS) {
             const int skip = (left - a->across.anchor) & 3, reach = (skip + wide - 1) * channels;
             const bool last = top + high == a->down.count && left + wide == a->across.count;
             SYNC();
-            FOR_EACH(i, high * wide)
+            FOR_ITEMS(i, high * wide)
                 taps[i / wide][skip + i % wide] =
                     tap_at(&a->taps, (top + i / wide) * a->across.count + left + i % wide);
             BY_PIXEL_TYPE(a->from.type, type,
                           stage(a, tile.z, first + (left - a->across.anchor - skip) * channels,
                                 tile.y + top - a->down.anchor, count + reach, rows + high - 1, type, scratch))
             SYNC();
-            UNROLL_ON_GPU
-            FOR_TILE(run, pair, SPAN / RUN, ROWS / 2) {
-                const int x = run * RUN, y = 2 * pair;
+            FOR_TURNS(item, SPAN / RUN * ROWS / 2) {
+                const int x = item % (SPAN / RUN) * RUN, y = item / (SPAN / RUN) * 2;
                 if (x >= count || y >= rows) continue;
-                vf(*kept)[RUN] = own[PER_DEVICE((pair * SPAN / RUN + run) / LANES, turn_ / THREADS)],
-                sums[2][RUN] = {0};
+                vf(*kept)[RUN] = own[item / PER_DEVICE(LANES, THREADS)], sums[2][RUN] = {0};
                 if (top || left) memcpy(sums, kept, sizeof sums);
                 BY_TAP_DISTANCE(
                     channels, C,

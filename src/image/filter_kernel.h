@@ -17,14 +17,6 @@ typedef struct rn_reach {
     int count, anchor;
 } rn_reach;
 
-/* Elements that a tile's scratch rows have before the first result, and at most after the last. */
-RN_INLINE int rn_filter_lead(int anchor, int channels) {
-    return rn_round_up(rn_round_up(anchor, 4) * channels, RN_MAX_LANES);
-}
-RN_INLINE int rn_filter_trail(rn_reach across, int channels) {
-    return (across.count - 1 - across.anchor) * channels;
-}
-
 /* A kernel's tile width is that of its scratch rows, of which `run` elements become results. Both are
  * launched with that width for each run, over the result's rows and layers. */
 typedef struct separable_args {
@@ -33,7 +25,8 @@ typedef struct separable_args {
     float outside[4]; /* the constant after the pass down */
     rn_reach across, down;
     int run;
-    rn_taps taps; /* across, then down */
+    int lead, trail; /* elements of a scratch row before the first result, and after the last */
+    rn_taps taps;    /* across, then down */
 } separable_args;
 RN_DECLARE_KERNEL(separable);
 

@@ -12,7 +12,6 @@
 #endif
 
 enum {
-    THREADS = 128,
     WIDE = PER_DEVICE(1, RUN),    /* vectors in one load from the image */
     SPARE = 8 * RN_MAX_LANES + 16 /* floats that a last run may read beyond its row */
 };

@@ -16,13 +16,14 @@ OUT_OF_LINE const uint8_t *pixel_anywhere(const warp_args *a, int layer, float x
 
 INLINE void warp_by(const warp_args *a, rn_tile tile, const tile_matrix *matrix, int bytes, int channels) {
     const int width = a->to.width - tile.x, pixel = bytes * channels;
-    const uint8_t *data = rn_view_row(&a->from, 0, tile.z);
+    const uint8_t *data = rn_view_row(&a->from, 0, tile.z),
+                  *fill = (const uint8_t *)a->edge.pixel + tile.z * bytes;
     FOR_TILE(x, y, TILE_W, TILE_H) {
         if (x >= width || tile.y + y >= a->to.height) continue;
-        const position at = position_of(a, matrix, matrix->serves, tile, x, y, 0);
+        const position at = position_of(a, matrix, matrix->serves, false, tile, x, y, 0);
         vf tx, ty;
-        vi left = add_wrapping(split_whole(at.x, &tx), at.whole_x),
-           top = add_wrapping(split_whole(at.y, &ty), at.whole_y);
+        vi left = add_wrapping((vi)(split_whole(at.x, &tx) - WHOLE_BIAS), at.whole_x),
+           top = add_wrapping((vi)(split_whole(at.y, &ty) - WHOLE_BIAS), at.whole_y);
         const vi later_x = ipick(tx >= 0.5f, 1, 0), later_y = ipick(ty >= 0.5f, 1, 0);
         left = add_wrapping(left, later_x), top = add_wrapping(top, later_y);
         const vm outside = ((vu)left >= (unsigned)a->columns) | ((vu)top >= (unsigned)a->rows);
@@ -32,18 +33,27 @@ INLINE void warp_by(const warp_args *a, rn_tile tile, const tile_matrix *matrix,
             EACH_LANE(i) copy_elements(to + i * pixel, data + LANE(offset, i), bytes, channels);
             continue;
         }
+        const vm filled = (((vu)left >= (unsigned)a->from.width) | ((vu)top >= (unsigned)a->from.height)) &
+                          (isplat((int)a->edge.mode) == (int)RN_BORDER_CONSTANT) &
+                          (vabs(at.x) + vabs(at.y) < 0x1p21f);
+        if (x + LANES <= width && !any_lane(filled == 0)) {
+            EACH_LANE(i) copy_elements(to + i * pixel, fill, bytes, channels);
+            continue;
+        }
         EACH_LANE_IN_TURN(i) {
-            if (x + i < width)
-                copy_elements(to + i * pixel,
-                              pixel_anywhere(a, tile.z, LANE(at.x, i), LANE(at.y, i),
-                                             LANE(at.whole_x + later_x, i), LANE(at.whole_y + later_y, i)),
-                              bytes, channels);
+            if (x + i >= width) break;
+            const uint8_t *from = !LANE(outside, i) ? data + LANE(offset, i)
+                                  : LANE(filled, i) ? fill
+                                                    : pixel_anywhere(a, tile.z, LANE(at.x, i), LANE(at.y, i),
+                                                                     LANE(at.whole_x + later_x, i),
+                                                                     LANE(at.whole_y + later_y, i));
+            copy_elements(to + i * pixel, from, bytes, channels);
         }
     }
 }
 
 KERNEL(warp_nearest, TILE_W, TILE_H) {
-    TILE_MATRIX(matrix, a, tile);
+    TILE_MATRIX(matrix, a, tile, 1, false);
     BY_ELEMENT_BYTES(rn_element_bytes(a->to.type), BYTES,
                      BY_CHANNELS(a->to.channels, C, warp_by(a, tile, &matrix, BYTES, C)))
 }

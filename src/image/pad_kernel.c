@@ -34,12 +34,27 @@ INLINE void copy_middles(const uint8_t *const *from, uint8_t *const *to, int beg
     }
 }
 
+/* Pixels `begin` to `end` of a row, four at a time. Only for a CPU. */
+INLINE void repeat_pixel(uint8_t *to, const uint8_t *from, int begin, int end, int pixel) {
+    uint8_t four[4 * 4 * sizeof(double)];
+    TIMES(i, 4) memcpy(four + i * pixel, from, (size_t)pixel);
+    for (; begin + 4 <= end; begin += 4) memcpy(to + begin * pixel, four, 4 * (size_t)pixel);
+    for (; begin < end; begin++) memcpy(to + begin * pixel, four, (size_t)pixel);
+}
+
 /* Pixels `begin` to `end` of those in a row that are not copies of its middle. */
 INLINE void fetch_pixels(const pad_args *a, const uint8_t *from, uint8_t *to, const uint8_t *constant,
                          int begin, int end, int bytes, int channels) {
     const int left = a->left, width = a->from.width, middle = from ? width : 0;
     const rn_border_mode mode = a->edge.mode;
-    FOR_EACH(i, end - begin) {
+    if (LANES > 1 && mode <= RN_BORDER_REPLICATE) {
+        const bool repeats = mode == RN_BORDER_REPLICATE;
+        repeat_pixel(to, repeats ? from : constant, begin, rn_min(end, left), bytes * channels);
+        repeat_pixel(to, repeats ? from + (width - 1) * bytes * channels : constant,
+                     rn_max(begin, left) + middle, end + middle, bytes * channels);
+        return;
+    }
+    FOR_ITEMS(i, end - begin) {
         const int x = begin + i + (begin + i < left ? 0 : middle),
                   source = from ? rn_edge_index(x - left, width, mode) : -1;
         copy_elements(to + x * bytes * channels, source < 0 ? constant : from + source * bytes * channels,

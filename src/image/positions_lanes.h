@@ -7,12 +7,25 @@
 #include "core/typed.h"
 #include "image/warp_kernel.h"
 
-enum { THREADS = 256, TILE_W = 128, TILE_H = 16 };
+/* The vectors of a strip lie so far apart. */
+enum {
+    THREADS = 256,
+    TILE_W = PER_DEVICE(128, 64),
+    TILE_H = PER_DEVICE(16, 32),
+    NEXT_X = PER_DEVICE(LANES, 0),
+    NEXT_Y = PER_DEVICE(0, 1)
+};
+enum { PATCH_WORDS = PER_DEVICE(12288, 6144), LEAST_BOX_ROWS = 3 };
 
-typedef struct tile_matrix {
-    float m[9]; /* from the tile's pixels, counted from its centre */
+typedef struct __attribute__((aligned(16))) tile_matrix {
+    rn_window box;            /* holds all the tile's taps, in whole runs */
+    float m[9];               /* from the tile's pixels, counted from its centre */
+    float coarse[4], rest[4]; /* its four slopes, as multiples of 1/1024 and what those leave */
     int x, y;
+    int pitch; /* of the box in scratch; 0 if it does not fit, or the matrix does not serve */
     bool serves;
+    bool missed; /* the box lies in the constant */
+    bool inside; /* the box lies in the image, above its last row */
 } tile_matrix;
 
 typedef struct position {
@@ -26,17 +39,53 @@ INLINE void project(const double *m, double x, double y, double *p) {
 
 INLINE int origin_near(double place) { return fabs(place) < 0x1p21 ? (int)place : 0; }
 
-INLINE tile_matrix matrix_for(const warp_args *a, rn_tile tile) {
+/* A tile's image is convex, so its corners bound it. */
+INLINE void bound(const warp_args *a, int taps, tile_matrix *t) {
+    float low[] = {INFINITY, INFINITY}, high[] = {-INFINITY, -INFINITY};
+    TIMES(corner, 4) {
+        const float u = corner % 2 ? TILE_W / 2 - 1 : -TILE_W / 2,
+                    v = corner / 2 ? TILE_H / 2 - 1 : -TILE_H / 2, *m = t->m;
+        TIMES(i, 2) {
+            const float place =
+                (u * m[3 * i] + v * m[3 * i + 1] + m[3 * i + 2]) * (1 / (u * m[6] + v * m[7] + m[8]));
+            low[i] = LANE(vmin(place, low[i]), 0), high[i] = LANE(vmax(place, high[i]), 0);
+        }
+    }
+    const float margin = 0.01f;
+    rn_window *box = &t->box;
+    box->left = (t->x + (int)floorf(low[0] - margin) - (taps - 1) / 2) & -PER_DEVICE(LANES, RUN);
+    box->top = t->y + (int)floorf(low[1] - margin) - (taps - 1) / 2;
+    box->width =
+        rn_round_up(t->x + (int)floorf(high[0] + margin) + taps / 2 + 1 - box->left, PER_DEVICE(LANES, RUN));
+    box->height = rn_max(t->y + (int)floorf(high[1] + margin) + taps / 2 + 1 - box->top, LEAST_BOX_ROWS);
+    t->inside = box->left >= 0 && box->top >= 0 && box->left + box->width <= a->from.width &&
+                box->top + box->height - taps < a->rows;
+    t->missed =
+        a->edge.mode == RN_BORDER_CONSTANT && (box->left >= a->from.width || box->top >= a->from.height ||
+                                               box->left + box->width <= 0 || box->top + box->height <= 0);
+    /* A warp of a GPU reads along a row or down a column: these pitches spread it over the banks. */
+    const bool level = fabsf(t->m[3]) < 0.25f && rn_round_up(box->width, 32) * box->height <= PATCH_WORDS;
+    const int pitch = LANES > 1 ? box->width : level ? rn_round_up(box->width, 32) : box->width | RUN;
+    t->pitch = pitch * box->height <= PATCH_WORDS ? pitch : 0;
+}
+
+INLINE tile_matrix matrix_for(const warp_args *a, rn_tile tile, int taps, bool fine) {
     const double *m = a->matrix;
     double centre[3];
     project(m, tile.x + TILE_W / 2, tile.y + TILE_H / 2, centre);
     const double scale = 1 / centre[2];
-    tile_matrix t;
+    tile_matrix t = {.pitch = 0};
     t.x = origin_near(centre[0] * scale), t.y = origin_near(centre[1] * scale);
     TIMES(i, 3) {
         const double depth = i < 2 ? m[6 + i] : centre[2];
-        t.m[i] = (float)(((i < 2 ? m[i] : centre[0]) - t.x * depth) * scale);
-        t.m[3 + i] = (float)(((i < 2 ? m[3 + i] : centre[1]) - t.y * depth) * scale);
+        TIMES(axis, 2) {
+            const double value =
+                ((i < 2 ? m[3 * axis + i] : centre[axis]) - (axis ? t.y : t.x) * depth) * scale;
+            const double coarse = ((value + 0x1.8p42) - 0x1.8p42);
+            t.m[3 * axis + i] = (float)value;
+            if (fine && i < 2)
+                t.coarse[2 * axis + i] = (float)coarse, t.rest[2 * axis + i] = (float)(value - coarse);
+        }
         t.m[6 + i] = (float)(depth * scale);
     }
     float spans[3];
@@ -44,23 +93,45 @@ INLINE tile_matrix matrix_for(const warp_args *a, rn_tile tile) {
         spans[i] =
             fabsf(t.m[3 * i]) * (TILE_W / 2) + fabsf(t.m[3 * i + 1]) * (TILE_H / 2) + fabsf(t.m[3 * i + 2]);
     t.serves = a->positions == RN_BY_MATRIX && spans[0] < a->span && spans[1] < a->span && spans[2] < 1.25f;
+    if (t.serves) bound(a, taps, &t);
     return t;
 }
 
 /* Declares `name`, which one thread works out for all. */
-#define TILE_MATRIX(name, a, tile)                   \
-    SCRATCH tile_matrix name##_shared;               \
-    if (LEADER) name##_shared = matrix_for(a, tile); \
-    SYNC();                                          \
+#define TILE_MATRIX(name, a, tile, taps, fine)                   \
+    SCRATCH tile_matrix name##_shared;                           \
+    if (LEADER) name##_shared = matrix_for(a, tile, taps, fine); \
+    SYNC();                                                      \
     const tile_matrix name = name##_shared
+
+/* For 16 bits, where a level can be 1e-5 of a pixel. The coarse part of a position is exact, and the rest
+ * small. */
+INLINE position finely(const tile_matrix *t, int x, int y) {
+    const vf u = lane_position(x - TILE_W / 2);
+    const float v = (float)(y - TILE_H / 2), *m = t->m;
+    const vf tilt = u * m[6] + v * m[7], scale = 1.0f / (tilt + 1.0f);
+    vf parts[2];
+    vi wholes[2];
+    TIMES(i, 2) {
+        const vf coarse = u * t->coarse[2 * i] + v * t->coarse[2 * i + 1];
+        wholes[i] = (vi)(split_whole(coarse, &parts[i]) - WHOLE_BIAS) + (i ? t->y : t->x);
+        parts[i] += (u * t->rest[2 * i] + (v * t->rest[2 * i + 1] + m[3 * i + 2]) - coarse * tilt) * scale;
+    }
+    const position p = {parts[0], parts[1], wholes[0], wholes[1]};
+    return p;
+}
 
 /* The n-th vector of a strip from (x, y) in the tile. */
 INLINE position by_matrix(const tile_matrix *t, int x, int y, int n) {
     const vf u = lane_position(x - TILE_W / 2);
-    const float v = (float)(y - TILE_H / 2), on = (float)(n * SPREAD), *m = t->m;
-    const vf scale = 1.0f / (u * m[6] + (v * m[7] + m[8]) + on * m[6]);
-    const position p = {(u * m[0] + (v * m[1] + m[2]) + on * m[0]) * scale,
-                        (u * m[3] + (v * m[4] + m[5]) + on * m[3]) * scale, isplat(t->x), isplat(t->y)};
+    const float v = (float)(y - TILE_H / 2), on = (float)(n * (NEXT_X + NEXT_Y)), *m = t->m;
+    vf sums[3];
+    TIMES(i, 3) {
+        sums[i] = u * m[3 * i] + (v * m[3 * i + 1] + m[3 * i + 2]);
+        if (LANES > 1 || n) sums[i] += on * m[3 * i + NEXT_Y];
+    }
+    const vf scale = 1.0f / sums[2];
+    const position p = {sums[0] * scale, sums[1] * scale, isplat(t->x), isplat(t->y)};
     return p;
 }
 
@@ -86,11 +157,11 @@ INLINE position by_map(const warp_args *a, int x, int y) {
     return p;
 }
 
-/* `served` is the matrix's `serves`, which may be a constant here. */
-INLINE position position_of(const warp_args *a, const tile_matrix *matrix, bool served, rn_tile tile, int x,
-                            int y, int n) {
-    if (served) return by_matrix(matrix, x, y, n);
-    x += tile.x + n * SPREAD, y += tile.y;
+/* `served` is the matrix's `serves`, which may be a constant here, and `fine` as it was made. */
+INLINE position position_of(const warp_args *a, const tile_matrix *matrix, bool served, bool fine,
+                            rn_tile tile, int x, int y, int n) {
+    if (served) return fine ? finely(matrix, x + n * NEXT_X, y + n * NEXT_Y) : by_matrix(matrix, x, y, n);
+    x += tile.x + n * NEXT_X, y = rn_min(y + tile.y + n * NEXT_Y, a->to.height - 1);
     return a->positions == RN_BY_MATRIX ? by_doubles(a, x, y) : by_map(a, x, y);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     THREADS = 256,
-    TILE_W = PER_DEVICE(16384, 8192),
+    TILE_W = 8192,
     STRETCH = PER_DEVICE(256 * LANES, TILE_W),
     MOST = PER_DEVICE(4, 16),
     PLAIN_BATCH = PER_DEVICE(MOST / PARTS, MOST)
@@ -47,21 +47,25 @@ INLINE void take(pass p, vn value, vn other, vn place, vn *own) {
     }
 }
 
-#define BY_PASS(p, name, ...)                                                               \
-    switch (p) {                                                                            \
-    default:                                                                                \
-        AS_CONSTANT(SUMS, name, __VA_ARGS__)                                                \
-        AS_CONSTANT(SQUARES, name, __VA_ARGS__) AS_CONSTANT(SIZES, name, __VA_ARGS__)       \
-            AS_CONSTANT(EXTREMES, name, __VA_ARGS__) AS_CONSTANT(PLACES, name, __VA_ARGS__) \
+#define BY_PASS(p, name, ...)                                                           \
+    switch (p) {                                                                        \
+    default:                                                                            \
+        AS_CONSTANT(SUMS, name, __VA_ARGS__)                                            \
+        AS_CONSTANT(SQUARES, name, __VA_ARGS__)                                         \
+        AS_CONSTANT(SIZES, name, __VA_ARGS__)                                           \
+        AS_CONSTANT(EXTREMES, name, __VA_ARGS__) AS_CONSTANT(PLACES, name, __VA_ARGS__) \
     }
+
+INLINE int plain_batch(int channels) { return channels > 1 ? PER_DEVICE(1, 8) : PLAIN_BATCH; }
 
 /* Pixels `left` to `right` of a row. Places count from `origin`. In the `plain` form the pass and type are
  * constants, and strips are whole and have no mask. */
 INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int origin, const double *others,
                            pass p, rn_type type, int channels, bool plain, figures *f) {
-    const int batch = plain ? PLAIN_BATCH : PER_DEVICE(channels == 1 ? 2 : 1, channels == 1 ? 8 : 2),
+    const int batch =
+                  plain ? plain_batch(channels) : PER_DEVICE(channels == 1 ? 2 : 1, channels == 1 ? 8 : 2),
               chains = PER_DEVICE(batch, 1);
-    const pixel_row row = row_of(&a->from, y),
+    const pixel_row row = {rn_view_row(&a->from, y, 0), plain ? 0 : row_of(&a->from, y).plane},
                     mask = {a->mask.data && !plain ? rn_view_row(&a->mask, y, 0) : NULL, 0};
     vn own[MOST][4][PARTS][2], counted = n_zero(), other[4];
     int whole_strips = 0;
@@ -127,8 +131,14 @@ INLINE figures reduce_part(const reduce_args *a, int column, int line, const dou
     for (int y = top; y < rn_min(top + a->rows, a->from.height); y++) {
         for (int x = left; x < right; x += stretch) {
             const int origin = left - (y - top) * TILE_W, end = rn_min(x + stretch, right);
-            const int rest = channels > 1 || a->mask.data ? x : end - (end - x) % (PLAIN_BATCH * SPREAD);
-            if (rest > x)
+            const bool rgb =
+                channels == 3 && a->from.layers == 1 && a->from.type == RN_U8 && sizeof(number) == 4;
+            const int rest =
+                (channels > 1 && !rgb) || a->mask.data ? x : end - (end - x) % (PLAIN_BATCH * SPREAD);
+            if (rest > x && rgb)
+                BY_PASS(p, KNOWN,
+                        reduce_stretch(a, y, x, rest, origin, others, (pass)KNOWN, RN_U8, 3, true, &f))
+            else if (rest > x)
                 BY_PASS(p, KNOWN,
                         BY_NUMBER_TYPE(a->from.type, type,
                                        if (is_served_here((pass)KNOWN, type)) reduce_stretch(
@@ -218,18 +228,24 @@ INLINE void conclude_extreme(const reduce_args *a, int c, int which) {
         tell(a, 3 + 2 * which, c, y);
 }
 
-NUMBERS_KERNEL(conclude, 1, 1) {
+INLINE void conclude_figure(const reduce_args *a, int i) {
     const int channels = a->from.channels * a->from.layers;
     switch (a->kind) {
-    case RN_REDUCE_SUM: tell(a, 0, tile.x, of_all_parts(a, SUMS, 0, tile.x, 1)); break;
-    case RN_REDUCE_MOMENTS: conclude_moments(a, tile.x); break;
-    case RN_REDUCE_EXTREMES: conclude_extreme(a, tile.x / 2, tile.x % 2); break;
+    case RN_REDUCE_SUM: tell(a, 0, i, of_all_parts(a, SUMS, 0, i, 1)); break;
+    case RN_REDUCE_MOMENTS: conclude_moments(a, i); break;
+    case RN_REDUCE_EXTREMES: conclude_extreme(a, i / 2, i % 2); break;
     case RN_REDUCE_L2: tell(a, 0, 0, sqrt(of_all_parts(a, SQUARES, 1, 0, channels))); break;
     default: {
         const double sum = of_all_parts(a, SIZES, 0, 0, channels);
         tell(a, 0, 0, a->kind == RN_REDUCE_L1 || !(sum >= 0) ? sum : of_all_parts(a, SIZES, 1, 0, channels));
     }
     }
+}
+
+/* A CPU's threads would take longer to start than to do it. */
+NUMBERS_KERNEL(conclude, PER_DEVICE(8, 1), 1) {
+    const int count = a->to.channels * (a->kind == RN_REDUCE_EXTREMES ? 2 : 1);
+    for (int i = tile.x; i < PER_DEVICE(count, rn_min(count, tile.x + 1)); i++) conclude_figure(a, i);
 }
 
 #endif

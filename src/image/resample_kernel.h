@@ -5,9 +5,9 @@
 
 enum { RN_LISTED_PLANES = 16 };
 
-/* Resizes boxes of images, or one whole image. A tile makes `columns` x `rows` results, and the launch has the
- * kernel's tile for each such part of the largest result. Layer z is layer z % `layers` of box `first_box` + z
- * / `layers`. */
+/* Resizes boxes of images, or one whole image. A tile makes `columns` x `rows` results, and the launch has
+ * the kernel's tile for each such part of the largest result. Layer z is layer z % `layers` of box
+ * `first_box` + z / `layers`. */
 typedef struct resample_args {
     rn_view from, to;              /* the first or only ones */
     const rn_view *images, *crops; /* NULL, or a list on the device */
@@ -21,32 +21,45 @@ typedef struct resample_args {
     int order[4];
     float gain[4], offset[4];                                         /* by channel of the result */
     int64_t from_plane[RN_LISTED_PLANES], to_plane[RN_LISTED_PLANES]; /* offsets, in place of boxes */
-} resample_args;
+    int shortest_side;                                                /* of any image */
+} resample_args, few_taps_args;
 RN_DECLARE_KERNEL(resample);
 
-/* A kernel's tile width is its `span`, the source elements in a row of scratch. It has room for the weights of
- * twice as many taps, and for half as many results. */
+/* Only for a GPU. It ignores `columns`, and takes no wrapping border, no change in the count of channels, and
+ * no image with a side under RN_FEW_TAPS. */
+enum { RN_FEW_TAPS = 5 };
+RN_DECLARE_BY_SHAPE(few_taps);
+
+/* A kernel's tile width is its `span`: the elements in a row of scratch, and in a row of results. It has room
+ * for half as many columns, and for twice as many weights. */
 enum { RN_KEPT_COLUMNS = 8 };
 
 /* The taps across that are applied at once. */
 RN_INLINE int rn_tap_batch(const rn_axis *x, int span, int channels) {
-    return rn_min(x->taps, rn_min(span / 2 / channels, 256));
+    return rn_min(x->taps, rn_min(span / 2 / channels, span / 8));
 }
 
-/* The results in a row that are made at once, so that `width` is cut into about equal groups. */
-RN_INLINE int rn_column_group(const rn_axis *x, int span, int channels, int width) {
-    const int taps = rn_tap_batch(x, span, channels), by_weights = 2 * span / taps;
-    const int most = taps < x->taps ? RN_KEPT_COLUMNS : span / 2;
-    const float by_span = (float)((span - 4) / channels - taps - 1) / x->step + 1;
-    int fit = rn_min((int)rn_fmin(by_span, (float)most),
-                     by_weights < RN_MAX_LANES ? by_weights : by_weights & -RN_MAX_LANES);
-    if (fit >= width) return width;
+/* The columns that are made at once, so that `width` is cut into about equal groups. */
+RN_INLINE int rn_column_group(const rn_axis *x, int span, const rn_view *from, const rn_view *to, int width) {
+    const int taps = rn_tap_batch(x, span, from->channels),
+              channels = from->layers > 1 ? 1 : to->channels * to->layers;
+    const int most = taps < x->taps ? RN_KEPT_COLUMNS
+                                    : rn_min(span / rn_max(channels, 2), 2 * span / taps & -RN_MAX_LANES);
+    const int fit = (int)rn_fmin((float)((span - 4) / from->channels - taps - 1) / x->step + 1, (float)most);
     const int grain = fit < 32 ? 1 : 8;
-    fit = fit / grain * grain;
-    return rn_round_up(rn_ceil_div(width, rn_ceil_div(width, fit)), grain);
+    return fit >= width ? width
+                        : rn_round_up(rn_ceil_div(width, rn_ceil_div(width, fit / grain * grain)), grain);
 }
 
-/* Launched over the result's pixels and layers. */
+/* For u8 on CPUs with AVX2: the mean of 2x2, or a pyramid's step. The border is not constant. */
+typedef struct halve_args {
+    rn_view from, to;
+    rn_border_mode mode;
+    bool pyramid;
+} halve_args;
+RN_DECLARE_KERNEL(halve);
+
+/* Like the last, launched over the result's pixels and layers. */
 typedef struct resize_nearest_args {
     rn_view from, to;
 } resize_nearest_args;

@@ -7,19 +7,37 @@ rn_resize_options rn_resize_defaults(void) {
     return (rn_resize_options){.interpolation = RN_INTERPOLATE_LINEAR};
 }
 
+/* NULL if the kernel for few taps cannot do the work, or would weigh each row too often. */
+static const rn_kernel *quick_kernel(const rn_context *context, const resample_args *args) {
+    const rn_view *from = &args->from, *to = &args->to;
+    const rn_method method = args->method;
+    const bool few = args->boxes.data ? !method.antialias && method.kind <= RN_INTERPOLATE_CUBIC
+                                      : rn_max(args->axes[0].taps, args->axes[1].taps) <=
+                                            (args->axes[1].step < 0.8f ? 2 : RN_FEW_TAPS);
+    const bool fits = few && args->shortest_side >= RN_FEW_TAPS && args->edge.mode != RN_BORDER_WRAP &&
+                      (from->layers > 1 || from->channels == to->channels * to->layers);
+    return fits && context->device == RN_CUDA ? RN_CUDA_SHAPE(few_taps, from->type, from->channels) : NULL;
+}
+
 rn_status rn_launch_resample(rn_context *context, resample_args *args, int width, int height, int count) {
     enum { MOST_LAYERS = 65535, FEWEST_ROWS = 8 };
-    const rn_kernel *kernel = RN_KERNEL_FOR(context, resample);
+    if (!count) return RN_OK;
+    const rn_kernel *quick = quick_kernel(context, args),
+                    *kernel = quick ? quick : RN_KERNEL_FOR(context, resample);
     const int span = kernel->tile_width;
     args->layers = args->from.layers > 1 ? args->to.layers : 1;
-    args->columns = args->boxes.data ? span / 2 : rn_column_group(args->axes, span, args->from.channels, width);
-    const int across = rn_ceil_div(width, args->columns);
-    const int64_t others = (int64_t)across * count * args->layers;
-    const int bands = rn_max(rn_ceil_div(height, kernel->tile_height), (int)(rn_busy_tiles(context) / others));
-    args->rows = rn_round_up(rn_ceil_div(height, bands), FEWEST_ROWS);
+    args->columns = quick              ? span
+                    : args->boxes.data ? span / 2
+                                       : rn_column_group(args->axes, span, &args->from, &args->to, width);
+    const int across = rn_ceil_div(width, args->columns),
+              wanted = rn_busy_tiles(context) * (quick ? 8 : 5) / 4;
+    const int bands = rn_max(rn_ceil_div(height, kernel->tile_height),
+                             (int)(wanted / ((int64_t)across * count * args->layers)));
+    args->rows = rn_round_up(rn_ceil_div(height, bands), quick ? FEWEST_ROWS / 2 : FEWEST_ROWS);
     for (int boxes; args->first_box < count; args->first_box += boxes) {
         boxes = rn_min(count - args->first_box, MOST_LAYERS / args->layers);
-        RN_TRY(rn_launch_tiles(context, kernel, args, (rn_tile){across, rn_ceil_div(height, args->rows), boxes * args->layers}));
+        RN_TRY(rn_launch_tiles(context, kernel, args,
+                               (rn_tile){across, rn_ceil_div(height, args->rows), boxes * args->layers}));
     }
     return RN_OK;
 }
@@ -30,6 +48,7 @@ static resample_args unscaled(rn_method method) {
 
 /* Resizes the top left `width` x `height` of each source. */
 static rn_status launch_whole(rn_context *context, resample_args *args, int width, int height, int count) {
+    args->shortest_side = rn_min(args->from.width, args->from.height);
     args->axes[0] = rn_make_axis(args->method, 0, width, args->to.width, args->to.width);
     args->axes[1] = rn_make_axis(args->method, 0, height, args->to.height, args->to.height);
     return rn_launch_resample(context, args, args->to.width, args->to.height, count);
@@ -46,12 +65,28 @@ rn_status rn_halve_planes(rn_context *context, const rn_view *from, const rn_vie
     return launch_whole(context, &args, 2 * to->width, 2 * to->height, count);
 }
 
+/* NULL if the kernel for halving cannot do the work. */
+static const rn_kernel *halving_kernel(const rn_context *context, const resample_args *args) {
+    const rn_method method = args->method;
+    const bool halves = args->from.width == 2 * args->to.width && args->from.height == 2 * args->to.height;
+    const bool mean =
+        method.kind == RN_INTERPOLATE_AREA || (method.kind == RN_INTERPOLATE_LINEAR && !method.antialias);
+    const bool fits = args->from.type == RN_U8 && args->edge.mode != RN_BORDER_CONSTANT &&
+                      (method.kind == RN_PYRAMID_DOWN || (halves && mean));
+    return fits ? (const rn_kernel *const[]){NULL, RN_X86_KERNELS(halve), NULL}[context->target] : NULL;
+}
+
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
     resample_args args = *(const resample_args *)settings;
     args.from = in[0], args.to = out[0];
     if (args.method.kind == RN_INTERPOLATE_NEAREST)
         return RN_LAUNCH(context, resize_nearest, (&(resize_nearest_args){in[0], out[0]}), out->width,
                          out->height, out->layers);
+    const rn_kernel *halving = halving_kernel(context, &args);
+    if (halving)
+        return rn_launch(context, halving,
+                         &(halve_args){*in, *out, args.edge.mode, args.method.kind == RN_PYRAMID_DOWN},
+                         out->width, out->height, out->layers);
     return launch_whole(context, &args, in->width, in->height, 1);
 }
 

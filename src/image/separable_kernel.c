@@ -1,9 +1,15 @@
 /* Down first, from the image into scratch rows, since that needs no shuffles and each loaded row serves
  * several results. Then the border's columns, and then across. */
-#define RESIDENT_TEAMS 6
+#define RESIDENT_TEAMS 7
 #include "image/filter_lanes.h"
 
-enum { SPAN = PER_DEVICE(832, 512), PITCH = SPAN + PER_DEVICE(16, 0), ROWS = 8, MOST_AT_ONCE = 7 };
+enum {
+    THREADS = 128,
+    SPAN = PER_DEVICE(832, 512),
+    PITCH = SPAN + PER_DEVICE(16, 0),
+    ROWS = 8,
+    MOST_AT_ONCE = 7
+};
 
 typedef struct band {
     rn_view from;               /* the tile's layer */
@@ -19,7 +25,7 @@ INLINE void pass_down(const band *b, int done, int n, rn_type type) {
     const uint8_t *const *rows = b->rows + done;
     float taps[MOST_AT_ONCE];
     TIMES(i, n) taps[i] = b->taps[done + i];
-    const int begin = b->begin, runs = (b->plain_end - begin) / WIDE;
+    const int begin = b->begin, runs = (int)((unsigned)(b->plain_end - begin) / WIDE);
     float *const first_column = b->scratch + (begin - b->left);
     FOR_LANES(run, PER_DEVICE(runs, THREADS)) {
         if (run >= runs) continue;
@@ -30,7 +36,7 @@ INLINE void pass_down(const band *b, int done, int n, rn_type type) {
             TIMES(y, ROWS) load_run(scratch + y * PITCH, RN_F32, WIDE, sums[y]);
         TIMES(i, ROWS - 1 + n) {
             vf v[WIDE];
-            load_image_run(rows[i] + at, type, WIDE, v);
+            load_run(in_image(rows[i]) + at, type, WIDE, v);
             TIMES(y, ROWS) {
                 const int tap = i - y;
                 if (tap >= 0 && tap < n)
@@ -43,12 +49,13 @@ INLINE void pass_down(const band *b, int done, int n, rn_type type) {
 
 /* All the taps, for the runs that are partial or unaligned. */
 INLINE void pass_down_the_rest(const band *b, int count, rn_type type) {
-    FOR_LANES(run, rn_ceil_div(b->end - b->plain_end, WIDE)) {
+    FOR_TURNS(run, rn_ceil_div(b->end - b->plain_end, WIDE)) {
         const int x = b->plain_end + run * WIDE;
         vf sums[ROWS][WIDE] = {0};
         for (int i = 0; i < ROWS - 1 + count; i++) {
             vf v[WIDE];
-            load_some_run(b->rows[i] + (ptrdiff_t)x * rn_element_bytes(type), type, WIDE, b->end - x, v);
+            load_some_run(in_image(b->rows[i]) + (ptrdiff_t)x * rn_element_bytes(type), type, WIDE,
+                          b->end - x, v);
             TIMES(y, ROWS) {
                 const int tap = i - y;
                 if ((unsigned)tap < (unsigned)count)
@@ -70,7 +77,7 @@ INLINE void filter_down(const band *b, int count, rn_type type) {
         default: pass_down(b, done, 7, type); break;
         }
     }
-    pass_down_the_rest(b, count, type);
+    if (b->plain_end < b->end) pass_down_the_rest(b, count, type);
 }
 
 /* A column beyond the row's ends is nearly always a copy of one in scratch. */
@@ -89,8 +96,7 @@ INLINE void fill_column(const separable_args *a, const band *b, int layer, int x
             float sum = 0;
             KEEP_LOOP
             for (int i = 0; i < a->down.count; i++)
-                sum +=
-                    b->taps[i] * load_float(b->rows[y + i] + source * rn_element_bytes(type), type);
+                sum += b->taps[i] * load_float(b->rows[y + i] + source * rn_element_bytes(type), type);
             column[y * PITCH] = sum;
         }
     }
@@ -98,17 +104,18 @@ INLINE void fill_column(const separable_args *a, const band *b, int layer, int x
 
 INLINE void filter_across(const separable_args *a, const float *origin, const float *taps, int skip,
                           int distance, uint8_t *to, int left, int count, int rows) {
-    const int end = skip + a->across.count, runs = rn_ceil_div(count, RUN);
+    const int end = skip + a->across.count, runs = (int)((unsigned)(count + RUN - 1) / RUN);
     const int64_t stride = a->to.stride;
     const rn_type type = a->to.type;
-    FOR_TILE(run, pair, PER_DEVICE(runs, SPAN / RUN),
-             PER_DEVICE(rn_ceil_div(rows, 2), ROWS / 2)) {
-        if (run >= runs || 2 * pair >= rows) continue;
-        const int x = run * RUN, y = 2 * pair;
-        vf sums[2][RUN] = {0};
-        add_across(origin + y * PITCH + x, PITCH, distance, taps, skip, end, sums);
-        store_two(to + y * stride, stride, type, left + x, count - x, y + 1 < rows, sums);
-    }
+    KEEP_LOOP
+    for (int y = 0; y < rows; y += 2, to += 2 * stride)
+        FOR_LANES(run, PER_DEVICE(runs, SPAN / RUN)) {
+            if (run >= runs) continue;
+            const int x = run * RUN;
+            vf sums[2][RUN] = {0};
+            add_across(origin + y * PITCH + x, PITCH, distance, taps, skip, end, sums);
+            store_two(to, stride, type, left + x, count - x, y + 1 < rows, sums);
+        }
 }
 
 KERNEL(separable, SPAN, ROWS) {
@@ -118,41 +125,36 @@ KERNEL(separable, SPAN, ROWS) {
     const int top = tile.y - a->down.anchor, reach = ROWS - 1 + a->down.count;
     rn_view from = a->from;
     from.data += tile.z * from.layer_stride;
-    FOR_EACH(i, a->across.count) across[skip + i] = tap_at(&a->taps, i);
-    FOR_EACH(i, a->down.count) down[i] = tap_at(&a->taps, a->across.count + i);
-    FOR_EACH(i, reach) {
+    FOR_ITEMS(i, a->across.count) across[skip + i] = tap_at(&a->taps, i);
+    FOR_ITEMS(i, a->down.count) down[i] = tap_at(&a->taps, a->across.count + i);
+    FOR_ITEMS(i, reach) {
         const int row = rn_edge_index(top + i, from.height, a->mode);
         row_list[i] = row < 0 ? rn_view_row(&a->constant, 0, tile.z) : rn_view_row(&from, row, 0);
     }
     SYNC();
 
     const int first = tile.x / SPAN * a->run, count = rn_min(a->run, rn_row_elements(&a->to) - first);
-    const int lead = rn_filter_lead(anchor, channels), length = rn_row_elements(&from), whole = WIDE * LANES;
-    const int needed[] = {first - anchor * channels,
-                          first + count + rn_filter_trail(a->across, channels)};
-    band b = {from,
-              row_list,
-              down,
-              scratch,
-              first - lead,
-              rn_max(needed[0] & -whole, 0),
-              rn_min(needed[1], length),
-              0};
+    const int lead = a->lead, length = rn_row_elements(&from), whole = WIDE * LANES;
+    const int needed[] = {first - anchor * channels, first + count + a->trail};
+    band b = {
+        from, row_list, down, scratch, first - lead, rn_max(needed[0] & -whole, 0), rn_min(needed[1], length),
+        0};
     /* A run may pass a row's end where another row follows. */
     const int limit = top >= 0 && top + reach < from.height && length >= whole ? INT32_MAX : length & -whole;
-    b.plain_end = runs_are_plain(from.data, from.stride, from.type) ? rn_min(rn_round_up(b.end, whole), limit)
-                                                                    : b.begin;
+    b.plain_end = runs_are_plain(from.data, from.stride, from.type)
+                      ? rn_max(rn_min((b.end + whole - 1) & -whole, limit), b.begin)
+                      : b.begin;
     BY_PIXEL_TYPE(from.type, type, filter_down(&b, a->down.count, type))
     SYNC();
 
     const int before = rn_max(-needed[0], 0), after = needed[1] - b.end;
     if (before + after) {
-        FOR_EACH(i, before + after) fill_column(a, &b, tile.z, i < before ? i - before : b.end + i - before);
+        FOR_ITEMS(i, before + after) fill_column(a, &b, tile.z, i < before ? i - before : b.end + i - before);
         SYNC();
     }
 
     const float *origin = scratch + lead - (anchor + skip) * channels;
     uint8_t *to = rn_view_row(&a->to, tile.y, tile.z);
     const int rows = rn_min(ROWS, a->to.height - tile.y);
-        BY_TAP_DISTANCE(channels, C, filter_across(a, origin, across, skip, C, to, first, count, rows))
+    BY_TAP_DISTANCE(channels, C, filter_across(a, origin, across, skip, C, to, first, count, rows))
 }

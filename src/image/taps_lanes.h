@@ -30,22 +30,23 @@ INLINE vf cubic(vf distance, float a) {
 
 /* Two weights for dot_bytes, in which 1 is `unit`. Adding a large constant leaves the integer in the low
  * bits. */
-INLINE vi fixed_pair(vf one, vf other, float unit) {
-    return pair_of(float_bits(one * unit + 12582912.0f), float_bits(other * unit + 12582912.0f));
-}
+#define fixed_pair(one, other, unit) \
+    pair_of(float_bits((one) * (unit) + 12582912.0f), float_bits((other) * (unit) + 12582912.0f))
 
 INLINE int words_in(rn_type type, int channels, int taps) {
     return (taps * channels * rn_element_bytes(type) + 3) / 4;
 }
 
-/* These add the weighed sum of 2 or 4 pixels, from a lane's offset on. */
-INLINE void add_byte_taps(const uint8_t *p, const int *at, int channels, int taps, const vi *pairs,
-                          vi *sums) {
+/* These add the weighed sum of 2 or 4 pixels, from a lane's offset on. Pixels of u8 are `padded` to aligned
+ * words, or not. */
+INLINE void add_byte_taps(const uint8_t *p, const int *at, int channels, bool padded, int taps,
+                          const vi *pairs, vi *sums) {
     vi words[4];
-    gather_words(p, at, 1, words_in(RN_U8, channels, taps), words);
+    const int bytes = padded ? 4 : channels;
+    gather_words(p, at, padded ? 4 : 1, words_in(RN_U8, bytes, taps), words);
     TIMES(i, taps / 2)
         TIMES(c, channels)
-            sums[c] = dot_bytes(words, 2 * i * channels + c, (2 * i + 1) * channels + c, pairs[i], sums[c]);
+            sums[c] = dot_bytes(words, 2 * i * bytes + c, (2 * i + 1) * bytes + c, pairs[i], sums[c]);
 }
 
 INLINE void add_taps(const uint8_t *p, const int *at, rn_type type, int channels, int taps, const vf *weights,

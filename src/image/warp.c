@@ -30,7 +30,7 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
     int taps;
     const rn_kernel *kernel = kernel_for(context, j->interpolation, in, &taps);
     args.from = in[0], args.to = out[0];
-    args.span = in->type == RN_U8 || in->type == RN_F16 ? 1024 : in->type == RN_F32 ? 256 : 96;
+    args.span = in->type == RN_U8 || in->type == RN_F16 ? 1024 : 256;
     /* What is read after a row's last window must be in the next row, so the last has no windows. */
     const int spare_rows = taps > 1;
     const int64_t within_reach = INT32_MAX / in->stride - 1;

@@ -1,4 +1,4 @@
-#define RESIDENT_TEAMS 4
+#define RESIDENT_TEAMS 6
 enum { TAPS = 4 };
 #include "image/warp_lanes.h"
 

@@ -1,20 +1,15 @@
 /* Interpolating warps. The kernel file sets TAPS, and defines tap_weights for a fraction of a pixel.
  *
- * A strip is placed, sampled and stored in separate loops without branches, so that its loads overlap. Pixels
- * whose taps leave the image are sampled at a harmless place, and then again one by one. */
+ * A strip is placed, sampled and stored in separate loops without branches, so that its loads overlap.
+ * Without a patch in scratch, pixels whose taps leave the image are sampled at a harmless place, and then
+ * again one by one. */
 #ifndef RN_IMAGE_WARP_LANES_H
 #define RN_IMAGE_WARP_LANES_H
 
-#include "image/positions_lanes.h"
+#include "image/patch_lanes.h"
 #include "image/taps_lanes.h"
 
-enum {
-    STRIP = PER_DEVICE(TILE_W / LANES, TAPS == 2   ? 4
-                                       : TAPS == 4 ? 2
-                                                   : 1),
-    BEFORE = TAPS / 2 - 1,
-    GROUP = TAPS < 4 ? TAPS : 4
-};
+enum { STRIP = PER_DEVICE(TILE_W / LANES, 8), BEFORE = TAPS / 2 - 1, GROUP = TAPS < 4 ? TAPS : 4 };
 
 typedef struct pixel {
     vf channel[4];
@@ -27,7 +22,7 @@ INLINE void tap_weights(vf t, vf *weights);
 #define FIXED_ZERO 1536.0f
 
 INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx, vf ty, rn_type type,
-                           int channels) {
+                           int channels, bool padded) {
     vf across[TAPS], down[TAPS];
     vi pairs[TAPS / 2], fixed[4];
     pixel p = {0};
@@ -35,8 +30,8 @@ INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx
     if (type == RN_U8 && TAPS == 2) {
         TIMES(c, channels) fixed[c] = float_bits(splat(FIXED_ZERO));
         TIMES(j, 2) {
-            pairs[0] = fixed_pair(across[0] * down[j], across[1] * down[j], FIXED_ONE);
-            add_byte_taps(data + j * stride, at, channels, 2, pairs, fixed);
+            pairs[0] = fixed_pair(across[0], across[1], down[j] * FIXED_ONE);
+            add_byte_taps(data + j * stride, at, channels, padded, 2, pairs, fixed);
         }
         TIMES(c, channels) p.channel[c] = bits_float(fixed[c]) - FIXED_ZERO;
         return p;
@@ -47,9 +42,10 @@ INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx
         vf row[4] = {0};
         TIMES(c, channels) fixed[c] = float_bits(splat(FIXED_ZERO));
         TIMES(g, TAPS / GROUP) {
-            const uint8_t *from = data + j * stride + g * GROUP * channels * rn_element_bytes(type);
+            const uint8_t *from =
+                data + j * stride + g * GROUP * (padded ? 4 : channels * rn_element_bytes(type));
             if (type == RN_U8)
-                add_byte_taps(from, at, channels, GROUP, pairs + g * GROUP / 2, fixed);
+                add_byte_taps(from, at, channels, padded, GROUP, pairs + g * GROUP / 2, fixed);
             else
                 add_taps(from, at, type, channels, GROUP, across + g * GROUP, row);
         }
@@ -101,66 +97,140 @@ OUT_OF_LINE pixel sample_anywhere(const warp_args *a, int layer, position at, vm
     return p;
 }
 
+/* Gives the constant itself to the lanes whose taps all fall on it, and returns the others. */
+INLINE vm fill_far_lanes(const warp_args *a, int layer, position at, int channels, pixel *p) {
+    const vf x = at.x + to_float(at.whole_x), y = at.y + to_float(at.whole_y);
+    const float reach = TAPS / 2 + 0.25f;
+    const vm near = (x > -reach) & (y > -reach) & (x < (float)a->from.width - 1 + reach) &
+                    (y < (float)a->from.height - 1 + reach);
+    TIMES(c, channels) p->channel[c] = pick(near, p->channel[c], a->edge.value[c + layer]);
+    return near;
+}
+
 INLINE pixel sample_border(const warp_args *a, int layer, position at, vm outside, pixel p, int channels) {
-    if (a->edge.mode == RN_BORDER_CONSTANT) {
-        const vf x = at.x + to_float(at.whole_x), y = at.y + to_float(at.whole_y);
-        const float reach = TAPS / 2 + 0.25f;
-        const vm near = (x > -reach) & (y > -reach) & (x < (float)a->from.width - 1 + reach) &
-                        (y < (float)a->from.height - 1 + reach);
-        TIMES(c, channels) p.channel[c] = pick(near, p.channel[c], a->edge.value[c + layer]);
-        outside &= near;
-    }
+    if (a->edge.mode == RN_BORDER_CONSTANT) outside &= fill_far_lanes(a, layer, at, channels, &p);
     return any_lane(outside) ? sample_anywhere(a, layer, at, outside, p) : p;
 }
 
-INLINE void warp_tile(const warp_args *a, rn_tile tile, rn_type type, int channels) {
-    TILE_MATRIX(matrix, a, tile);
-    const int bytes = channels * rn_element_bytes(type), stride = (int)a->from.stride;
-    const int width = a->to.width - tile.x, height = a->to.height - tile.y, columns = a->columns,
-              rows = a->rows;
-    const uint8_t *data = rn_view_row(&a->from, 0, tile.z);
-    FOR_TILE(lane, line, SPREAD, TILE_H * (TILE_W / SPREAD / STRIP)) {
-        const int y = line / (TILE_W / SPREAD / STRIP),
-                  x = lane + line % (TILE_W / SPREAD / STRIP) * STRIP * SPREAD;
-        if (y >= height || x - lane >= width) continue;
-        const int vectors = PER_DEVICE(rn_min(STRIP, rn_ceil_div(width, LANES)), STRIP);
-        vf tx[STRIP], ty[STRIP];
-        vi offset[STRIP];
-        vm outside[STRIP];
-        pixel p[STRIP];
+/* The offsets of a strip's windows, and the positions' fractions. */
+typedef struct strip {
+    vf tx[STRIP], ty[STRIP];
+    vi offset[STRIP];
+    vm outside[STRIP];
+} strip;
+
 #define EACH_VECTOR(n) \
     UNROLL_ON_GPU      \
     for (int n = 0; n < vectors; n++)
-#define PLACE(served)                                                                                    \
-    EACH_VECTOR(n) {                                                                                     \
-        const position at = position_of(a, &matrix, served, tile, x, y, n);                              \
-        const vi left = add_wrapping(split_whole(at.x, &tx[n]), at.whole_x - (int)BEFORE);               \
-        const vi top = add_wrapping(split_whole(at.y, &ty[n]), at.whole_y - (int)BEFORE);                \
-        outside[n] = ((vu)left >= (unsigned)columns) | ((vu)top >= (unsigned)rows);                      \
-        offset[n] = ipick(outside[n], 0, (vi)((vu)top * (unsigned)stride + (vu)left * (unsigned)bytes)); \
+
+INLINE bool is_fine(rn_type type) { return type == RN_U16 || type == RN_S16; }
+
+/* Where pixels are read: the image, or a patch. */
+typedef struct plane {
+    const uint8_t *data;
+    unsigned stride, bytes;
+    int left, top;
+} plane;
+
+INLINE void place_strip(const warp_args *a, const tile_matrix *matrix, bool served, bool fine, bool inside,
+                        plane from, rn_tile tile, int x, int y, int vectors, strip *s) {
+    EACH_VECTOR(n) {
+        const position at = position_of(a, matrix, served, fine, tile, x, y, n);
+        const vu left = split_whole(at.x, &s->tx[n]), top = split_whole(at.y, &s->ty[n]);
+        const vu whole_x = (vu)at.whole_x - (WHOLE_BIAS + (unsigned)(BEFORE + from.left)),
+                 whole_y = (vu)at.whole_y - (WHOLE_BIAS + (unsigned)(BEFORE + from.top));
+        const vu base = opaque(whole_y * from.stride + whole_x * from.bytes);
+        s->offset[n] = (vi)opaque(top * from.stride + (left * from.bytes + base));
+        if (inside) continue;
+        s->outside[n] = (left + whole_x >= (unsigned)a->columns) | (top + whole_y >= (unsigned)a->rows);
+        s->offset[n] = ipick(s->outside[n], 0, s->offset[n]);
     }
-        if (matrix.serves) {
-            PLACE(true)
-        } else {
-            PLACE(false)
-        }
-        if (rows) EACH_VECTOR(n) {
-                if (LANES > 1 && !any_lane(outside[n] == 0)) continue;
-                prefetch(data, first(offset[n]) + (ptrdiff_t)(TAPS - 1) * stride + TILE_W * bytes);
+}
+
+/* No window of an INSIDE tile needs a test. Nor does any result of a WHOLE one. */
+typedef enum tile_kind { TESTED, INSIDE, WHOLE } tile_kind;
+
+/* The `patch` is read if it is `staged`. */
+INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind kind, bool staged,
+                        const float *patch, rn_tile tile, rn_type type, int channels) {
+    enum { STARTS = PER_DEVICE(LANES, TILE_W) };
+    const int bytes = channels * rn_element_bytes(type), words = staged ? 1 : (bytes + 3) / 4;
+    const int width = kind == WHOLE ? TILE_W : a->to.width - tile.x,
+              height = kind == WHOLE ? TILE_H : rn_min(TILE_H, a->to.height - tile.y);
+    const int lines =
+        LANES > 1 || TAPS > 4 ? 1 : (kind == WHOLE && staged ? 16 : 8) / TAPS / (words > 1 ? 2 : 1);
+    const int vectors = PER_DEVICE(rn_min(STRIP, rn_ceil_div(width, LANES)), lines);
+    const plane image = {rn_view_row(&a->from, 0, tile.z), (unsigned)a->from.stride, (unsigned)bytes, 0, 0};
+    const plane copy = {(const uint8_t *)patch, 4U * (unsigned)matrix->pitch, 4, matrix->box.left,
+                        matrix->box.top};
+    const plane from = staged ? copy : image;
+    const bool tested = kind == TESTED,
+               fills = kind == INSIDE && !matrix->inside && a->edge.mode == RN_BORDER_CONSTANT;
+    uint8_t *corner = rn_view_row(&a->to, tile.y, tile.z) + (ptrdiff_t)tile.x * bytes;
+    FOR_TURNS(item, STARTS * rn_ceil_div(height, lines)) {
+        const int x = (unsigned)item % STARTS, y = (int)((unsigned)item / STARTS) * lines;
+        strip s;
+        pixel p[STRIP];
+        if (!tested || matrix->serves)
+            place_strip(a, matrix, true, is_fine(type), !tested, from, tile, x, y, vectors, &s);
+        else
+            place_strip(a, matrix, false, false, false, from, tile, x, y, vectors, &s);
+        if (!tested || a->rows) EACH_VECTOR(n) {
+                if (tested && LANES > 1 && !any_lane(s.outside[n] == 0)) continue;
+                if (!staged)
+                    prefetch(from.data,
+                             first(s.offset[n]) + (ptrdiff_t)(TAPS - 1) * from.stride + TILE_W * bytes);
                 const pixel sampled =
-                    sample_inside(data, stride, (const int *)&offset[n], tx[n], ty[n], type, channels);
+                    sample_inside(from.data, (int)from.stride, (const int *)&s.offset[n], s.tx[n], s.ty[n],
+                                  staged && channels == 1 ? RN_F32 : type, channels, staged && channels > 1);
                 TIMES(c, channels) p[n].channel[c] = sampled.channel[c];
             }
-        uint8_t *to = rn_view_row(&a->to, tile.y + y, tile.z) + (ptrdiff_t)(tile.x + x) * bytes;
+        uint8_t *to = corner + y * a->to.stride + x * bytes;
         EACH_VECTOR(n) {
-            if (any_lane(outside[n]))
-                p[n] = sample_border(a, tile.z, position_of(a, &matrix, matrix.serves, tile, x, y, n),
-                                     outside[n], p[n], channels);
-            prefetch(to, (n * SPREAD + TILE_W) * bytes);
-            store_pixels(to + n * SPREAD * bytes, type, channels, width - x - n * SPREAD, p[n].channel);
+            if (fills) fill_far_lanes(a, tile.z, by_matrix(matrix, x, y, n), channels, &p[n]);
+            if (tested && any_lane(s.outside[n]))
+                p[n] = sample_border(a, tile.z,
+                                     position_of(a, matrix, matrix->serves, is_fine(type), tile, x, y, n),
+                                     s.outside[n], p[n], channels);
+            prefetch(to, TILE_W * bytes);
+            if (kind == WHOLE)
+                store_whole_pixels(to, type, channels, p[n].channel);
+            else
+                store_pixels(to, type, channels, y + n * NEXT_Y < height ? width - x - n * NEXT_X : 0,
+                             p[n].channel);
+            to += PER_DEVICE(LANES * bytes, a->to.stride);
         }
-#undef PLACE
-#undef EACH_VECTOR
+    }
+}
+
+INLINE void fill_tile(const warp_args *a, rn_tile tile, rn_type type, int channels) {
+    const ptrdiff_t bytes = channels * rn_element_bytes(type);
+    vf fill[4];
+    TIMES(c, channels) fill[c] = splat(a->edge.value[c + tile.z]);
+    FOR_TURNS(item, TILE_W * rn_min(TILE_H, a->to.height - tile.y)) {
+        const int x = tile.x + item % TILE_W;
+        store_pixels(rn_view_row(&a->to, tile.y + item / TILE_W, tile.z) + x * bytes, type, channels,
+                     a->to.width - x, fill);
+    }
+}
+
+INLINE void warp_tile(const warp_args *a, rn_tile tile, rn_type type, int channels) {
+    TILE_MATRIX(matrix, a, tile, TAPS, is_fine(type));
+    const bool whole = TAPS <= 4 && tile.x + TILE_W <= a->to.width && tile.y + TILE_H <= a->to.height &&
+                       pixels_are_plain(rn_view_row(&a->to, 0, tile.z), a->to.stride, type, channels);
+    if (matrix.missed) {
+        fill_tile(a, tile, type, channels);
+    } else if (fits_a_word(type, channels) && matrix.pitch && a->rows) {
+        SCRATCH float patch[PATCH_WORDS + RUN];
+        stage_patch(a, tile.z, &matrix, type, channels, patch);
+        if (LANES == 1 && whole && (matrix.inside || a->edge.mode != RN_BORDER_CONSTANT))
+            warp_strips(a, &matrix, WHOLE, true, patch, tile, type, channels);
+        else
+            warp_strips(a, &matrix, INSIDE, true, patch, tile, type, channels);
+    } else if (!fits_a_word(type, channels) && whole && matrix.inside) {
+        warp_strips(a, &matrix, WHOLE, false, NULL, tile, type, channels);
+    } else {
+        warp_strips(a, &matrix, TESTED, false, NULL, tile, type, channels);
     }
 }
 

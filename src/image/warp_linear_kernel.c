@@ -1,4 +1,4 @@
-#define RESIDENT_TEAMS 5
+#define RESIDENT_TEAMS 6
 enum { TAPS = 2 };
 #include "image/warp_lanes.h"
 

@@ -33,7 +33,7 @@ typedef struct reading {
     int header_line;      /* 0: none */
     form form;
     int columns[4];
-    bool laid_out;
+    bool laid_out, numbered;
     int first_line; /* of the first row, by the separator being tried */
     int count;
     double (*boxes)[4];
@@ -60,12 +60,15 @@ static rn_status find_names(reading *r, const rn_row *row) {
         int found = 0;
         while (found < 4 && (r->columns[found] = find_column(row, n->names[found], 0)) < row->count) found++;
         if (found < 4) continue;
+        /* NumPy starts a header with "# ", which spaces make a cell. */
+        const int comment = r->separator == ' ' && strcmp(row->cells[0], "#") == 0;
         r->form = n->form, r->header_line = row->line, r->laid_out = true;
         for (int i = 0; i < 4; i++) {
             const int again = find_column(row, n->names[i], r->columns[i] + 1);
             if (again < row->count)
                 return rn_row_fails(r->context, &r->table, row->line, "columns '%s' and '%s' mean the same",
                                     row->cells[r->columns[i]], row->cells[again]);
+            r->columns[i] -= comment;
         }
         break;
     }
@@ -83,11 +86,20 @@ static bool find_numbers(reading *r, const rn_row *row) {
     return true;
 }
 
+/* pandas heads columns without names 0, 1, 2, 3. */
+static bool counts_columns(const reading *r, const rn_row *row) {
+    bool counts = true;
+    for (int i = 0; i < 4; i++)
+        counts &= strcmp(row->cells[r->columns[i]], (char[]){(char)('0' + i), '\0'}) == 0;
+    return counts;
+}
+
 static rn_status take_first_row(void *user, const rn_row *row) {
     reading *r = user;
     r->first_line = row->line;
     RN_TRY(find_names(r, row));
-    r->laid_out = r->laid_out || find_numbers(r, row);
+    if (!r->laid_out && (r->laid_out = find_numbers(r, row)) && counts_columns(r, row))
+        r->header_line = row->line, r->numbered = true;
     return RN_ERROR_CANCELLED; /* no more rows are wanted */
 }
 
@@ -162,6 +174,7 @@ static rn_status read_boxes(reading *r, const char *path) {
     RN_TRY(rn_read_table(r->context, path, &r->table));
     RN_TRY(find_layout(r));
     if (r->laid_out) RN_TRY(rn_each_row(r->context, &r->table, r->separator, survey_row, r));
+    if (!r->count && r->numbered) r->count = 1, r->header_line = 0; /* alone, it is a box */
     if (!r->count) return RN_OK;
     r->boxes = calloc((size_t)r->count, sizeof *r->boxes);
     if (!r->boxes) return rn_fail(r->context, RN_ERROR_MEMORY, "out of memory");

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-rn_status rn_read_heritage(rn_context *context, const rn_frames *frames, int reference, rn_heritage *heritage) {
+rn_status rn_read_heritage(rn_context *context, const rn_frames *frames, int reference,
+                           rn_heritage *heritage) {
     const rn_input *input = &frames->input[reference];
     char message[RN_MESSAGE_SIZE];
     FILE *file;
@@ -14,12 +15,13 @@ rn_status rn_read_heritage(rn_context *context, const rn_frames *frames, int ref
     return heritage->tags.out_of_memory ? rn_fail(context, RN_ERROR_MEMORY, "out of memory") : RN_OK;
 }
 
-void rn_bequeath(const rn_heritage *heritage, const rn_camera *camera, const rn_framing *framing, float headroom,
-                 rn_writer *writer) {
+void rn_bequeath(const rn_heritage *heritage, const rn_camera *camera, const rn_framing *framing,
+                 float headroom, rn_writer *writer) {
     const rn_tags *tags = &heritage->tags;
     const bool rendered = writer->encoder->rendered;
     writer->camera = *camera;
-    writer->camera.colour.baseline_exposure += log2f(rendered ? rn_shown_headroom(&writer->render, headroom) : headroom);
+    writer->camera.colour.baseline_exposure +=
+        log2f(rendered ? rn_shown_headroom(&writer->render, headroom) : headroom);
     rn_carry_exif(tags, &writer->tags);
     if (rendered || !heritage->raw) return;
     rn_carry_dng_tags(tags, framing->whole && headroom == 1, &writer->tags);

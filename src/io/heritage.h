@@ -26,14 +26,17 @@ typedef struct rn_origin {
     char *inputs[]; /* absolute, so that they outlast a change of folder */
 } rn_origin;
 
-/* merged.c: gives an empty result its origin, with the size of its pixels, and room for its frames' summaries. */
-rn_status rn_make_origin(rn_context *context, const rn_frames *frames, const rn_framing *framing, rn_merged *merged);
+/* merged.c: gives an empty result its origin, with the size of its pixels, and room for its frames'
+ * summaries. */
+rn_status rn_make_origin(rn_context *context, const rn_frames *frames, const rn_framing *framing,
+                         rn_merged *merged);
 
-rn_status rn_read_heritage(rn_context *context, const rn_frames *frames, int reference, rn_heritage *heritage);
+rn_status rn_read_heritage(rn_context *context, const rn_frames *frames, int reference,
+                           rn_heritage *heritage);
 
 /* Readies a writer for its first band. An empty heritage needs no framing. */
-void rn_bequeath(const rn_heritage *heritage, const rn_camera *camera, const rn_framing *framing, float headroom,
-                 rn_writer *writer);
+void rn_bequeath(const rn_heritage *heritage, const rn_camera *camera, const rn_framing *framing,
+                 float headroom, rn_writer *writer);
 
 /* rn_writer_finish, with what only the whole merge knows. */
 rn_status rn_finish_result(rn_context *context, rn_writer *writer, const rn_merge_summary *summary);

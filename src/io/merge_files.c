@@ -55,7 +55,8 @@ static rn_status keep_band(rn_context *context, rn_array *kept, const rn_array *
     if (top == 0) {
         *kept = rn_array_wrap(NULL, band->type, RN_CPU, kept->width, kept->height, 3);
         if (!(kept->data = rn_allocate((size_t)kept->row_stride * (size_t)kept->height)))
-            return rn_fail(context, RN_ERROR_MEMORY, "out of memory: a result of %dx%d", kept->width, kept->height);
+            return rn_fail(context, RN_ERROR_MEMORY, "out of memory: a result of %dx%d", kept->width,
+                           kept->height);
     }
     const rn_array rows = rn_array_region(kept, 0, top, band->width, band->height);
     return rn_copy(context, band, &rows);
@@ -128,7 +129,8 @@ static const rn_raw_info *stand_in(const rn_frames *frames, int reference) {
     return &frames->input[reference >= 0 ? reference : best].info;
 }
 
-static rn_status choose_framing(rn_context *context, job *j, rn_merge_options *options, rn_box crop, bool keeps_margins) {
+static rn_status choose_framing(rn_context *context, job *j, rn_merge_options *options, rn_box crop,
+                                bool keeps_margins) {
     const rn_frames *frames = &j->frames;
     if (!rn_merge_side(1, options->scale))
         return rn_fail(context, RN_ERROR_ARGUMENT, "scale is %g; use 1 to 3", options->scale);
@@ -136,7 +138,8 @@ static rn_status choose_framing(rn_context *context, job *j, rn_merge_options *o
         return rn_fail(context, RN_ERROR_ARGUMENT, "reference is %d, but the frames are 0 to %d",
                        options->reference, frames->path_count - 1);
     if (options->reference >= 0) options->reference = frames->frame_of[options->reference];
-    return rn_choose_framing(context, stand_in(frames, options->reference), crop, options->scale, keeps_margins, &j->framing);
+    return rn_choose_framing(context, stand_in(frames, options->reference), crop, options->scale,
+                             keeps_margins, &j->framing);
 }
 
 /* The caller sets the sink's bytes and headroom. */
@@ -215,7 +218,8 @@ rn_status rn_merge_files_as(rn_context *context, const char *const *paths, int c
     rn_status status = begin_job(context, &j, paths, count);
     if (status == RN_OK) status = open_outputs(context, &j, output, &writing, paths, count, read);
     if (status == RN_OK) status = rn_frames_open(context, &j.frames, paths, count, read);
-    if (status == RN_OK) status = merge_to_file(context, &j, merge ? *merge : rn_merge_defaults(), writing.crop);
+    if (status == RN_OK)
+        status = merge_to_file(context, &j, merge ? *merge : rn_merge_defaults(), writing.crop);
     if (status == RN_OK && summary) tell(&j, j.writer.header.width, j.writer.header.height, summary);
     status = rn_writer_end(context, &j.writer, status);
     if (j.report) status = rn_output_end(context, &j.page, status);
@@ -230,27 +234,32 @@ rn_status rn_merge_files(rn_context *context, const char *const *paths, int coun
     return rn_merge_files_as(context, paths, count, NULL, output, merge, write, summary);
 }
 
-static rn_status merge_to_memory(rn_context *context, job *j, rn_merge_options options, rn_box crop, rn_merged *merged) {
+static rn_status merge_to_memory(rn_context *context, job *j, rn_merge_options options, rn_box crop,
+                                 rn_merged *merged) {
     RN_TRY(choose_framing(context, j, &options, crop, true));
     RN_TRY(rn_make_origin(context, &j->frames, &j->framing, merged));
     j->kept = &merged->origin->written;
     RN_TRY(merge_frames(context, j, &options, (rn_sink){.u16_headroom = 1}));
     const rn_box *shown = &j->framing.shown;
-    merged->pixels = rn_array_region(j->kept, shown->x0, shown->y0, shown->x1 - shown->x0, shown->y1 - shown->y0);
+    merged->pixels =
+        rn_array_region(j->kept, shown->x0, shown->y0, shown->x1 - shown->x0, shown->y1 - shown->y0);
     merged->camera = j->camera;
     merged->origin->heritage = j->heritage, j->heritage = (rn_heritage){0};
     tell(j, merged->pixels.width, merged->pixels.height, &merged->summary);
     return RN_OK;
 }
 
-rn_status rn_merge_files_to_memory(rn_context *context, const char *const *paths, int count, const rn_read_options *read,
-                                   const rn_merge_options *merge, const rn_box *crop, rn_merged *merged) {
+rn_status rn_merge_files_to_memory(rn_context *context, const char *const *paths, int count,
+                                   const rn_read_options *read, const rn_merge_options *merge,
+                                   const rn_box *crop, rn_merged *merged) {
     if (!merged) return rn_fail(context, RN_ERROR_ARGUMENT, "there is no place for the result");
     *merged = (rn_merged){0};
     job j;
     rn_status status = begin_job(context, &j, paths, count);
     if (status == RN_OK) status = rn_frames_open(context, &j.frames, paths, count, read);
-    if (status == RN_OK) status = merge_to_memory(context, &j, merge ? *merge : rn_merge_defaults(), crop ? *crop : (rn_box){0}, merged);
+    if (status == RN_OK)
+        status = merge_to_memory(context, &j, merge ? *merge : rn_merge_defaults(),
+                                 crop ? *crop : (rn_box){0}, merged);
     if (status != RN_OK) rn_merged_destroy(merged);
     end_job(&j);
     return status;

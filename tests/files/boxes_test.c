@@ -40,6 +40,10 @@ TEST_ONCE(boxes_are_the_same_however_they_are_saved) {
         "\xef\xbb\xbf\"sep=;\"\nx0;y0;x1;y1\n10;20.5;1200;40\n-5;6;7.25;8\n",
         "10,20.5,1200,40,0.9,a;b;c;d\n-5,6,7.25,8,0.8,12\" pipe\n",
         ",,,,\n,10,20.5,1200,40\n,-5,6,7.25,8\n",
+        "# x0 y0 x1 y1 id\n10 20.5 1200 40 200\n-5 6 7.25 8 9\n",
+        "#,x0,y0,x1,y1\n1,10,20.5,1200,40\n2,-5,6,7.25,8\n",
+        "0,1,2,3\n10,20.5,1200,40\n-5,6,7.25,8\n",
+        ",0,1,2,3,4\n0,10,20.5,1200,40,0.9\n1,-5,6,7.25,8,0.8\n",
         "# x1,y1,x2,y2\n10,20.5,1200,40\n-5,6,7.25,8\n",
         ",Tag,Y max, X_Max ,y-min,XMIN (px)\n0,\"a, \"\"b\n\",40,1200,20.5,10\n1,\xe9,8,7.25,6,-5\n",
         "file,width,height,xmin,ymin,xmax,ymax\na,9,9,10,20.5,1200,40\na,9,9,-5,6,7.25,8\n",
@@ -49,6 +53,7 @@ TEST_ONCE(boxes_are_the_same_however_they_are_saved) {
     fresh_folder();
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         check_boxes(context, texts[i], strlen(texts[i]), two, 2);
+    check_boxes(context, "0,1,2,3\n", 8, (const double[]){0, 1, 2, 3}, 1);
 
     const uint16_t unicode[] =
         u"\ufeffx0\ty0\tx1\ty1\t\u540d\r\n10\t20,5\t1200\t40\t\U0001f408\r\n-5\t6\t7,25\t8\r\n";

@@ -134,6 +134,20 @@ def test_relative_boxes_scale_with_the_picture() -> None:
     assert_array_equal(Image.open("c/0000.png"), RGB[:20, 21:35])
 
 
+@pytest.mark.parametrize(
+    ("row", "cause"), [("0.1,0.1,0.5,0.5", "--relative"), ("0,0,400000,9", "box 1 is over")]
+)
+def test_boxes_that_cannot_be_meant_are_refused(row: str, cause: str) -> None:
+    Image.fromarray(RGB).save("a.png")
+    Path("b.csv").write_text(row)
+    line = "crop a.png --boxes b.csv --size 8x8 -o c"
+    done = subprocess.run([COMMAND, *line.split()], check=False, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "b.csv" in done.stderr
+    assert cause in done.stderr
+    assert not Path("c").exists()
+
+
 def test_a_batch_is_normalised() -> None:
     Image.fromarray(NOISE).save("a.png")
     Path("b.csv").write_text("4,2,36,26\n0,0,8,6\n")

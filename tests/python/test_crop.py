@@ -76,6 +76,12 @@ def test_a_size_for_each_box(kind: Kind) -> None:
         rn.crop_resize(kind.make(IMAGES[0]), BOXES, [(8, 6)])
 
 
+def test_a_score_after_the_corners_is_not_taken_for_an_index() -> None:
+    with pytest.raises(ValueError, match="row 0 names no image"):
+        rn.crop_resize(IMAGES[0], [[1, 2, 9, 8, 0.9]], (8, 6))
+    assert not rn.crop_resize(IMAGES[0], [[-1, 1, 2, 9, 8]], (8, 6)).any()
+
+
 def test_letterbox_and_border() -> None:
     grey = IMAGES[0, ..., 0]
     boxed = rn.crop_resize(grey, BOXES[:1], (8, 8), letterbox=True, fill=114)

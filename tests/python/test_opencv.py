@@ -354,7 +354,10 @@ def test_filters_can_wrap() -> None:
 
 @each("weights", ["box", "gaussian"])
 def test_adaptive_thresholds_are_not_rounded(weights: Any) -> None:
-    image, method = noise(), cv2.ADAPTIVE_THRESH_MEAN_C if weights == "box" else cv2.ADAPTIVE_THRESH_GAUSSIAN_C
+    image, method = (
+        noise(),
+        cv2.ADAPTIVE_THRESH_MEAN_C if weights == "box" else cv2.ADAPTIVE_THRESH_GAUSSIAN_C,
+    )
     blur = cv2.blur if weights == "box" else lambda *given, **named: cv2.GaussianBlur(*given, 0, **named)
     excess = image - (blur(image.astype(np.float64), (11, 11), borderType=cv2.BORDER_REPLICATE) - 2)
     ours = rensha.adaptive_threshold(image, 11, 2, weights=weights)

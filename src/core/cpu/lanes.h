@@ -33,6 +33,7 @@
 #define SYNC() ((void)0)
 #define LEADER true
 #define UNROLL _Pragma("GCC unroll 32")
+#define KEEP_LOOP _Pragma("GCC unroll 1")
 #define FOR_EACH(i, n) for (int i = 0; i < (n); i++)
 #define FOR_LANES(x, n) for (int x = 0; x < (n); x += LANES)
 #define FOR_TILE(x, y, w, h) \
@@ -124,6 +125,11 @@ INLINE vi imax_lanes(vi a, vi b) { return (vi)X86(max_epi32)((x86_ints)a, (x86_i
 INLINE vi imin_lanes(vi a, vi b) { return ipick_lanes(a < b, a, b); }
 INLINE vi imax_lanes(vi a, vi b) { return ipick_lanes(a > b, a, b); }
 #endif
+
+/* Any address will do. */
+INLINE void prefetch(const void *p, ptrdiff_t ahead) {
+    __builtin_prefetch((const void *)((uintptr_t)p + (uintptr_t)ahead)); // NOLINT(performance-no-int-to-ptr)
+}
 
 INLINE vf load(const float *p) { return *(const vf_memory *)p; }
 INLINE void store(float *p, vf a) { *(vf_memory *)p = a; }

@@ -132,6 +132,24 @@ INLINE void load_whole_pixels(const void *p, rn_type type, int channels, vf *v) 
     deinterleave(raw, channels, v);
 }
 
+INLINE void load_padded_pixels(const uint8_t *p, int channels, bool plain, vf *words) {
+    (void)plain;
+#if LANES > 4
+    vi skip;
+    const vi quads = load_quads(p, channels, &skip);
+    *words = (vf)shuffle_bytes(quads, (skip + (lane_index(0) & 3) * channels) * 0x01010101 + 0x03020100);
+#else
+    int32_t each[LANES];
+    EACH_LANE(i) memcpy(&each[i], p + i * channels, sizeof each[i]);
+    *words = (vf)(vi){each[0], each[1], each[2], each[3]};
+#endif
+}
+
+INLINE bool pixels_are_plain(const void *row, int64_t stride, rn_type type, int channels) {
+    (void)row, (void)stride, (void)type, (void)channels;
+    return true;
+}
+
 INLINE void store_whole_pixels(void *p, rn_type type, int channels, const vf *v) {
 #if LANES > 4
     if (type == RN_U8 && channels > 1) {
@@ -244,6 +262,26 @@ INLINE vi dot_bytes(const vi *words, int one, int other, vi weights, vi sum) {
     return sum + (vi)X86(madd_epi16)((x86_ints)both, (x86_ints)weights);
 #else
     return sum + (both & 255) * ((vi)((vu)weights << 16) >> 16) + (both >> 16) * (weights >> 16);
+#endif
+}
+
+INLINE void dot_byte_runs(const uint8_t *one, const uint8_t *other, int weights, vi *sums) {
+#ifdef X86
+    /* Unpacking stays within sixteen bytes, so the words are first dealt out to those. */
+    const vi lane = lane_index(0), order = (lane & 3) * (LANES / 4) + (lane >> 2);
+    const x86_ints a = (x86_ints)permute((vf)load_bytes(one), order),
+                   b = (x86_ints)permute((vf)load_bytes(other), order);
+    const x86_ints both[] = {X86(unpacklo_epi8)(a, b), X86(unpackhi_epi8)(a, b)}, zero = {0};
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        sums[i] += (vi)X86(madd_epi16)(i % 2 ? X86(unpackhi_epi8)(both[i / 2], zero)
+                                             : X86(unpacklo_epi8)(both[i / 2], zero),
+                                       (x86_ints)isplat(weights));
+#else
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        sums[i] += to_int(load_u8(one + i * LANES)) * (int16_t)weights +
+                   to_int(load_u8(other + i * LANES)) * (weights >> 16);
 #endif
 }
 

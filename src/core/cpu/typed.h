@@ -14,8 +14,9 @@ enum { SPREAD = LANES };
 #define BY_PIXEL_TYPE_ON_CPU BY_PIXEL_TYPE
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 #define UNROLL_ON_GPU
-#define UNROLL_TWICE_ON_GPU
-#define KEEP_LOOP _Pragma("GCC unroll 1")
+#define FOR_ITEMS FOR_EACH
+#define FOR_TURNS FOR_LANES
+#define FOR_AREA FOR_TILE
 #define FOR_STRIPS(x, length, n) for (int x = 0; x < (length); x += (n)*LANES)
 
 #define SHAPE_FUNCTION(type, channels, name, tile_width, tile_height)        \
@@ -31,11 +32,8 @@ enum { SPREAD = LANES };
 typedef int8_t vs8_memory __attribute__((vector_size(LANES), aligned(1)));
 typedef int16_t vs16_memory __attribute__((vector_size(2 * LANES), aligned(2)));
 
-INLINE void prefetch(const void *p, ptrdiff_t ahead) {
-    __builtin_prefetch((const void *)((uintptr_t)p + (uintptr_t)ahead)); // NOLINT(performance-no-int-to-ptr)
-}
-
 INLINE vf divide(vf a, vf b) { return a / b; }
+INLINE vf quotient(vf a, vf b) { return a / b; } /* on a GPU, only close */
 
 INLINE vi round_to_int(vf a) {
 #ifdef X86
@@ -45,9 +43,13 @@ INLINE vi round_to_int(vf a) {
 #endif
 }
 
-/* Rounds down and gives the rest. From 2^22 on, and for NaN, the result is only at least that large in size.
- */
-INLINE vi split_whole(vf a, vf *fraction) {
+INLINE vu opaque(vu a) { return a; }
+
+#define WHOLE_BIAS 0U
+
+/* Rounds down, adds WHOLE_BIAS, and gives the rest. From 2^22 on, and for NaN, the result is only at least
+ * that far from the bias. */
+INLINE vu split_whole(vf a, vf *fraction) {
 #if LANES == 16
     const vf whole = _mm512_floor_ps(a);
 #elif LANES == 8
@@ -57,7 +59,7 @@ INLINE vi split_whole(vf a, vf *fraction) {
     const vf whole = near + to_float(near > a);
 #endif
     *fraction = a - whole;
-    return round_to_int(whole);
+    return (vu)round_to_int(whole);
 }
 
 /* For lanes from 0 to 65535. */
@@ -155,8 +157,7 @@ INLINE void load_run(const void *p, rn_type type, int n, vf *v) {
         v[i] = load_vector((const char *)p + i * LANES * rn_element_bytes(type), type);
 }
 
-#define load_image_run load_run
-#define store_image_run store_run
+#define in_image(p) (p)
 #define copy_aligned memcpy
 
 INLINE void store_run(void *p, rn_type type, int n, const vf *v) {

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "core/cuda/current.h"
+#include "core/put_kernel.h"
 
 enum { OLDEST_ARCHITECTURE = 75, MAX_GRID_ROWS = 65535 };
 
@@ -29,6 +30,10 @@ static rn_status start(rn_context *context, const rn_context_options *options) {
     context->target = RN_TARGET_CUDA;
     context->gpu = options->gpu;
     cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, context->gpu);
+    /* The kernels may have been built for an older GPU than this one, and then do not wait by themselves. */
+    struct cudaFuncAttributes built;
+    RN_TRY(RN_ON_GPU(context, cudaFuncGetAttributes(&built, rn_put_words_cuda.entry)));
+    context->starts_early = built.ptxVersion >= 90;
     return rn_cuda_queue.set_stream(context, options->stream);
 }
 
@@ -90,10 +95,15 @@ static rn_status launch(rn_context *context, const rn_kernel *kernel, const void
     for (int row = 0; row < tiles.y && error == cudaSuccess; row += MAX_GRID_ROWS) {
         const dim3 grid = {(unsigned)tiles.x, (unsigned)rn_min(tiles.y - row, MAX_GRID_ROWS),
                            (unsigned)tiles.z};
-        const dim3 block = {(unsigned)kernel->threads, 1, 1};
-        void *parameters[] = {(void *)args, &row};
-        error = cudaLaunchKernel(kernel->entry, grid, block, parameters, (size_t)kernel->large_scratch,
-                                 context->stream);
+        cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                     .val.programmaticStreamSerializationAllowed = 1};
+        const cudaLaunchConfig_t config = {grid,
+                                           {(unsigned)kernel->threads, 1, 1},
+                                           (size_t)kernel->large_scratch,
+                                           context->stream,
+                                           &early,
+                                           context->starts_early};
+        error = cudaLaunchKernelExC(&config, kernel->entry, (void *[]){(void *)args, &row});
     }
     return leave(context, previous, error);
 }

@@ -11,6 +11,7 @@
 #define SYNC() __syncthreads()
 #define LEADER (threadIdx.x == 0)
 #define UNROLL _Pragma("unroll")
+#define KEEP_LOOP _Pragma("unroll 1")
 
 /* Counting turns from zero lets the compiler unroll a loop whose length it knows. Every `if` has its `else`,
  * or it would take one that follows the loop. */
@@ -30,6 +31,14 @@
 #define RESIDENT_TEAMS 0
 #endif
 
+/* From Hopper on, a kernel may be started before the one ahead of it has ended, which hides the launch. This
+ * is the first thing that each does. */
+INLINE void follow_earlier_work(void) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 #define KERNEL(name, tile_width, tile_height) SIZED_KERNEL(name, tile_width, tile_height, 0)
 
 /* SCRATCH ends at 48 KB. Such a kernel has one `type` of up to 64 KB in its place. */
@@ -43,6 +52,7 @@
     INLINE void name##_tile(const name##_args *a, rn_tile tile);                                           \
     static __global__ void __launch_bounds__(THREADS, RESIDENT_TEAMS)                                      \
         name##_entry(const __grid_constant__ name##_args args, int first_row) {                            \
+        follow_earlier_work();                                                                             \
         name##_tile(&args, {(int)blockIdx.x * (tile_width), (first_row + (int)blockIdx.y) * (tile_height), \
                             (int)blockIdx.z});                                                             \
     }                                                                                                      \
@@ -80,6 +90,7 @@ INLINE vi to_code(vf a, float top) { return (int)(fminf(fmaxf(a, 0.0f), top) + 0
 /* Conversions of narrow integers run at an eighth of the rate of these two instructions. */
 INLINE vf small_to_float(unsigned a) { return __uint_as_float(a | 0x4b000000U) - 8388608.0f; }
 
+INLINE void prefetch(const void *, ptrdiff_t) {}
 INLINE vf load(const float *p) { return *p; }
 INLINE vf load_evens(const float *p) { return *p; }
 INLINE vf load_u16(const uint16_t *p) { return small_to_float(*p); }

@@ -17,8 +17,14 @@ enum { SPREAD = 32 };
     }
 #define OUT_OF_LINE static __device__ __noinline__
 #define UNROLL_ON_GPU UNROLL
-#define UNROLL_TWICE_ON_GPU _Pragma("unroll 2")
-#define KEEP_LOOP _Pragma("unroll 1")
+#define FOR_TURNS(i, n) \
+    KEEP_LOOP           \
+    for (int i = threadIdx.x; i < (n); i += THREADS)
+#define FOR_ITEMS FOR_TURNS
+#define FOR_AREA(x, y, w, h)                                                                             \
+    FOR_TURNS(item_, (w) * (h))                                                                          \
+        if (const int y = (int)(((float)item_ + 0.5f) * (1 / (float)(w))), x = item_ - y * (w); false) { \
+        } else
 #define FOR_STRIPS(x, length, n)                                                     \
     FOR_EACH(item_, ((length) + (n)*SPREAD - 1) / ((n)*SPREAD) * SPREAD)             \
         if (const int x = (item_ & -SPREAD) * (n) + (item_ & (SPREAD - 1)); false) { \
@@ -28,6 +34,7 @@ enum { SPREAD = 32 };
     static __global__ void __launch_bounds__(                                                       \
         THREADS, type == RN_U8 || channels == 1 ? RESIDENT_TEAMS : (RESIDENT_TEAMS + 1) / 2)        \
         name##_##type##_##channels(const __grid_constant__ name##_args args, int first_row) {       \
+        follow_earlier_work();                                                                      \
         name##_tile(&args,                                                                          \
                     {(int)blockIdx.x * (tile_width), (first_row + (int)blockIdx.y) * (tile_height), \
                      (int)blockIdx.z},                                                              \
@@ -37,14 +44,22 @@ enum { SPREAD = 32 };
     {NULL, (const void *)name##_##type##_##channels, tile_width, tile_height, THREADS, 0},
 #define KERNEL_LIST(name) extern "C" const rn_kernel rn_##name##_cuda
 
-INLINE void prefetch(const void *, ptrdiff_t) {}
 INLINE vf divide(vf a, vf b) { return __fdiv_rn(a, b); }
+INLINE vf quotient(vf a, vf b) { return a * (1 / b); }
 INLINE vi round_to_int(vf a) { return __float2int_rn(a); }
 
-INLINE vi split_whole(vf a, vf *fraction) {
+/* Keeps the compiler from taking a sum apart again. */
+INLINE vu opaque(vu a) {
+    asm("" : "+r"(a));
+    return a;
+}
+
+#define WHOLE_BIAS 0x4b400000U
+
+INLINE vu split_whole(vf a, vf *fraction) {
     const float magic = 12582912.0f, whole = __fadd_rd(a, magic);
     *fraction = a - (whole - magic);
-    return (int)(__float_as_uint(whole) - __float_as_uint(magic));
+    return __float_as_uint(whole);
 }
 
 INLINE vf from_half(vi half) {
@@ -68,16 +83,29 @@ INLINE unsigned to_bits(vf a, rn_type type) {
     }
 }
 
-/* Up to a word of elements. */
+/* Two bytes, under the low half of `above`. Newer GPUs do all this in one instruction. */
+#define PACK_TWO(byte)                                                                      \
+    asm("{.reg .s32 l, h; cvt.rni.s32.f32 l, %1; cvt.rni.s32.f32 h, %2; cvt.pack.sat." byte \
+        ".s32.b32 %0, h, l, %3;}"                                                           \
+        : "=r"(word)                                                                        \
+        : "f"(low), "f"(high), "r"(above))
+
+INLINE unsigned pack_two(vf low, vf high, rn_type type, unsigned above) {
+    unsigned word;
+    if (type == RN_U8)
+        PACK_TWO("u8");
+    else
+        PACK_TWO("s8");
+    return word;
+}
+
+/* Up to a word of elements; the rest of it may be anything. */
 INLINE unsigned to_word(const vf *v, rn_type type, int count) {
     if (type == RN_F32) return __float_as_uint(v[0]);
     if (count == 1) return to_bits(v[0], type);
     if (type == RN_F16) return pack_halves(v[0], v[1]);
     if (rn_element_bytes(type) == 2) return __byte_perm(to_bits(v[0], type), to_bits(v[1], type), 0x5410);
-    const unsigned low = __byte_perm(to_bits(v[0], type), to_bits(v[1], type), 0x40);
-    if (count == 2) return low;
-    if (count == 3) return __byte_perm(low, to_bits(v[2], type), 0x410);
-    return __byte_perm(low, __byte_perm(to_bits(v[2], type), to_bits(v[3], type), 0x40), 0x5410);
+    return pack_two(v[0], v[1], type, count == 2 ? 0 : pack_two(v[2], v[count - 1], type, 0));
 }
 
 /* An integer goes under the exponent of 2^23, which is then taken away: see small_to_float. */
@@ -130,14 +158,9 @@ INLINE void load_run(const void *p, rn_type type, int n, vf *v) {
 }
 
 /* For an address that the compiler cannot trace to the GPU's own memory. */
-INLINE void load_image_run(const void *p, rn_type type, int n, vf *v) {
+template <typename T> INLINE T *in_image(T *p) {
     __builtin_assume(__isGlobal(p));
-    load_run(p, type, n, v);
-}
-
-INLINE void store_image_run(void *p, rn_type type, int n, const vf *v) {
-    __builtin_assume(__isGlobal(p));
-    store_run(p, type, n, v);
+    return p;
 }
 
 INLINE void copy_aligned(void *to, const void *from, size_t bytes) {

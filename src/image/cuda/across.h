@@ -7,8 +7,8 @@
 
 #define BY_TAP_DISTANCE BY_CHANNELS
 
-INLINE void add_across(const float *p, int pitch, int distance, const float *taps, int first,
-                        int end, vf sums[2][RUN]) {
+INLINE void add_windows(const float *p, int pitch, int distance, const float *taps, int first, int end,
+                        vf sums[2][RUN]) {
     enum { TAPS = 8 };
     KEEP_LOOP
     for (int base = first & -RUN; base < end; base += TAPS) {
@@ -23,6 +23,19 @@ INLINE void add_across(const float *p, int pitch, int distance, const float *tap
                     TIMES(k, RUN) sums[y][k] += window[y][k + i * distance] * weights[i];
         }
     }
+}
+
+/* Short filters are the usual ones, and need no tests. */
+INLINE void add_across(const float *p, int pitch, int distance, const float *taps, int first, int end,
+                       vf sums[2][RUN]) {
+    if (first == 1 && end == 8)
+        add_windows(p, pitch, distance, taps, 1, 8, sums);
+    else if (first == 2 && end == 7)
+        add_windows(p, pitch, distance, taps, 2, 7, sums);
+    else if (first == 3 && end == 6)
+        add_windows(p, pitch, distance, taps, 3, 6, sums);
+    else
+        add_windows(p, pitch, distance, taps, first, end, sums);
 }
 
 #endif

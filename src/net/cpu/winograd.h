@@ -20,8 +20,6 @@ enum {
                              : 8 /* that stay in registers */
 };
 
-#define KEEP_LOOP _Pragma("GCC unroll 1")
-
 /* GCC would otherwise load a value anew for each use, or copy it to the stack. */
 INLINE vf load_once(const float *p) {
     vf value = load(p);
