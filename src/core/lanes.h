@@ -86,8 +86,8 @@ INLINE vf beyond(between x, between y) {
 
 /* The weight of sample 0 to 3, for a position `t` of the way from sample 1 to sample 2. */
 INLINE vf keys_cubic(vf t, int sample, float a) {
-    const vf near = sample < 2 ? t : 1.0f - t, far = 1.0f - near;
-    return sample % 3 ? 1.0f + near * near * (near * (a + 2) - (a + 3)) : near * far * far * a;
+    const vf far = sample < 2 ? 1.0f - t : t, both = t * (1.0f - t);
+    return sample % 3 ? both * (far * (a + 2) - (a + 1)) + far : both * a * far;
 }
 INLINE vf catmull_rom(vf t, int sample) { return keys_cubic(t, sample, -0.5f); }
 

@@ -74,8 +74,8 @@ INLINE void move_some_columns(fft_lines lines, const int *order, float *data, pt
                               int length, bool loads, float scale) {
     FOR_TILE(x, y, lines.count, length) {
         float *home = place_of(lines, order, y) + x, *part = data + y * pitch + 2 * x;
-        fft_prefetch((uintptr_t)part + (uintptr_t)(ROWS_AHEAD * pitch) * sizeof(float));
-        fft_prefetch((uintptr_t)part + (uintptr_t)(ROWS_AHEAD * pitch + 2 * LANES - 1) * sizeof(float));
+        prefetch(part, ROWS_AHEAD * pitch * (ptrdiff_t)sizeof(float));
+        prefetch(part, (ROWS_AHEAD * pitch + 2 * LANES - 1) * (ptrdiff_t)sizeof(float));
         if (loads)
             fft_put(lines, home, load_complex(part, columns - x));
         else

@@ -124,16 +124,11 @@ INLINE float *fft_start(fft_lines lines, fft_pass pass, int block, int i) {
     return lines.re + (ptrdiff_t)fft_slot(lines, point) * lines.pitch + (unsigned)i % (unsigned)lines.count;
 }
 
-/* Any address will do. */
-INLINE void fft_prefetch(uintptr_t address) {
-    PER_DEVICE(__builtin_prefetch((const void *)address), (void)address); // NOLINT(performance-no-int-to-ptr)
-}
-
 INLINE void fft_fetch_some(fft_fetch *fetch, int radix) {
     const int lines = PER_DEVICE(fetch && fetch->next < fetch->end, false) ? radix / 3 : 0;
     UNROLL
     for (int i = 0; i < lines; i++, fetch->next += fetch->step)
-        fft_prefetch(fetch->next), fft_prefetch(fetch->next + fetch->second);
+        prefetch(NULL, (ptrdiff_t)fetch->next), prefetch(NULL, (ptrdiff_t)(fetch->next + fetch->second));
 }
 
 /* The radix is a constant: 2, 3, 4, 5, 7 or 8. `fetch` may be NULL. */

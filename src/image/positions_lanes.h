@@ -63,9 +63,12 @@ INLINE void bound(const warp_args *a, int taps, tile_matrix *t) {
     t->missed =
         a->edge.mode == RN_BORDER_CONSTANT && (box->left >= a->from.width || box->top >= a->from.height ||
                                                box->left + box->width <= 0 || box->top + box->height <= 0);
-    /* A warp of a GPU reads along a row or down a column: these pitches spread it over the banks. */
-    const bool level = fabsf(t->m[3]) < 0.25f && rn_round_up(box->width, 32) * box->height <= PATCH_WORDS;
-    const int pitch = LANES > 1 ? box->width : level ? rn_round_up(box->width, 32) : box->width | RUN;
+    /* A warp of a GPU reads along a row or down a column: these pitches spread it over the banks, even where
+     * it passes from one row to the next. */
+    const int skew = t->m[3] * t->m[0] < 0 ? 32 - RUN : RUN,
+              spread = rn_round_up(box->width - skew, 32) + skew;
+    const bool level = fabsf(t->m[3]) < 0.25f && spread * box->height <= PATCH_WORDS;
+    const int pitch = LANES > 1 ? box->width : level ? spread : box->width | RUN;
     t->pitch = pitch * box->height <= PATCH_WORDS ? pitch : 0;
 }
 

@@ -57,4 +57,17 @@ INLINE void add_taps(const uint8_t *p, const int *at, rn_type type, int channels
         TIMES(c, channels) sums[c] += element_of(words, type, i * channels + c) * weights[i];
 }
 
+/* Four floats of scratch, as aligned pairs. A warp's 32 single loads would seldom all be in different banks.
+ */
+INLINE void add_paired_taps(const uint8_t *p, const int *at, const vf *weights, vf *sum) {
+#ifdef __CUDACC__
+    const float2 *pairs = (const float2 *)(p + (*at & -8)), a = pairs[0], b = pairs[1], c = pairs[2];
+    const bool odd = *at & 4;
+    const float values[] = {odd ? c.x : a.x, a.y, b.x, b.y};
+    TIMES(i, 4) *sum += values[i] * (odd ? weights[(i + 3) % 4] : weights[i]);
+#else
+    add_taps(p, at, RN_F32, 1, 4, weights, sum);
+#endif
+}
+
 #endif

@@ -21,6 +21,11 @@ INLINE void tap_weights(vf t, vf *weights);
 #define FIXED_ONE 8192.0f
 #define FIXED_ZERO 1536.0f
 
+/* The pair of (1 - t) and t times a weight. The rounding constant's bits cancel. */
+INLINE vi split_weight(vf t, vf weight) {
+    return (vi)((vu)float_bits(t * weight + 12582912.0f) * 0xffffU + (vu)float_bits(weight + 12582912.0f));
+}
+
 INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx, vf ty, rn_type type,
                            int channels, bool padded) {
     vf across[TAPS], down[TAPS];
@@ -29,10 +34,10 @@ INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx
     tap_weights(tx, across), tap_weights(ty, down);
     if (type == RN_U8 && TAPS == 2) {
         TIMES(c, channels) fixed[c] = float_bits(splat(FIXED_ZERO));
-        TIMES(j, 2) {
-            pairs[0] = fixed_pair(across[0], across[1], down[j] * FIXED_ONE);
-            add_byte_taps(data + j * stride, at, channels, padded, 2, pairs, fixed);
-        }
+        /* The upper row gets what the lower leaves of each column's weight. */
+        const vi lower = split_weight(tx, ty * FIXED_ONE), upper = split_weight(tx, splat(FIXED_ONE)) - lower;
+        add_byte_taps(data, at, channels, padded, 2, &upper, fixed);
+        add_byte_taps(data + stride, at, channels, padded, 2, &lower, fixed);
         TIMES(c, channels) p.channel[c] = bits_float(fixed[c]) - FIXED_ZERO;
         return p;
     }
@@ -46,6 +51,8 @@ INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx
                 data + j * stride + g * GROUP * (padded ? 4 : channels * rn_element_bytes(type));
             if (type == RN_U8)
                 add_byte_taps(from, at, channels, padded, GROUP, pairs + g * GROUP / 2, fixed);
+            else if (PER_DEVICE(false, TAPS == 4 && padded))
+                add_paired_taps(from, at, across, row);
             else
                 add_taps(from, at, type, channels, GROUP, across + g * GROUP, row);
         }
@@ -175,14 +182,15 @@ INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind
             place_strip(a, matrix, true, is_fine(type), !tested, from, tile, x, y, vectors, &s);
         else
             place_strip(a, matrix, false, false, false, from, tile, x, y, vectors, &s);
-        if (!tested || a->rows) EACH_VECTOR(n) {
+        if (!tested || a->rows)
+            EACH_VECTOR(n) {
                 if (tested && LANES > 1 && !any_lane(s.outside[n] == 0)) continue;
                 if (!staged)
                     prefetch(from.data,
                              first(s.offset[n]) + (ptrdiff_t)(TAPS - 1) * from.stride + TILE_W * bytes);
                 const pixel sampled =
                     sample_inside(from.data, (int)from.stride, (const int *)&s.offset[n], s.tx[n], s.ty[n],
-                                  staged && channels == 1 ? RN_F32 : type, channels, staged && channels > 1);
+                                  staged && channels == 1 ? RN_F32 : type, channels, staged);
                 TIMES(c, channels) p[n].channel[c] = sampled.channel[c];
             }
         uint8_t *to = corner + y * a->to.stride + x * bytes;

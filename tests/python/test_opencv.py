@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pytest
-from numpy.typing import NDArray
-
 import rensha
+from numpy.typing import NDArray
 
 cv2 = pytest.importorskip("cv2", minversion="5")
 
