@@ -42,20 +42,11 @@ static bool is_aligned(const rn_array *a) {
            0;
 }
 
-static rn_status copy_on_one_device(rn_context *context, const rn_array *from, const rn_array *to) {
+/* Any layouts: by rows, turned, or else an element at a time. */
+static rn_status copy_whole(rn_context *context, const rn_array *from, const rn_array *to) {
     const bool dense_from = rn_array_is_dense(from), dense_to = rn_array_is_dense(to);
     if (dense_from && dense_to)
         return copy_rows(context, to->device == RN_CPU ? &rn_cpu_backend : context->backend, from, to);
-    rn_array planes[2][4];
-    for (int c = 0; c < to->channels; c++)
-        planes[0][c] = rn_array_channels(from, c, 1), planes[1][c] = rn_array_channels(to, c, 1);
-    if (weaves(from, planes[1])) return weave(context, from, planes[1], true);
-    if (weaves(to, planes[0])) return weave(context, to, planes[0], false);
-    if (to->channels > 1 && rn_array_is_dense(planes[1])) {
-        for (int c = 0; c < to->channels; c++)
-            RN_TRY(copy_on_one_device(context, &planes[0][c], &planes[1][c]));
-        return RN_OK;
-    }
     const rn_array turned = rn_array_transposed(dense_to ? from : to);
     if ((dense_from || dense_to) && to->type != RN_F64 && rn_array_is_dense(&turned)) {
         const rn_array *source = dense_to ? &turned : from;
@@ -64,6 +55,19 @@ static rn_status copy_on_one_device(rn_context *context, const rn_array *from, c
     }
     const rearrange_args args = {*from, *to, is_aligned(from) && is_aligned(to)};
     return LAUNCH_OVER(context, rearrange, &args, to);
+}
+
+static rn_status copy_on_one_device(rn_context *context, const rn_array *from, const rn_array *to) {
+    if (to->channels == 1 || (rn_array_is_dense(from) && rn_array_is_dense(to)))
+        return copy_whole(context, from, to);
+    rn_array planes[2][4] = {0};
+    for (int c = 0; c < to->channels; c++)
+        planes[0][c] = rn_array_channels(from, c, 1), planes[1][c] = rn_array_channels(to, c, 1);
+    if (weaves(from, planes[1])) return weave(context, from, planes[1], true);
+    if (weaves(to, planes[0])) return weave(context, to, planes[0], false);
+    if (!rn_array_is_dense(planes[1])) return copy_whole(context, from, to);
+    for (int c = 0; c < to->channels; c++) RN_TRY(copy_whole(context, &planes[0][c], &planes[1][c]));
+    return RN_OK;
 }
 
 static rn_status take_host_block(rn_context *context, const rn_array *like, void **block, rn_array *packed) {

@@ -46,14 +46,16 @@ INLINE void rearrange_by(const rearrange_args *a, rn_tile tile, int bytes) {
     }
 }
 
-KERNEL(rearrange, SIDE,
-       SIDE){BY_ELEMENT_BYTES(rn_element_bytes(a->to.type), BYTES, rearrange_by(a, tile, BYTES))}
+KERNEL(rearrange, SIDE, SIDE) {
+    BY_ELEMENT_BYTES(rn_element_bytes(a->to.type), BYTES, rearrange_by(a, tile, BYTES));
+}
 
-INLINE
-    void weave_row(const weave_args *a, int left, int y, int count, rn_type type, int channels, bool split) {
+INLINE void weave_row(const weave_args *a, int left, int y, int count, rn_type type, int channels,
+                      bool split) {
     const ptrdiff_t bytes = rn_element_bytes(type);
     uint8_t *pixels = rn_view_row(&a->image, y, 0) + left * channels * bytes, *planes[4];
-    TIMES(c, channels) planes[c] = a->planes[c].data ? rn_view_row(&a->planes[c], y, 0) + left * bytes : NULL;
+    TIMES(c, channels)
+        planes[c] = a->planes[c].data || !split ? rn_view_row(&a->planes[c], y, 0) + left * bytes : NULL;
     vf v[BATCH][4];
     TIMES(n, BATCH) {
         const int x = n * SPREAD;

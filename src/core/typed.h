@@ -4,17 +4,17 @@
  * One        load_one, store_one: an element of any type, as a double; load_float for those a float holds.
  * Runs       load_run, store_run: n vectors of adjacent elements, where runs_are_plain. n is 1 or RUN. The
  *            _some_ forms take any address, and stop after `count` elements.
- * Pixels     load_pixels, store_pixels: the first `count` interleaved pixels, one a lane, as a vector for
- * each channel. On a GPU a warp stores together: 32 adjacent pixels, with counts that may be 0 or less.
+ * Pixels     load_pixels, store_pixels: `count` interleaved pixels, one a lane, as a vector for each channel.
+ *            A GPU's warp stores together: 32 adjacent pixels, with counts that may be 0 or less.
  *            store_whole_pixels has no tests, and needs pixels_are_plain.
  *            load_padded_pixels gives the bytes of u8 pixels in a word each: a vector, or on a GPU a run.
  * Words      gather_words reads n words for each lane from any byte offset, and up to WORD_SLACK bytes more.
  *            element_of picks from them, and dot_bytes weighs two of their bytes by a pair of s16.
  *            dot_byte_runs does that for two plain runs of u8 in an image.
  * Tables     permute_many takes lanes from several vectors. copy_aligned reads scratch 16 bytes at a time.
- * Loops      FOR_ITEMS, FOR_TURNS, FOR_AREA: FOR_EACH, FOR_LANES, FOR_TILE for small sizes that are not
- * constants. Strips     FOR_STRIPS(x, length, n) takes n vectors at a time, at x, x + SPREAD ...: a GPU needs
- * several loads in flight. LANE(v, i) in EACH_LANE(i) is one lane, for work that no vector does. */
+ * Loops      FOR_ITEMS, FOR_TURNS, FOR_AREA: FOR_EACH, FOR_LANES, FOR_TILE for small sizes that vary.
+ * Strips     FOR_STRIPS(x, length, n) takes n vectors at a time, at x, x + SPREAD ...: a GPU needs several
+ *            loads in flight. LANE(v, i) in EACH_LANE(i) is one lane, for work that no vector does. */
 #ifndef RN_CORE_TYPED_H
 #define RN_CORE_TYPED_H
 
@@ -135,7 +135,7 @@ INLINE void copy_elements(void *to, const void *from, int bytes, int count) {
         if (bytes == 8) ((uint64_t *)to)[i] = ((const uint64_t *)from)[i];
     }
 #else
-    memcpy(to, from, (size_t)(bytes * count));
+    memcpy(to, from, (size_t)bytes * (size_t)count);
 #endif
 }
 

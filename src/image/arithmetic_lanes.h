@@ -51,10 +51,11 @@ INLINE void compute(int step, const constants *c, vn *x, const vn *y) {
 #undef EACH
 }
 
-INLINE void load_runs(const uint8_t *row, rn_type type, int x, bool plain, int count, vn *v){
+INLINE void load_runs(const uint8_t *row, rn_type type, int x, bool plain, int count, vn *v) {
     BY_NUMBER_TYPE(type, known,
                    TIMES(n, RUNS) load_numbers(row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known),
-                                               known, plain, count - n * APART, v + n * RUN))}
+                                               known, plain, count - n * APART, v + n * RUN));
+}
 
 INLINE void store_runs(uint8_t *row, rn_type type, int x, bool plain, int count, const vn *v) {
     BY_NUMBER_TYPE(type, known,

@@ -36,11 +36,8 @@ RN_INLINE rn_axis rn_make_axis(rn_method method, double start, double end, int s
     s.high = method.bounded ? -rn_whole_below(-end) - 1 : 1 << 30;
     s.smooth = method.antialias && kind != RN_INTERPOLATE_NEAREST && kind != RN_INTERPOLATE_AREA;
     const float widening = kind == RN_INTERPOLATE_AREA || (s.smooth && step > 1) ? s.step : 1;
-    const float lobes = kind == RN_INTERPOLATE_LINEAR  ? 1
-                        : kind == RN_INTERPOLATE_CUBIC ? 2
-                        : s.smooth                     ? 3
-                                                       : 4;
-    s.narrowing = 1 / widening, s.reach = widening * lobes, s.taps = (int)ceilf(2 * s.reach);
+    const int lobes = kind == RN_INTERPOLATE_LINEAR ? 1 : kind == RN_INTERPOLATE_CUBIC ? 2 : s.smooth ? 3 : 4;
+    s.narrowing = 1 / widening, s.reach = widening * (float)lobes, s.taps = (int)ceilf(2 * s.reach);
     if (kind == RN_INTERPOLATE_NEAREST) s.taps = 1;
     if (kind == RN_INTERPOLATE_AREA)
         s.taps = -rn_whole_below(-step) + (step != (int)step || start != (int)start);

@@ -36,7 +36,7 @@ KERNEL_BY_SHAPE(grey, TILE_W, 1) {
     })
 }
 
-INLINE float hue_turn(rn_type type) { return type == RN_U8 ? 180 : type == RN_U16 ? 65536 : 360; }
+INLINE float hue_turn(rn_type type) { return type == RN_U8 ? 180.0f : type == RN_U16 ? 65536.0f : 360.0f; }
 INLINE float full_saturation(rn_type type) { return rn_is_float(type) ? 1 : (float)rn_greatest(type); }
 
 INLINE void hsv_of(vf red, vf green, vf blue, rn_type type, vf *hsv) {

@@ -154,7 +154,8 @@ static rn_status crop(rn_context *context, group images, const rn_array *boxes, 
         return rn_fail(context, RN_ERROR_ARGUMENT, "there are %d images; use 1 to %d", images.count,
                        RN_MAX_SIDE);
     RN_TRY(check_group(context, &images, "image", RN_PIXEL_TYPES));
-    if (boxes && boxes->height == 0) return RN_OK;
+    if (!boxes) return rn_fail(context, RN_ERROR_ARGUMENT, "boxes: NULL");
+    if (boxes->height == 0) return RN_OK;
     RN_TRY(rn_check_input(context, boxes, "boxes", RN_ANY_TYPE));
     if (boxes->channels != 1 || (boxes->width != 5 && (boxes->width != 4 || images.count > 1)))
         return rn_fail(context, RN_ERROR_ARGUMENT, "boxes: rows of %d, but must be %sx0, y0, x1, y1",

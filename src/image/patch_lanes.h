@@ -38,7 +38,7 @@ INLINE float word_anywhere(const warp_args *a, int layer, int x, int row, rn_typ
 INLINE void stage_inside(const warp_args *a, int layer, const tile_matrix *m, bool plain, rn_type type,
                          int channels, float *patch) {
     const rn_window box = m->box;
-    const int runs = (unsigned)box.width / WIDE, pitch = m->pitch;
+    const int runs = (int)((unsigned)box.width / WIDE), pitch = m->pitch;
     const unsigned stride = (unsigned)a->from.stride, bytes = (unsigned)(channels * rn_element_bytes(type));
     const uint8_t *data = rn_view_row(&a->from, 0, layer);
     /* The last band is moved up to end with the box. */

@@ -15,6 +15,7 @@ enum {
     NEXT_X = PER_DEVICE(LANES, 0),
     NEXT_Y = PER_DEVICE(0, 1)
 };
+enum { CENTRE_X = TILE_W / 2, CENTRE_Y = TILE_H / 2 };
 enum { PATCH_WORDS = PER_DEVICE(12288, 6144), LEAST_BOX_ROWS = 3 };
 
 typedef struct __attribute__((aligned(16))) tile_matrix {
@@ -43,8 +44,8 @@ INLINE int origin_near(double place) { return fabs(place) < 0x1p21 ? (int)place 
 INLINE void bound(const warp_args *a, int taps, tile_matrix *t) {
     float low[] = {INFINITY, INFINITY}, high[] = {-INFINITY, -INFINITY};
     TIMES(corner, 4) {
-        const float u = corner % 2 ? TILE_W / 2 - 1 : -TILE_W / 2,
-                    v = corner / 2 ? TILE_H / 2 - 1 : -TILE_H / 2, *m = t->m;
+        const float u = corner % 2 ? CENTRE_X - 1 : -CENTRE_X, v = corner / 2 ? CENTRE_Y - 1 : -CENTRE_Y,
+                    *m = t->m;
         TIMES(i, 2) {
             const float place =
                 (u * m[3 * i] + v * m[3 * i + 1] + m[3 * i + 2]) * (1 / (u * m[6] + v * m[7] + m[8]));
@@ -68,14 +69,14 @@ INLINE void bound(const warp_args *a, int taps, tile_matrix *t) {
     const int skew = t->m[3] * t->m[0] < 0 ? 32 - RUN : RUN,
               spread = rn_round_up(box->width - skew, 32) + skew;
     const bool level = fabsf(t->m[3]) < 0.25f && spread * box->height <= PATCH_WORDS;
-    const int pitch = LANES > 1 ? box->width : level ? spread : box->width | RUN;
+    const int pitch = level && LANES == 1 ? spread : box->width | PER_DEVICE(0, RUN);
     t->pitch = pitch * box->height <= PATCH_WORDS ? pitch : 0;
 }
 
 INLINE tile_matrix matrix_for(const warp_args *a, rn_tile tile, int taps, bool fine) {
     const double *m = a->matrix;
     double centre[3];
-    project(m, tile.x + TILE_W / 2, tile.y + TILE_H / 2, centre);
+    project(m, tile.x + CENTRE_X, tile.y + CENTRE_Y, centre);
     const double scale = 1 / centre[2];
     tile_matrix t = {.pitch = 0};
     t.x = origin_near(centre[0] * scale), t.y = origin_near(centre[1] * scale);
@@ -93,8 +94,7 @@ INLINE tile_matrix matrix_for(const warp_args *a, rn_tile tile, int taps, bool f
     }
     float spans[3];
     TIMES(i, 3)
-        spans[i] =
-            fabsf(t.m[3 * i]) * (TILE_W / 2) + fabsf(t.m[3 * i + 1]) * (TILE_H / 2) + fabsf(t.m[3 * i + 2]);
+        spans[i] = fabsf(t.m[3 * i]) * CENTRE_X + fabsf(t.m[3 * i + 1]) * CENTRE_Y + fabsf(t.m[3 * i + 2]);
     t.serves = a->positions == RN_BY_MATRIX && spans[0] < a->span && spans[1] < a->span && spans[2] < 1.25f;
     if (t.serves) bound(a, taps, &t);
     return t;
@@ -110,8 +110,8 @@ INLINE tile_matrix matrix_for(const warp_args *a, rn_tile tile, int taps, bool f
 /* For 16 bits, where a level can be 1e-5 of a pixel. The coarse part of a position is exact, and the rest
  * small. */
 INLINE position finely(const tile_matrix *t, int x, int y) {
-    const vf u = lane_position(x - TILE_W / 2);
-    const float v = (float)(y - TILE_H / 2), *m = t->m;
+    const vf u = lane_position(x - CENTRE_X);
+    const float v = (float)(y - CENTRE_Y), *m = t->m;
     const vf tilt = u * m[6] + v * m[7], scale = 1.0f / (tilt + 1.0f);
     vf parts[2];
     vi wholes[2];
@@ -126,8 +126,8 @@ INLINE position finely(const tile_matrix *t, int x, int y) {
 
 /* The n-th vector of a strip from (x, y) in the tile. */
 INLINE position by_matrix(const tile_matrix *t, int x, int y, int n) {
-    const vf u = lane_position(x - TILE_W / 2);
-    const float v = (float)(y - TILE_H / 2), on = (float)(n * (NEXT_X + NEXT_Y)), *m = t->m;
+    const vf u = lane_position(x - CENTRE_X);
+    const float v = (float)(y - CENTRE_Y), on = (float)(n * (NEXT_X + NEXT_Y)), *m = t->m;
     vf sums[3];
     TIMES(i, 3) {
         sums[i] = u * m[3 * i] + (v * m[3 * i + 1] + m[3 * i + 2]);

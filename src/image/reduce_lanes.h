@@ -221,8 +221,9 @@ INLINE void conclude_extreme(const reduce_args *a, int c, int which) {
                                             : c == 2 ? f.of[2][0]
                                                      : f.of[3][0],
                                             lesser);
-        const int along = column * TILE_W + place % TILE_W;
-        x = along % a->width, y = line * a->rows + place / TILE_W + along / a->width;
+        const int along = column * TILE_W + place % TILE_W,
+                  row = line * a->rows + place / TILE_W + along / a->width;
+        x = along % a->width, y = row;
     }
     tell(a, which, c, part < INFINITY ? value : NAN), tell(a, 2 + 2 * which, c, x),
         tell(a, 3 + 2 * which, c, y);

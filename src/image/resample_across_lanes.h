@@ -164,7 +164,7 @@ INLINE void resample_across(const workspace *w, int row, across *plan, int top, 
         across_by(w, row, plan, corner, rows, window, false, true); \
     else                                                            \
         across_by(w, row, plan, corner, rows, window, false, false)
-    if (WIDEST && PER_DEVICE(plan->window, 0)) {
+    if (WIDEST > 0 && PER_DEVICE(plan->window, 0)) {
         BY_CHANNELS(plan->window, WINDOW, ACROSS_BY(WINDOW))
     } else {
         ACROSS_BY(0);

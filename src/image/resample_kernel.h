@@ -45,7 +45,8 @@ RN_INLINE int rn_column_group(const rn_axis *x, int span, const rn_view *from, c
               channels = from->layers > 1 ? 1 : to->channels * to->layers;
     const int most = taps < x->taps ? RN_KEPT_COLUMNS
                                     : rn_min(span / rn_max(channels, 2), 2 * span / taps & -RN_MAX_LANES);
-    const int fit = (int)rn_fmin((float)((span - 4) / from->channels - taps - 1) / x->step + 1, (float)most);
+    const int spare = (span - 4) / from->channels - taps - 1;
+    const int fit = (int)rn_fmin((float)spare / x->step + 1, (float)most);
     const int grain = fit < 32 ? 1 : 8;
     return fit >= width ? width
                         : rn_round_up(rn_ceil_div(width, rn_ceil_div(width, fit / grain * grain)), grain);

@@ -107,7 +107,7 @@ OUT_OF_LINE pixel sample_anywhere(const warp_args *a, int layer, position at, vm
 /* Gives the constant itself to the lanes whose taps all fall on it, and returns the others. */
 INLINE vm fill_far_lanes(const warp_args *a, int layer, position at, int channels, pixel *p) {
     const vf x = at.x + to_float(at.whole_x), y = at.y + to_float(at.whole_y);
-    const float reach = TAPS / 2 + 0.25f;
+    const float reach = TAPS * 0.5f + 0.25f;
     const vm near = (x > -reach) & (y > -reach) & (x < (float)a->from.width - 1 + reach) &
                     (y < (float)a->from.height - 1 + reach);
     TIMES(c, channels) p->channel[c] = pick(near, p->channel[c], a->edge.value[c + layer]);
@@ -161,11 +161,11 @@ typedef enum tile_kind { TESTED, INSIDE, WHOLE } tile_kind;
 INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind kind, bool staged,
                         const float *patch, rn_tile tile, rn_type type, int channels) {
     enum { STARTS = PER_DEVICE(LANES, TILE_W) };
-    const int bytes = channels * rn_element_bytes(type), words = staged ? 1 : (bytes + 3) / 4;
+    const int bytes = channels * rn_element_bytes(type);
     const int width = kind == WHOLE ? TILE_W : a->to.width - tile.x,
               height = kind == WHOLE ? TILE_H : rn_min(TILE_H, a->to.height - tile.y);
     const int lines =
-        LANES > 1 || TAPS > 4 ? 1 : (kind == WHOLE && staged ? 16 : 8) / TAPS / (words > 1 ? 2 : 1);
+        LANES > 1 || TAPS > 4 ? 1 : (kind == WHOLE && staged ? 16 : 8) / TAPS / (bytes > 4 ? 2 : 1);
     const int vectors = PER_DEVICE(rn_min(STRIP, rn_ceil_div(width, LANES)), lines);
     const plane image = {rn_view_row(&a->from, 0, tile.z), (unsigned)a->from.stride, (unsigned)bytes, 0, 0};
     const plane copy = {(const uint8_t *)patch, 4U * (unsigned)matrix->pitch, 4, matrix->box.left,
@@ -175,7 +175,7 @@ INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind
                fills = kind == INSIDE && !matrix->inside && a->edge.mode == RN_BORDER_CONSTANT;
     uint8_t *corner = rn_view_row(&a->to, tile.y, tile.z) + (ptrdiff_t)tile.x * bytes;
     FOR_TURNS(item, STARTS * rn_ceil_div(height, lines)) {
-        const int x = (unsigned)item % STARTS, y = (int)((unsigned)item / STARTS) * lines;
+        const int x = (int)((unsigned)item % STARTS), y = (int)((unsigned)item / STARTS) * lines;
         strip s;
         pixel p[STRIP];
         if (!tested || matrix->serves)

@@ -105,6 +105,6 @@ INLINE vn n_divide(vn a, vn b) { return a / b; }
 INLINE bool n_any(vnm mask) { return any_lane((vm)mask); }
 
 /* Combines a double across the team, which is one thread. */
-#define TEAM_COMBINE(value, combine) (value)
+#define TEAM_COMBINE(value, combine) ((void)(combine), value)
 
 #endif

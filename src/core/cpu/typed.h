@@ -164,7 +164,7 @@ INLINE void store_run(void *p, rn_type type, int n, const vf *v) {
 #ifdef X86
     if (type == RN_U8 && n == 4) {
         const vi lane = lane_index(0), order = (lane & (LANES / 4 - 1)) * 4 + lane / (LANES / 4);
-        const vf bytes = LANES > 4 ? permute((vf)pack_four(v, 4), order) : (vf)pack_four(v, 4);
+        const vf bytes = permute((vf)pack_four(v, 4), order);
         memcpy(p, &bytes, sizeof bytes);
         return;
     }

@@ -9,7 +9,7 @@ enum { THREADS = 1, TILE_W = 1024, TILE_H = 56, ROOM = 2 * 4 * TILE_W + 4 * BYTE
 INLINE void stage_row(const halve_args *a, int y, int layer, int left, int right, int channels, uint8_t *to) {
     const int width = a->from.width, begin = rn_max(left, 0), end = rn_min(right, width);
     const uint8_t *row = rn_view_row(&a->from, rn_edge_index(y, a->from.height, a->mode), layer);
-    memcpy(to + (begin - left) * channels, row + begin * channels, (size_t)((end - begin) * channels));
+    memcpy(to + (begin - left) * channels, row + begin * channels, (size_t)(end - begin) * (size_t)channels);
     for (int x = left == begin ? end : left; x < right; x = x + 1 == begin ? end : x + 1)
         memcpy(to + (x - left) * channels, row + rn_edge_index(x, width, a->mode) * channels,
                (size_t)channels);
