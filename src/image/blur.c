@@ -7,15 +7,17 @@ void rn_window_taps(rn_window_shape shape, int side, double sigma, float *taps) 
     static const double usual[5][5] = {{1}, {2, 1}, {6, 4, 1}, {18, 14, 7, 2}, {60, 51, 30, 13, 4}};
     const int radius = side / 2;
     const double spread = sigma > 0 ? sigma : 0.15 * side + 0.35;
-    double sum = 0;
+    double weights[RN_MAX_TAPS / 2 + 1], sum = 0;
     for (int i = 0; i <= radius; i++) {
-        const double weight = shape == RN_WINDOW_BOX     ? 1
-                              : sigma == 0 && radius < 5 ? usual[radius][i]
-                                                         : exp(-0.5 * (i / spread) * (i / spread));
-        taps[radius - i] = (float)weight, sum += weight;
-        if (i && radius + i < side) taps[radius + i] = (float)weight, sum += weight;
+        weights[i] = shape == RN_WINDOW_BOX     ? 1
+                     : sigma == 0 && radius < 5 ? usual[radius][i]
+                                                : exp(-0.5 * (i / spread) * (i / spread));
+        sum += i && radius + i < side ? 2 * weights[i] : weights[i];
     }
-    for (int i = 0; i < side; i++) taps[i] = (float)(taps[i] / sum);
+    for (int i = 0; i <= radius; i++) {
+        taps[radius - i] = (float)(weights[i] / sum);
+        if (radius + i < side) taps[radius + i] = taps[radius - i];
+    }
 }
 
 rn_status rn_gaussian_blur(rn_context *context, const rn_array *source, const rn_array *destination,
