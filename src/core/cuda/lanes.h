@@ -31,6 +31,17 @@
 #define RESIDENT_TEAMS 0
 #endif
 
+/* Most GPUs hold fewer threads than an H100. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define RESIDENT_THREADS 2048
+#elif __CUDA_ARCH__ > 800
+#define RESIDENT_THREADS 1536
+#else
+#define RESIDENT_THREADS 1024
+#endif
+#define TEAM_BOUNDS(teams) \
+    __launch_bounds__(THREADS, (teams)*THREADS < RESIDENT_THREADS ? (teams) : RESIDENT_THREADS / THREADS)
+
 /* From Hopper on, a kernel may be started before the one ahead of it has ended, which hides the launch. This
  * is the first thing that each does. */
 INLINE void follow_earlier_work(void) {
@@ -50,7 +61,7 @@ INLINE void follow_earlier_work(void) {
 
 #define SIZED_KERNEL(name, tile_width, tile_height, bytes)                                                 \
     INLINE void name##_tile(const name##_args *a, rn_tile tile);                                           \
-    static __global__ void __launch_bounds__(THREADS, RESIDENT_TEAMS)                                      \
+    static __global__ void TEAM_BOUNDS(RESIDENT_TEAMS)                                                     \
         name##_entry(const __grid_constant__ name##_args args, int first_row) {                            \
         follow_earlier_work();                                                                             \
         name##_tile(&args, {(int)blockIdx.x * (tile_width), (first_row + (int)blockIdx.y) * (tile_height), \

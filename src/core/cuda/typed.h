@@ -31,8 +31,8 @@ enum { SPREAD = 32 };
         } else
 
 #define SHAPE_FUNCTION(type, channels, name, tile_width, tile_height)                               \
-    static __global__ void __launch_bounds__(                                                       \
-        THREADS, type == RN_U8 || channels == 1 ? RESIDENT_TEAMS : (RESIDENT_TEAMS + 1) / 2)        \
+    static __global__ void TEAM_BOUNDS(type == RN_U8 || channels == 1 ? RESIDENT_TEAMS              \
+                                                                      : (RESIDENT_TEAMS + 1) / 2)   \
         name##_##type##_##channels(const __grid_constant__ name##_args args, int first_row) {       \
         follow_earlier_work();                                                                      \
         name##_tile(&args,                                                                          \
