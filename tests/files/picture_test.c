@@ -171,7 +171,8 @@ TEST_ONCE(picture_commands_refuse_wrong_calls_and_bad_files) {
                  {"crop a.png -o o.npy --boxes b.npy --size 4x4 --std 1,0,1", "cannot be 0", 2},
                  {"crop a.png -o o.npy --boxes b.npy --size 4x4 --mean 123,116,103", "--white 255", 2},
                  {"crop a.png -o b.npy --boxes b.npy --size 4x4 --force", "is an input", 2},
-                 {"crop a.png -o o --boxes huge", "megapixels", 1}};
+                 {"crop a.png -o o --boxes huge", "wider than the picture", 1},
+                 {"crop a.png -o o --boxes b.npy --size 30000x30000", "megapixels", 2}};
     fresh_folder();
     store(context, "a.png", random_picture(RN_U8, 40, 30, 3));
     copy_start(in_folder("a.png"), in_folder("cut.png"), 2000);

@@ -135,7 +135,7 @@ def test_relative_boxes_scale_with_the_picture() -> None:
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("0.1,0.1,0.5,0.5", "--relative"), ("0,0,400000,9", "box 1 is over")]
+    ("row", "cause"), [("0.1,0.1,0.5,0.5", "--relative"), ("0,0,400000,9", "box 0 is over")]
 )
 def test_boxes_that_cannot_be_meant_are_refused(row: str, cause: str) -> None:
     Image.fromarray(RGB).save("a.png")
