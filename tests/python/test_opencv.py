@@ -159,6 +159,10 @@ def test_antialiasing_is_pillows(interpolation: Any, size: tuple[int, int]) -> N
 def test_warps(image: Image, interpolation: Any, border: Any) -> None:
     flags, mode = INTERPOLATIONS[interpolation], BORDERS[border]
     options: dict[str, Any] = {"interpolation": interpolation, "border": border}
+    if image.dtype == np.int16 and interpolation == "linear":  # OpenCV rounds its positions in this type
+        theirs = cv2.warpPerspective(image.astype(np.float32), WARP, SIZE, None, flags, mode)
+        assert gap(rensha.warp_perspective(image, WARP, **options), theirs) < 0.6
+        return
     check(
         rensha.warp_perspective(image, WARP, **options),
         cv2.warpPerspective(image, WARP, SIZE, None, flags, mode),
