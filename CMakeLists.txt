@@ -41,6 +41,11 @@ list(REMOVE_ITEM drivers ${kernel_sources} ${io_sources} ${train_sources})
 list(REMOVE_ITEM kernel_sources ${train_sources})
 list(REMOVE_ITEM train_sources ${train_kernel_sources})
 
+if(RENSHA_SANITIZE) # inlined for every type and instrumented, these would take minutes each to compile
+  file(GLOB typed_kernels src/image/*_kernel.c)
+  set_source_files_properties(${typed_kernels} PROPERTIES COMPILE_OPTIONS "-O1;-Dalways_inline=unused")
+endif()
+
 add_library(drivers OBJECT ${drivers})
 set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
 include(cmake/kernels.cmake)
