@@ -98,9 +98,19 @@ static bool every_job_runs_once(rn_threads *threads, int jobs) {
     return true;
 }
 
+static void meet(void *barrier, int64_t index) {
+    (void)index;
+    pthread_barrier_wait(barrier);
+}
+
 TEST_ONCE(threads_do_every_job_once_and_survive_a_fork) {
     rn_threads threads = {.count = 5};
     for (int i = 0; i < 500; i++) assert_true(every_job_runs_once(&threads, random_int(0, 1000)));
+    /* A thread that is still starting may hold a sanitizer's lock, which the child would never get. */
+    pthread_barrier_t all;
+    pthread_barrier_init(&all, NULL, 5);
+    rn_threads_run(&threads, meet, &all, 5);
+    pthread_barrier_destroy(&all);
     const pid_t child = fork();
     if (child == 0) {
         alarm(60);
