@@ -35,7 +35,8 @@ INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx
     if (type == RN_U8 && TAPS == 2) {
         TIMES(c, channels) fixed[c] = float_bits(splat(FIXED_ZERO));
         /* The upper row gets what the lower leaves of each column's weight. */
-        const vi lower = split_weight(tx, ty * FIXED_ONE), upper = split_weight(tx, splat(FIXED_ONE)) - lower;
+        const vi lower = split_weight(tx, ty * FIXED_ONE),
+                 upper = (vi)((vu)split_weight(tx, splat(FIXED_ONE)) - (vu)lower);
         add_byte_taps(data, at, channels, padded, 2, &upper, fixed);
         add_byte_taps(data + stride, at, channels, padded, 2, &lower, fixed);
         TIMES(c, channels) p.channel[c] = bits_float(fixed[c]) - FIXED_ZERO;
