@@ -4,7 +4,9 @@
 
 #include "rensha/burst.h"
 #include "rensha/core.h"
+#include "rensha/features.h"
 #include "rensha/image.h"
+#include "rensha/matching.h"
 #include "rensha/model.h"
 #include "rensha/render.h"
 #include "rensha/simulate.h"

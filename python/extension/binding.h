@@ -189,6 +189,9 @@ const rn_array *take_images(call *c, const char *name, int *count);
 rn_array as_matrix(call *c, const view *v, const char *name);
 rn_array take_matrix(call *c, const char *name, int *axes);
 
+/* Two axes, of which the first may be empty, and at least this many columns. */
+rn_array as_rows(call *c, const view *v, const char *name, int columns);
+
 /* A small array or nested lists, which are moved and converted as need be. */
 enum { AS_IT_IS = -1, ANY_REAL = -2 }; /* in place of an element */
 view take_table(call *c, const char *name, int element, bool on_host);
@@ -204,5 +207,14 @@ rn_array give_matrix(call *c, int element, int axes, int width, int height);
 
 /* The next `count` results make a list, and share an `out` that is a sequence. */
 void give_several(call *c, int count);
+
+/* The same for any number of results, which take no `out`. */
+void give_new(call *c);
+
+/* Any number of rows. One column needs no axis. */
+rn_array give_rows(call *c, rn_type type, int width, int height, bool column_axis);
+
+/* A list whose arrays become the results when the library's call asks for them. */
+rn_list give_list(call *c);
 
 #endif

@@ -9,13 +9,17 @@ static void add_result(call *c, PyObject *array) {
         c->result = Py_NewRef(array);
 }
 
+void give_new(call *c) {
+    c->outs = Py_None;
+    if (!c->failed) answer(c, PyList_New(0));
+}
+
 void give_several(call *c, int count) {
     int given = count;
     PyObject *outs = take_none(c) ? Py_None : take_items(c, "out", &given);
     if (given != count) fail(c, PyExc_ValueError, "out has %d arrays, but needs %d", given, count);
-    if (c->failed) return;
+    give_new(c);
     c->outs = outs;
-    answer(c, PyList_New(0));
 }
 
 /* Returns whether there is an `out`. */
@@ -86,4 +90,27 @@ rn_array give_matrix(call *c, int element, int axes, int width, int height) {
     const int64_t shape[] = {height, width};
     const view v = give_array(c, element, axes == 1 ? 1 : 2, shape + (axes == 1));
     return as_matrix(c, &v, "out");
+}
+
+/* There may be more rows than an operation takes. */
+rn_array give_rows(call *c, rn_type type, int width, int height, bool column_axis) {
+    const int64_t shape[] = {height, width};
+    const view v = give_array(c, (int)type, column_axis ? 2 : 1, shape);
+    rn_array rows = rn_array_wrap(v.data, type, v.gpu == HOST ? RN_CPU : RN_CUDA, width, height, 1);
+    if (!c->failed && height > 1) rows.row_stride = v.strides[0];
+    if (!c->failed && width > 1) rows.pixel_stride = v.strides[1];
+    return rows;
+}
+
+static rn_status allocate_rows(void *user, rn_array *array) {
+    call *c = user;
+    PyEval_RestoreThread(c->thread);
+    *array = give_rows(c, array->type, array->width, array->height, array->width > 1);
+    c->thread = PyEval_SaveThread();
+    return c->failed ? RN_ERROR_MEMORY : RN_OK;
+}
+
+rn_list give_list(call *c) {
+    give_new(c);
+    return (rn_list){.allocate = allocate_rows, .user = c};
 }

@@ -14,6 +14,7 @@ Sizes are (width, height), and places (x, y).
 from . import _core
 from ._crop import crop_resize
 from ._errors import InputError
+from ._features import Features, corners, sift, sift_describe, sift_keypoints, sift_orient
 from ._filter import (
     adaptive_threshold,
     box_blur,
@@ -30,6 +31,7 @@ from ._filter import (
     structure_tensor,
 )
 from ._fourier import dft, fourier_filter, gemm, inverse_dft, magnitude, multiply_spectra, phase_correlate
+from ._matching import Fit, Matches, Neighbours, fit_affine, fit_homography, match, match_nearest, match_radius
 from ._merge import merge
 from ._merged import FrameSummary, Merged, Summary
 from ._morphology import closing, dilate, erode, opening
@@ -70,9 +72,13 @@ to_gray = to_grey
 
 __all__ = [
     "Extremes",
+    "Features",
+    "Fit",
     "FrameSummary",
     "InputError",
+    "Matches",
     "Merged",
+    "Neighbours",
     "Summary",
     "adaptive_threshold",
     "add",
@@ -82,6 +88,7 @@ __all__ = [
     "closing",
     "convert",
     "copy",
+    "corners",
     "crop_resize",
     "derivative",
     "dft",
@@ -92,6 +99,8 @@ __all__ = [
     "extract_channel",
     "fill",
     "filter_2d",
+    "fit_affine",
+    "fit_homography",
     "fourier_filter",
     "free_scratch",
     "from_hsv",
@@ -105,6 +114,9 @@ __all__ = [
     "inverse_dft",
     "look_up",
     "magnitude",
+    "match",
+    "match_nearest",
+    "match_radius",
     "match_template",
     "maximum",
     "mean_std",
@@ -127,6 +139,10 @@ __all__ = [
     "resize",
     "separable_filter",
     "set_threads",
+    "sift",
+    "sift_describe",
+    "sift_keypoints",
+    "sift_orient",
     "split_channels",
     "structure_tensor",
     "subtract",

@@ -2,7 +2,10 @@
 #ifndef RN_CORE_ARRAY_H
 #define RN_CORE_ARRAY_H
 
-#include "rensha/core.h"
+#include "core/types.h"
+
+/* An integer type's greatest value, and 1 in floats. */
+static inline double rn_white_of(rn_type type) { return rn_is_float(type) ? 1 : rn_greatest(type); }
 
 size_t rn_array_row_bytes(const rn_array *array);
 

@@ -25,6 +25,15 @@ static rn_isa best_isa(void) {
 #endif
 }
 
+bool rn_has_byte_products(const rn_context *context) {
+#ifdef RN_HAVE_X86
+    return context->isa >= RN_ISA_AVX512 && __builtin_cpu_supports("avx512vnni");
+#else
+    (void)context;
+    return false;
+#endif
+}
+
 static rn_status choose_isa(rn_context *context, rn_isa limit) {
     const char *forced = getenv("RENSHA_CPU");
     int named = RN_ISA_AMX;

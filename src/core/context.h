@@ -72,6 +72,9 @@ bool rn_is_capturing(rn_context *context);
 /* The target for work on the host, in any context. AMX has no kernels of its own. */
 static inline int rn_host_target(const rn_context *context) { return rn_min(context->isa, RN_ISA_AVX512); }
 
+/* Whether its AVX-512 has products of bytes (VNNI). */
+bool rn_has_byte_products(const rn_context *context);
+
 /* About how many tiles keep the whole device busy. */
 static inline int rn_busy_tiles(const rn_context *context) {
     return context->device == RN_CUDA ? 4 * context->multiprocessors : 2 * context->threads.count;

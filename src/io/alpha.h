@@ -2,13 +2,11 @@
 #ifndef RN_IO_ALPHA_H
 #define RN_IO_ALPHA_H
 
-#include "rensha/core.h"
+#include "core/array.h"
 
 static inline bool rn_has_alpha(const rn_array *pixels) {
     return pixels->channels == 2 || pixels->channels == 4;
 }
-
-static inline double rn_white_of(rn_type type) { return type == RN_U8 ? 255 : type == RN_U16 ? 65535 : 1; }
 
 /* Packed pixels for free(). A GPU context would pin those of rn_array_create, which takes longer than one use
  * saves. */

@@ -24,7 +24,7 @@ rn_status rn_read_folder(rn_context *context, const char *path, bool descend, co
 void rn_folder_destroy(rn_folder *folder);
 
 /* Adds formatted text to one of a listing's lists. */
-rn_status rn_list(rn_context *context, char ***list, int *count, const char *format, ...)
+rn_status rn_add_line(rn_context *context, char ***list, int *count, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
 #endif

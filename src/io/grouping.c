@@ -99,7 +99,7 @@ static rn_status group(rn_context *context, const rn_folder *folder, double gap,
     int count = 0;
     for (const rn_entry *entry = folder->entry; entry < folder->entry + folder->count; entry++) {
         if (entry->status != RN_OK)
-            RN_TRY(rn_list(context, &listing->skipped, &listing->skipped_count, "%s", entry->failure));
+            RN_TRY(rn_add_line(context, &listing->skipped, &listing->skipped_count, "%s", entry->failure));
         if (entry->status == RN_OK && !entry->info.is_result) shots[count++].entry = entry;
     }
     sort_shots(shots, count);
@@ -112,7 +112,7 @@ static rn_status group(rn_context *context, const rn_folder *folder, double gap,
     rn_run_parallel(context, look, shots, count);
     for (int i = 0, start = 0; i < count; i++) {
         if (!continues(shots, count, start, i)) listing->starts[listing->burst_count++] = start = i;
-        RN_TRY(rn_list(context, &listing->paths, &listing->count, "%s", shots[i].entry->path));
+        RN_TRY(rn_add_line(context, &listing->paths, &listing->count, "%s", shots[i].entry->path));
     }
     listing->starts[listing->burst_count] = count;
     return RN_OK;

@@ -6,7 +6,7 @@
 #include "io/files.h"
 #include "io/folder.h"
 
-rn_status rn_list(rn_context *context, char ***list, int *count, const char *format, ...) {
+rn_status rn_add_line(rn_context *context, char ***list, int *count, const char *format, ...) {
     char **grown = realloc(*list, (size_t)(*count + 1) * sizeof *grown);
     if (grown) *list = grown;
     va_list arguments;
@@ -58,9 +58,9 @@ static rn_status list_folder(rn_context *context, const char *path, rn_folder *f
     for (const rn_entry *entry = folder->entry; entry < folder->entry + folder->count; entry++) {
         char why[RN_MESSAGE_SIZE / 2];
         if (belong_together(usual, entry))
-            RN_TRY(rn_list(context, &listing->paths, &listing->count, "%s", entry->path));
+            RN_TRY(rn_add_line(context, &listing->paths, &listing->count, "%s", entry->path));
         else if (!entry->info.is_result && !rn_inputs_match(&usual->info, &entry->info, why, sizeof why))
-            RN_TRY(rn_list(context, &listing->skipped, &listing->skipped_count, "%s: %s %s", entry->path, why,
+            RN_TRY(rn_add_line(context, &listing->skipped, &listing->skipped_count, "%s: %s %s", entry->path, why,
                            usual->path));
     }
     return RN_OK;
@@ -75,7 +75,7 @@ rn_status rn_find_frames(rn_context *context, const char *const *paths, int coun
         rn_folder folder = {0};
         const rn_status status = rn_is_folder(paths[i])
                                      ? list_folder(context, paths[i], &folder, listing)
-                                     : rn_list(context, &listing->paths, &listing->count, "%s", paths[i]);
+                                     : rn_add_line(context, &listing->paths, &listing->count, "%s", paths[i]);
         rn_folder_destroy(&folder);
         RN_TRY(status);
     }

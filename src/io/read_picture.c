@@ -5,7 +5,7 @@
 #include "io/files.h"
 #include "io/input.h"
 #include "io/orientation.h"
-#include "rensha/picture.h"
+#include "io/scene.h"
 #include "rensha/pixels.h"
 
 enum { SMALL_TAG = 512 }; /* bytes */
@@ -51,8 +51,8 @@ static rn_status take_pixels(rn_context *context, rn_array *stored, int orientat
     return type == stored->type ? rn_copy(context, stored, &view) : rn_convert(context, stored, &view, 1, 0);
 }
 
-static rn_status read_file(rn_context *context, const char *path, FILE *file, const rn_tags *tags,
-                           rn_decoding *decoded, rn_picture *picture) {
+static rn_status read_file(rn_context *context, const char *path, FILE *file, const rn_tags *tags, bool upright,
+ rn_decoding *decoded, rn_picture *picture) {
     char message[RN_MESSAGE_SIZE];
     /* A TIFF decoder would find a RAW file's thumbnail. */
     const bool is_raw =
@@ -65,12 +65,12 @@ static rn_status read_file(rn_context *context, const char *path, FILE *file, co
     if (status != RN_OK)
         return rn_fail(context, rn_describe(message, status, path, "%s", decoded->cause), "%s", message);
     take_profile(decoded, tags, picture);
-    RN_TRY(take_pixels(context, &decoded->pixels, rn_read_orientation(tags, decoded->orientation),
+    RN_TRY(take_pixels(context, &decoded->pixels, upright ? rn_read_orientation(tags, decoded->orientation) : 1,
                        &picture->pixels));
     return decoded->premultiplied ? straighten_alpha(context, &picture->pixels) : RN_OK;
 }
 
-rn_status rn_read_picture(rn_context *context, const char *path, rn_picture *picture) {
+rn_status rn_read_turned_picture(rn_context *context, const char *path, bool upright, rn_picture *picture) {
     if (picture) *picture = (rn_picture){0};
     if (!path || !picture)
         return rn_fail(context, RN_ERROR_ARGUMENT, "reading takes a path and a picture to fill");
@@ -82,10 +82,14 @@ rn_status rn_read_picture(rn_context *context, const char *path, rn_picture *pic
     rn_decoding decoded = {.depth = RN_WHOLE, .keep_all = true};
     rn_read_tags(file, SMALL_TAG, &tags);
     status = tags.out_of_memory ? rn_fail(context, RN_ERROR_MEMORY, "out of memory")
-                                : read_file(context, path, file, &tags, &decoded, picture);
+                                : read_file(context, path, file, &tags, upright, &decoded, picture);
     rn_decoding_destroy(&decoded);
     rn_tags_destroy(&tags);
     fclose(file);
     if (status != RN_OK) rn_picture_destroy(picture);
     return status;
+}
+
+rn_status rn_read_picture(rn_context *context, const char *path, rn_picture *picture) {
+    return rn_read_turned_picture(context, path, true, picture);
 }

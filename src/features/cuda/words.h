@@ -1,0 +1,27 @@
+/* words_lanes.h on the GPU, whose products are the tensor cores' work. */
+#ifndef RN_FEATURES_CUDA_WORDS_H
+#define RN_FEATURES_CUDA_WORDS_H
+
+#include "core/team.h"
+#include "features/screen_kernel.h"
+
+#define BY_PACKING(packing, name, ...)                \
+    {                                                 \
+        const rn_packing name = RN_BYTE_DIFFERENCES;  \
+        __VA_ARGS__;                                  \
+    }
+
+INLINE vi byte_differences(vi a, vi b) { return (int)__vabsdiffu4(a, b); }
+INLINE vi sum_bytes(vi a) { return (int)__dp4a((unsigned)a, 0x01010101U, 0U); }
+INLINE vi sum_squares(vi a) { return (int)__dp4a((unsigned)a, (unsigned)a, 0U); }
+INLINE vi count_bits(vi a) { return __popc(a); }
+
+INLINE vi add_packed(vi partial, vi query, vi train, rn_packing) {
+    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(partial) : "r"(query), "r"(train));
+    return partial;
+}
+
+INLINE bool needs_settling(rn_packing) { return false; }
+INLINE vi settle(vi partial, rn_packing) { return partial; }
+
+#endif

@@ -1,0 +1,29 @@
+/* Reading a tile of a grey image as floats. */
+#ifndef RN_FEATURES_GREY_LANES_H
+#define RN_FEATURES_GREY_LANES_H
+
+#include "core/typed.h"
+#include "core/view.h"
+
+/* The image is mirrored once beyond each edge, whose own pixel comes `twice` or not. */
+INLINE int mirrored(int i, int n, bool twice) {
+    const int size = rn_max(i, -i - twice);
+    return rn_max(rn_min(size, 2 * n - 2 + twice - size), 0);
+}
+
+INLINE vf load_mirrored(const rn_view *from, rn_type type, int x, int y, bool twice) {
+    const uint8_t *row = from->data + mirrored(y, from->height, twice) * from->stride;
+    const ptrdiff_t bytes = rn_element_bytes(type);
+    if (LANES > 1 && x >= 0 && x + LANES <= from->width) return load_vector(row + x * bytes, type);
+    vf v = {0};
+    EACH_LANE_IN_TURN(i) LANE(v, i) = load_float(row + mirrored(x + i, from->width, twice) * bytes, type);
+    return v;
+}
+
+/* Fills rows of scratch, which have room for whole vectors. The sizes should be constants. */
+#define STAGE_GREY(to, pitch, from, left, top, width, height, twice)                                          \
+    BY_PIXEL_TYPE((from)->type, type_,                                                                 \
+                  FOR_TILE(x_, y_, width, height)                                                      \
+                      store((to) + y_ * (pitch) + x_, load_mirrored(from, type_, (left) + x_, (top) + y_, twice)))
+
+#endif

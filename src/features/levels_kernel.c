@@ -1,0 +1,157 @@
+/* A tile makes all its levels from the base, so that differences of Gaussians never leave scratch.
+ *
+ * Plane 0 holds the base. Plane i is first level i blurred down, and then in place the difference between levels
+ * i and i - 1, moved left by the apron. Levels are stored from the tile's corner on, and extrema sought from one
+ * row and column further. */
+#define RESIDENT_TEAMS 4
+#include "features/levels_kernel.h"
+
+#include "features/extremum_lanes.h"
+#include "features/items_lanes.h"
+
+enum {
+    THREADS = 128,
+    APRON = 16,
+    TILE_W = PER_DEVICE(256, 92),
+    TILE_H = 14,
+    ROWS = TILE_H + 2,
+    SPAN = PER_DEVICE(1, 12), /* vectors that go across together; an odd count of fours shares no bank */
+    COLUMNS = PER_DEVICE(TILE_W + LANES, 96),
+    PITCH = COLUMNS + 2 * APRON,
+    PLANE = ROWS * PITCH,
+    BORDER = 3 /* pixels of an octave's edge without extrema */
+};
+
+/* The levels share each sum of two rows. */
+INLINE void blur_down(const sift_levels_args *a, const float *corner, int pitch, int columns, float *planes) {
+    FOR_LANES(x, columns + 2 * APRON) {
+        vf column[ROWS + 2 * RN_WIDEST_BLUR];
+        TIMES(y, ROWS + 2 * RN_WIDEST_BLUR) column[y] = load(corner + ((y - RN_WIDEST_BLUR) * pitch + x - APRON));
+        UNROLL_ON_GPU
+        for (int y = 0; y < ROWS; y++) {
+            const vf *middle = column + RN_WIDEST_BLUR + y;
+            vf sums[RN_BLURS];
+            TIMES(i, RN_BLURS) sums[i] = *middle * a->taps[i][0];
+            TIMES(k, RN_WIDEST_BLUR) {
+                const vf pair = middle[-1 - k] + middle[1 + k];
+                TIMES(i, RN_BLURS)
+                    if (k < rn_blur_radius(i)) sums[i] += pair * a->taps[i][k + 1];
+            }
+            store(planes + y * PITCH + x, *middle);
+            TIMES(i, RN_BLURS) store(planes + (i + 1) * PLANE + y * PITCH + x, sums[i]);
+        }
+    }
+}
+
+INLINE void load_span(const float *p, int count, vf *v) {
+    const int each = PER_DEVICE(1, RUN);
+    TIMES(i, count / each) load_run(p + i * each * LANES, RN_F32, each, v + i * each);
+}
+
+/* On a GPU, the threads of a row are in one warp. */
+INLINE void blur_across(const sift_levels_args *a, int columns, float *planes) {
+    FOR_TILE(span, y, columns / SPAN, ROWS) {
+        float *row = planes + y * PITCH + span * SPAN;
+        vf below[SPAN];
+        load_span(row + APRON, SPAN, below);
+        TIMES(i, RN_BLURS) {
+            const int radius = rn_blur_radius(i), reach = rn_round_up(radius, RUN);
+            float *own = row + (i + 1) * PLANE;
+            vf window[SPAN + 2 * APRON], difference[SPAN];
+            if (LANES == 1) load_span(own + APRON - reach, SPAN + 2 * reach, window);
+#define AT(x) (LANES == 1 ? window[reach + (x)] : load(own + APRON + (x)))
+            TIMES(x, SPAN) {
+                vf sum = AT(x) * a->taps[i][0];
+                TIMES(k, radius) sum += (AT(x - 1 - k) + AT(x + 1 + k)) * a->taps[i][k + 1];
+                difference[x] = sum - below[x], below[x] = sum;
+            }
+#undef AT
+            SYNC_WARP();
+            TIMES(x, rn_ceil_div(SPAN, RUN)) store_run(own + x * RUN, RN_F32, rn_min(SPAN, RUN), difference + x * RUN);
+        }
+    }
+}
+
+INLINE void store_levels(const rn_sheet *sheet, float *corner, int width, const float *planes) {
+    const int each = PER_DEVICE(1, RUN);
+    FOR_TILE(run, y, width / each, TILE_H) {
+        const float *own = planes + y * PITCH + run * each;
+        vf level[RUN], difference[RUN];
+        load_span(own + APRON, each, level);
+        TIMES(i, RN_SIFT_STEPS) {
+            load_span(own + (i + 1) * PLANE, each, difference);
+            TIMES(k, each) level[k] += difference[k];
+            store_run(corner + (i * sheet->plane + y * sheet->pitch + run * each), RN_F32, each, level);
+        }
+    }
+}
+
+/* (x, y) is in the octave. */
+INLINE void examine(const sift_levels_args *a, const rn_sheet *sheet, const float *p, float grey, int x, int y,
+                    int level) {
+    const float rounding = 0x1p-18f; /* of a flat or evenly sloping image, which is full of extrema */
+    if (x < BORDER || x >= sheet->width - BORDER || y < rn_max(sheet->begin, BORDER) ||
+        y >= rn_min(sheet->end, sheet->height - BORDER))
+        return;
+    extremum found;
+    if (!find_extremum(p, PITCH, PLANE, a->edge, &found) ||
+        !(fabsf(found.value) >= rn_fmax(fabsf(grey) * rounding, a->contrast)))
+        return;
+    const float image_x = ((float)x + found.offset[0]) * sheet->step + sheet->origin_x,
+                image_y = ((float)y + found.offset[1]) * sheet->step + sheet->origin_y;
+    if (a->mask.data && !rn_view_row(&a->mask, (int)(image_y + 0.5f), 0)[(int)(image_x + 0.5f)]) return;
+    /* Its scale must lead back to this octave. */
+    const float place = rn_fclamp((float)level + found.offset[2], 0.51f, RN_SIFT_STEPS + 0.49f);
+    const int scale_code = sheet->octave * RN_SIFT_STEPS * RN_SCALE_CODES + (int)(place * RN_SCALE_CODES + 0.5f);
+    add_item(&a->extrema, rn_feature_item(image_x, image_y, scale_code, -found.value));
+}
+
+/* Bit 1 + y tells whether a sample of this column is large, and no smaller than the four beside it. */
+INLINE vi likely_rows(const float *column, float least) {
+    vi rows = isplat(0);
+    vf above = vabs(load(column)), own = vabs(load(column + PITCH));
+    TIMES(y, TILE_H) {
+        const float *p = column + (y + 1) * PITCH;
+        const vf below = vabs(load(p + PITCH));
+        const vf around = vmax(vmax(vabs(load(p - 1)), vabs(load(p + 1))), vmax(vmax(above, below), least));
+        rows |= ipick(own >= around, 2 << y, 0);
+        above = own, own = below;
+    }
+    return rows;
+}
+
+INLINE void seek_extrema(const sift_levels_args *a, const rn_sheet *sheet, int left, int top, int width,
+                         const float *planes) {
+    FOR_LANES(x, width) {
+        const float *column = planes + x + 1;
+        vi rows[RN_SIFT_STEPS];
+        TIMES(i, RN_SIFT_STEPS) rows[i] = likely_rows(column + (i + 2) * PLANE, rn_fmax(0.8f * a->contrast, 1e-20f));
+        if (!any_lane((rows[0] | rows[1] | rows[2]) != 0)) continue;
+        EACH_LANE_IN_TURN(lane) {
+            uint64_t likely = 0;
+            TIMES(i, RN_SIFT_STEPS) likely |= (uint64_t)LANE(rows[i], lane) << i * ROWS;
+            for (; likely; likely &= likely - 1) {
+                const int place = (int)((uint32_t)likely ? lowest_bit((uint32_t)likely) : 32 + lowest_bit((uint32_t)(likely >> 32)));
+                examine(a, sheet, column + lane + 2 * PLANE + place * PITCH, column[lane + APRON + place % ROWS * PITCH],
+                        left + x + lane + 1, top + place % ROWS, place / ROWS + 1);
+            }
+        }
+    }
+}
+
+KERNEL(sift_levels, TILE_W, TILE_H) {
+    SCRATCH float planes[(RN_BLURS + 1) * PLANE];
+    int index = 0, own = tile.x / TILE_W;
+    while (index + 1 < a->sheets.count && own >= a->first_tile[index + 1]) index++;
+    const rn_sheet *sheet = &a->sheets.sheet[index];
+    own -= a->first_tile[index];
+    const int across = rn_ceil_div(sheet->width, TILE_W), left = own % across * TILE_W, top = own / across * TILE_H;
+    const int width = PER_DEVICE(rn_min(rn_round_up(sheet->width - left, LANES), TILE_W), TILE_W);
+    const int columns = width + (COLUMNS - TILE_W), corner = top * sheet->pitch + left;
+    blur_down(a, sheet->base + corner, sheet->pitch, columns, planes);
+    SYNC();
+    blur_across(a, columns, planes);
+    SYNC();
+    store_levels(sheet, sheet->levels + corner, width, planes);
+    if (a->extrema.data) seek_extrema(a, sheet, left, sheet->top + top, width, planes);
+}

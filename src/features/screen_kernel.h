@@ -1,0 +1,74 @@
+/* The first half of a search: for each query and each group of train rows, the least distance in integers. */
+#ifndef RN_FEATURES_SCREEN_KERNEL_H
+#define RN_FEATURES_SCREEN_KERNEL_H
+
+#include "core/view.h"
+#include "rensha/matching.h"
+
+enum {
+    RN_GROUP = 32,  /* rows */
+    RN_PANEL = 128, /* rows */
+    RN_UNIT = 16    /* words */
+};
+
+/* What is summed over two rows' packed words. A distance is their own terms less twice that; differences are
+ * the distance itself. */
+typedef enum rn_packing {
+    RN_BYTE_PRODUCTS,    /* L2: u8 times the train row's less 128 */
+    RN_WORD_PRODUCTS,    /* L2: a byte in each s16 */
+    RN_BIT_PRODUCTS,     /* Hamming: a bit in each byte */
+    RN_COMMON_BITS,      /* Hamming: four bits in each byte */
+    RN_BYTE_MINIMA,      /* L1 */
+    RN_BYTE_DIFFERENCES, /* L1 */
+} rn_packing;
+
+/* The packed words that a word of a descriptor becomes. */
+RN_INLINE int rn_spread(rn_packing packing) {
+    return packing == RN_BIT_PRODUCTS ? 8 : packing == RN_WORD_PRODUCTS || packing == RN_COMMON_BITS ? 2 : 1;
+}
+
+/* Whole panels, in which the last row repeats. A panel holds the first unit of each of its rows, then the second
+ * ... or if `transposed` the first word of each. */
+typedef struct rn_packed {
+    uint32_t *words;
+    int *own;
+    bool transposed;
+} rn_packed;
+
+/* Floats are screened as the bytes (value - offset) * scale. Clamping only shortens distances, and the length of
+ * what rounding changes is kept, so the screen still bounds them from below. */
+typedef struct rn_quantiser {
+    float *offsets; /* for each element, and then the scale; NULL for u8 */
+    float *errors;  /* of each query */
+    int *worst;     /* the bits of the greatest among the train rows */
+} rn_quantiser;
+
+/* Rows are aligned to words, and padded to them with zeros. */
+typedef struct rn_search {
+    rn_view sets[2]; /* the queries, and the train rows */
+    rn_metric metric;
+    int words; /* in a row */
+    rn_quantiser quantiser;
+    rn_packing packing;
+    int units; /* in a packed row */
+    rn_packed packed[2];
+    int *bounds;      /* a row of `groups` for each query from `first` */
+    int groups;       /* in whole panels */
+    int first, count; /* the queries in hand, from a panel's start */
+} rn_search;
+
+/* Sets the offsets and the scale from some train rows. One tile. */
+typedef rn_search fit_quantiser_args;
+RN_DECLARE_KERNEL(fit_quantiser);
+
+/* Launched over the padded rows of the larger set x 1 x 2. */
+typedef rn_search pack_rows_args;
+RN_DECLARE_KERNEL(pack_rows);
+
+/* Launched over the groups x the queries in hand. The second is for a GPU's tensor cores, and takes queries that
+ * are not transposed. */
+typedef rn_search screen_args, screen_products_args;
+RN_DECLARE_KERNEL(screen);
+RN_DECLARE_KERNEL(screen_products);
+
+#endif
