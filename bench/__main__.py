@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import calls, crops, fourier, image, image_more, merge, net
+from . import calls, crops, features, fourier, image, image_more, merge, net
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
@@ -15,6 +15,7 @@ AREAS = {
     "crops": crops.run,
     "image-more": image_more.run,
     "fourier": fourier.run,
+    "features": features.run,
     "calls": calls.run,
     "merge": merge.run,
     "net": net.run,
@@ -36,7 +37,7 @@ def main() -> None:
         "--burst", type=Path, help="a folder of DNG frames; default: 15 simulated ones of 12 MP"
     )
     parser.add_argument(
-        "--rows", default="", metavar="REGEX", help="only the image and merge rows whose names match"
+        "--rows", default="", metavar="REGEX", help="only the image, feature and merge rows whose names match"
     )
     parser.add_argument("--size", type=size, action="append", metavar="WxH", help="of the images; repeatable")
     args = parser.parse_args()

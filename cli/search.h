@@ -33,7 +33,7 @@ enum {
 #define CLI_SIFT_HELP                                                                         \
     "  --max N              keep the strongest N features of a picture (all)\n"               \
     "  --no-doubling        skip the finest features: about three times as fast\n"            \
-    "  --contrast C         lower finds fainter features (0.04)\n"                            \
+    "  --contrast C         lower finds fainter features (0.05)\n"                            \
     "  --edge R             higher keeps more that lie along edges (10)\n"                    \
     "  --orientations N     the most at one place, 1 to 4 (2)\n"                              \
     "  --upright            no orientation, for cameras that do not roll\n"                   \

@@ -25,7 +25,7 @@ enum { RN_KEYPOINT_X = 0, RN_KEYPOINT_Y, RN_KEYPOINT_SCALE, RN_KEYPOINT_ANGLE, R
 typedef struct rn_sift_options {
     int max_features; /* keeps the strongest; default 0: RN_MAX_FEATURES */
     bool doubled;     /* seeks features half the size too; default true */
-    /* A response must reach a third of this, as in OpenCV. 0 to 1; default 0.04. */
+    /* A response must reach a third of this, as in OpenCV. 0 to 1; default 0.05. */
     double contrast;
     double edge;      /* the greatest ratio of a feature's curvatures; above 1, default 10 */
     int orientations; /* the most features at one place, up to RN_MAX_ORIENTATIONS; default 2; 0 is upright */

@@ -43,11 +43,18 @@ INLINE bool fit_extremum(const float *cube, float edge, extremum *found) {
     const float scale = 1 / (xx * adjugate[0][0] + xy * adjugate[0][1] + xs * adjugate[0][2]);
     float *at = found->offset;
     TIMES(i, 3) at[i] = 0;
+    float before = INFINITY;
     KEEP_LOOP
-    for (int step = 0; step < 3; step++) {
-        float g[3];
+    for (int step = 0; step < 8; step++) {
+        float g[3], move[3], length = 0;
         found->value = interpolate_cube(cube, at, g);
-        TIMES(i, 3) at[i] -= (adjugate[i][0] * g[0] + adjugate[i][1] * g[1] + adjugate[i][2] * g[2]) * scale;
+        TIMES(i, 3) {
+            move[i] = (adjugate[i][0] * g[0] + adjugate[i][1] * g[1] + adjugate[i][2] * g[2]) * scale;
+            length += fabsf(move[i]);
+        }
+        if (step && !(length < before)) break;
+        TIMES(i, 3) at[i] -= move[i];
+        if ((before = length) < 0.005f) break;
     }
     return fabsf(at[0]) < 1 && fabsf(at[1]) < 1 && fabsf(at[2]) < 1;
 }

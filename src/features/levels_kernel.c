@@ -19,7 +19,7 @@ enum {
     COLUMNS = PER_DEVICE(TILE_W + LANES, 96),
     PITCH = COLUMNS + 2 * APRON,
     PLANE = ROWS * PITCH,
-    BORDER = 3 /* pixels of an octave's edge without extrema */
+    BORDER = 5 /* pixels of an octave's edge without extrema */
 };
 
 /* The levels share each sum of two rows. */
@@ -48,27 +48,32 @@ INLINE void load_span(const float *p, int count, vf *v) {
     TIMES(i, count / each) load_run(p + i * each * LANES, RN_F32, each, v + i * each);
 }
 
-/* On a GPU, the threads of a row are in one warp. */
+/* Level i + 1 of a span, from the one below. On a GPU the threads of a row are in one warp, and each loads its
+ * window once. */
+INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
+    const int radius = rn_blur_radius(i), reach = rn_round_up(radius, RUN);
+    float *own = row + (i + 1) * PLANE;
+    vf window[SPAN + 2 * APRON], difference[SPAN];
+    if (LANES == 1) load_span(own + APRON - reach, SPAN + 2 * reach, window);
+#define AT(x) (LANES == 1 ? window[reach + (x)] : load(own + APRON + (x)))
+    TIMES(x, SPAN) {
+        vf sum = AT(x) * a->taps[i][0];
+        TIMES(k, radius) sum += (AT(x - 1 - k) + AT(x + 1 + k)) * a->taps[i][k + 1];
+        difference[x] = sum - below[x], below[x] = sum;
+    }
+#undef AT
+    SYNC_WARP();
+    TIMES(x, rn_ceil_div(SPAN, RUN)) store_run(own + x * RUN, RN_F32, rn_min(SPAN, RUN), difference + x * RUN);
+}
+
+/* As a loop over the levels, nvcc would not unroll the taps. */
 INLINE void blur_across(const sift_levels_args *a, int columns, float *planes) {
     FOR_TILE(span, y, columns / SPAN, ROWS) {
         float *row = planes + y * PITCH + span * SPAN;
-        vf below[SPAN];
-        load_span(row + APRON, SPAN, below);
-        TIMES(i, RN_BLURS) {
-            const int radius = rn_blur_radius(i), reach = rn_round_up(radius, RUN);
-            float *own = row + (i + 1) * PLANE;
-            vf window[SPAN + 2 * APRON], difference[SPAN];
-            if (LANES == 1) load_span(own + APRON - reach, SPAN + 2 * reach, window);
-#define AT(x) (LANES == 1 ? window[reach + (x)] : load(own + APRON + (x)))
-            TIMES(x, SPAN) {
-                vf sum = AT(x) * a->taps[i][0];
-                TIMES(k, radius) sum += (AT(x - 1 - k) + AT(x + 1 + k)) * a->taps[i][k + 1];
-                difference[x] = sum - below[x], below[x] = sum;
-            }
-#undef AT
-            SYNC_WARP();
-            TIMES(x, rn_ceil_div(SPAN, RUN)) store_run(own + x * RUN, RN_F32, rn_min(SPAN, RUN), difference + x * RUN);
-        }
+        vf level[SPAN];
+        load_span(row + APRON, SPAN, level);
+        blur_span(a, 0, row, level), blur_span(a, 1, row, level), blur_span(a, 2, row, level);
+        blur_span(a, 3, row, level), blur_span(a, 4, row, level);
     }
 }
 

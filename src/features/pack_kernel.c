@@ -1,7 +1,7 @@
 /* Descriptors as the screen takes them. A team is one warp. */
 #include "features/words_lanes.h"
 
-enum { THREADS = WARP, SAMPLES = 64, TILE_ROWS = PER_DEVICE(RN_PANEL, 2), MOST_WORDS = RN_MAX_DESCRIPTOR_LENGTH / 4 };
+enum { THREADS = WARP, SAMPLES = 32, TILE_ROWS = PER_DEVICE(RN_PANEL, 2), MOST_WORDS = RN_MAX_DESCRIPTOR_LENGTH / 4 };
 
 /* The bytes cover somewhat more than the second least to the second greatest of the samples, so that one wild row
  * does not blunt them. */
@@ -9,10 +9,9 @@ KERNEL(fit_quantiser, 1, 1) {
     (void)tile;
     const rn_view *train = &a->sets[1];
     vf widest = splat(0.0f);
-    FOR_LANES(i, a->words) {
+    FOR_TURNS(i, a->words) {
         vf low[2] = {splat(1e30f), splat(1e30f)}, high[2] = {splat(-1e30f), splat(-1e30f)};
-        UNROLL_ON_GPU
-        for (int sample = 0; sample < SAMPLES; sample++) {
+        TIMES(sample, SAMPLES) {
             const uint8_t *row = rn_view_row(train, sample * train->height / SAMPLES, 0);
             const vf v = vclamp(bits_float(load_words(row + i * sizeof(float), a->words - i)), -1e30f, 1e30f);
             low[1] = vmin(vmax(v, low[0]), low[1]), low[0] = vmin(v, low[0]);
@@ -21,7 +20,7 @@ KERNEL(fit_quantiser, 1, 1) {
         store(a->quantiser.offsets + i, (low[1] + high[1]) * 0.5f);
         widest = vmax(high[1] - low[1], widest);
     }
-    const float span = rn_fmax(team_max(widest) * 1.25f, 1e-30f);
+    const float span = rn_fmax(team_max(widest) * 1.4f, 1e-30f);
     SYNC();
     if (LEADER) a->quantiser.offsets[a->words] = 255 / span, *a->quantiser.worst = 0;
 }
@@ -60,18 +59,15 @@ INLINE int pack_row(const rn_search *a, int set, const uint8_t *bytes, int words
     const int mask = a->packing == RN_WORD_PRODUCTS ? 0x00ff00ff : (int)(((1U << shift) - 1) * 0x01010101U);
     const int offset = set && a->packing == RN_BYTE_PRODUCTS ? (int)0x80808080U : 0;
     uint32_t *panel = to->words + (size_t)(row / RN_PANEL) * RN_PANEL * packed_words;
-    const int part = packed_words / spread, own_row = row % RN_PANEL;
+    const int part = packed_words / spread;
     vi own = isplat(0);
     FOR_LANES(i, part) {
         const vi word = load_words(bytes + i * sizeof(int), rn_max(words - i, 0));
         own += own_terms(word, a->packing, set);
         for (int s = 0; s < spread; s++) {
             const vi packed = (word >> s * shift & mask) ^ offset;
-            EACH_LANE(k) {
-                const unsigned at = (unsigned)(s * part + i + k);
-                if (i + k < part)
-                    panel[to->transposed ? at * RN_PANEL + own_row : (at / RN_UNIT * RN_PANEL + own_row) * RN_UNIT + at % RN_UNIT] = (uint32_t)LANE(packed, k);
-            }
+            EACH_LANE(k)
+                if (i + k < part) panel[rn_word_index(to->order, (unsigned)row % RN_PANEL, (unsigned)(s * part + i + k))] = (uint32_t)LANE(packed, k);
         }
     }
     return warp_total(own);

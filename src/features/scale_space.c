@@ -7,7 +7,7 @@
 
 enum { SHORTEST_SIDE = 12, WHOLE_BASES = 2 /* from this octave on, which is the first below the image's size */ };
 
-#define IMAGE_SIGMA 0.5 /* the blur that an image is taken to have */
+#define IMAGE_SIGMA 0.25 /* the blur that an image is taken to have; Lowe's 0.5 leaves the finest levels aliased */
 #define PASS_BYTES 24   /* for a pixel: its base and levels, and room in the lists */
 
 /* Taps for the places first, first + 1 ..., whose variance is right although they are few. With `both_sides`, each

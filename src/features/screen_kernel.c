@@ -10,13 +10,18 @@ enum {
 };
 
 INLINE void add_unit(const uint32_t *queries, const uint32_t *train, rn_packing packing, vi sums[ROWS][QUERIES]) {
-    const uint32_t *rows = (const uint32_t *)__builtin_assume_aligned(train, 16);
+    enum { WORDS = PER_DEVICE(1, 4) };
     UNROLL_ON_GPU
-    for (int word = 0; word < RN_UNIT; word++) {
-        vi own[QUERIES];
-        TIMES(q, QUERIES) own[q] = load_ints(queries + word * RN_PANEL + q * APART);
-        TIMES(r, ROWS)
-            TIMES(q, QUERIES) sums[r][q] = add_packed(sums[r][q], own[q], isplat((int)rows[r * RN_UNIT + word]), packing);
+    for (int word = 0; word < RN_UNIT; word += WORDS) {
+        vi own[WORDS][QUERIES];
+        TIMES(i, WORDS)
+            TIMES(q, QUERIES) own[i][q] = load_ints(queries + (word + i) * RN_PANEL + q * APART);
+        TIMES(r, ROWS) {
+            int other[WORDS];
+            copy_aligned(other, train + r * RN_UNIT + word, sizeof other);
+            TIMES(i, WORDS)
+                TIMES(q, QUERIES) sums[r][q] = add_packed(sums[r][q], own[i][q], isplat(other[i]), packing);
+        }
     }
 }
 

@@ -27,12 +27,22 @@ RN_INLINE int rn_spread(rn_packing packing) {
     return packing == RN_BIT_PRODUCTS ? 8 : packing == RN_WORD_PRODUCTS || packing == RN_COMMON_BITS ? 2 : 1;
 }
 
-/* Whole panels, in which the last row repeats. A panel holds the first unit of each of its rows, then the second
- * ... or if `transposed` the first word of each. */
+/* The order of the words in a unit of a panel's rows. Train rows are always by rows. Fragments are what a thread
+ * gives the tensor cores: two words of two rows. */
+typedef enum rn_word_order { RN_BY_ROWS, RN_BY_WORDS, RN_BY_FRAGMENTS } rn_word_order;
+
+RN_INLINE unsigned rn_word_index(rn_word_order order, unsigned row, unsigned word) {
+    const unsigned own = word % RN_UNIT;
+    return (word - own) * RN_PANEL + (order == RN_BY_ROWS    ? row * RN_UNIT + own
+                                      : order == RN_BY_WORDS ? own * RN_PANEL + row
+                                      : (own / 2 % 2 * RN_PANEL / 2 + row / 2) * RN_UNIT + own / 4 * 4 + own % 2 * 2 + row % 2);
+}
+
+/* Whole panels, in which the last row repeats. A panel holds the first unit of all its rows, then the second ... */
 typedef struct rn_packed {
     uint32_t *words;
     int *own;
-    bool transposed;
+    rn_word_order order;
 } rn_packed;
 
 /* Floats are screened as the bytes (value - offset) * scale. Clamping only shortens distances, and the length of
@@ -65,8 +75,7 @@ RN_DECLARE_KERNEL(fit_quantiser);
 typedef rn_search pack_rows_args;
 RN_DECLARE_KERNEL(pack_rows);
 
-/* Launched over the groups x the queries in hand. The second is for a GPU's tensor cores, and takes queries that
- * are not transposed. */
+/* Launched over the groups x the queries in hand. The second is for a GPU's tensor cores. */
 typedef rn_search screen_args, screen_products_args;
 RN_DECLARE_KERNEL(screen);
 RN_DECLARE_KERNEL(screen_products);

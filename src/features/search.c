@@ -63,7 +63,7 @@ static const rn_kernel *choose_screen(const rn_context *context, rn_search *s) {
                             on_gpu[] = {RN_BYTE_PRODUCTS, RN_BYTE_DIFFERENCES, RN_BIT_PRODUCTS};
     const bool gpu = context->device == RN_CUDA, tensor_cores = gpu && s->metric != RN_METRIC_L1;
     s->packing = (gpu || (s->metric == RN_METRIC_L2 && rn_has_byte_products(context)) ? on_gpu : on_cpu)[s->metric];
-    s->packed[0].transposed = !tensor_cores;
+    s->packed[0].order = tensor_cores ? RN_BY_FRAGMENTS : RN_BY_WORDS;
     const rn_kernel *const products = RN_CUDA_KERNEL(screen_products);
     return tensor_cores ? products : RN_KERNEL_FOR(context, screen);
 }

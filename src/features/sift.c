@@ -10,7 +10,7 @@
 enum { PIXELS_PER_EXTREMUM = 24 };
 
 rn_sift_options rn_sift_defaults(void) {
-    return (rn_sift_options){.doubled = true, .contrast = 0.04, .edge = 10, .orientations = 2, .describe = true,
+    return (rn_sift_options){.doubled = true, .contrast = 0.05, .edge = 10, .orientations = 2, .describe = true,
                              .root = true, .type = RN_U8};
 }
 

@@ -8,38 +8,35 @@
 
 enum { THREADS = 128, PANELS = 4, GROUPS = RN_PANEL / RN_GROUP, BLOCKS = 8 /* of 8 columns */, UNIT = RN_UNIT / 4 };
 
-/* sum += a b, for u8 of 16x32 and s8 of 32x8. Thread 4 g + t has words of rows g (upper) and g + 8 (lower) and of
- * column g, and holds as sum[2 h + e] the element in row g + 8 h and column 2 t + e. */
-INLINE void multiply_bytes(int *sum, uint2 upper, uint2 lower, uint2 b) {
+/* sum += a b, for u8 of 16x32 and s8 of 32x8. Thread 4 g + t has two words of column g, and of its own two rows; it
+ * holds as sum[2 h + e] the element in row h of those and column 2 t + e. */
+INLINE void multiply_bytes(int *sum, uint4 a, uint2 b) {
 #if __CUDA_ARCH__ >= 800
     asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
         "{%0, %1, %2, %3};"
         : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])
-        : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(b.x), "r"(b.y));
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
 #else
-    TIMES(i, 4) {
-        const uint2 a = i % 2 ? lower : upper;
+    const unsigned words[] = {a.x, a.y, a.z, a.w};
+    TIMES(i, 4)
         asm("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
             : "+r"(sum[i % 2 * 2]), "+r"(sum[i % 2 * 2 + 1])
-            : "r"(i / 2 ? a.y : a.x), "r"(i / 2 ? b.y : b.x));
-    }
+            : "r"(words[i]), "r"(i / 2 ? b.y : b.x));
 #endif
 }
 
 INLINE void add_unit(const uint4 *queries, const uint4 *train, int sums[BLOCKS][2][4]) {
     uint4 a[4], b[BLOCKS];
-    TIMES(i, 4) a[i] = __ldg(queries + i * 8 * UNIT);
+    TIMES(i, 4) a[i] = __ldg(queries + (i / 2 * RN_PANEL / 2 + i % 2 * 8) * UNIT);
     TIMES(k, BLOCKS) b[k] = __ldg(train + k * 2 * UNIT);
     TIMES(k, BLOCKS)
-        TIMES(i, 2) multiply_bytes(sums[k][i], {a[2 * i].x, a[2 * i].y}, {a[2 * i + 1].x, a[2 * i + 1].y}, {b[k].x, b[k].y});
-    TIMES(k, BLOCKS)
-        TIMES(i, 2) multiply_bytes(sums[k][i], {a[2 * i].z, a[2 * i].w}, {a[2 * i + 1].z, a[2 * i + 1].w}, {b[k].z, b[k].w});
+        TIMES(i, 4) multiply_bytes(sums[k][i % 2], a[i], i / 2 ? uint2{b[k].z, b[k].w} : uint2{b[k].x, b[k].y});
 }
 
 KERNEL(screen_products, PANELS *GROUPS, RN_PANEL) {
-    const int t = threadIdx.x % 4, g = threadIdx.x % WARP / 4, own_row = threadIdx.x / WARP * WARP + g;
+    const int t = threadIdx.x % 4, g = threadIdx.x % WARP / 4, own_row = threadIdx.x / WARP * WARP + 2 * g;
     const int query = a->first + tile.y + own_row, panel_size = a->units * RN_PANEL * UNIT;
-    const uint4 *queries = (const uint4 *)a->packed[0].words + (size_t)(query / RN_PANEL) * panel_size + own_row * UNIT + t;
+    const uint4 *queries = (const uint4 *)a->packed[0].words + (size_t)(query / RN_PANEL) * panel_size + own_row / 2 * UNIT + t;
     KEEP_LOOP
     for (int group = tile.x; group < min(tile.x + PANELS * GROUPS, a->groups); group += GROUPS) {
         const uint4 *train = (const uint4 *)a->packed[1].words + (size_t)(group / GROUPS) * panel_size + (g / 2 * RN_GROUP + g % 2) * UNIT + t;
@@ -58,7 +55,9 @@ KERNEL(screen_products, PANELS *GROUPS, RN_PANEL) {
                     least[i] = __vimin3_s32(least[i], own[2 * k] - 2 * two[0], own[2 * k + 1] - 2 * two[1]);
                 }
         }
-        TIMES(i, 4)
-            a->bounds[(size_t)(tile.y + own_row + 8 * i) * a->groups + group + t] = least[i] + a->packed[0].own[query + 8 * i];
+        TIMES(i, 4) {
+            const int row = i / 2 * 16 + i % 2;
+            a->bounds[(size_t)(tile.y + own_row + row) * a->groups + group + t] = least[i] + a->packed[0].own[query + row];
+        }
     }
 }
