@@ -48,7 +48,7 @@ class Results:
 def sift_task(s: Stage, grey: NDArray[Any], doubled: bool, most: int, peer: float, target: float) -> Task:
     """The contrast is low enough to fill the cap at 1080p. OpenCV always doubles."""
     image, options = s.context.upload(grey), ffi.new("rn_sift_options *", s.lib.rn_sift_defaults())
-    options.doubled, options.contrast = doubled, 0.029 if doubled else 0.009
+    options.doubled, options.contrast = doubled, 0.029 if doubled else 0.007
     most = max(1, round(most * grey.size / (HD[0] * HD[1])))
     found = Results(s, [(np.float32, 5), (np.uint8, 128)], most)
     theirs = cv2.SIFT.create(most, contrastThreshold=0.025)

@@ -66,7 +66,7 @@ TEST(corners_are_the_peaks_of_the_response) {
     }
 }
 
-/* The last picture's corners are all equal, so each waits on a long chain; the first has more than 32 sorted runs. */
+/* The last picture's corners are all equal, so each waits on a long chain. */
 TEST(corners_are_spaced_as_by_going_from_the_strongest) {
     for (int attempt = 0; attempt < 8; attempt++) {
         release_arrays();

@@ -151,10 +151,10 @@ TEST(match_applies_the_ratio_test_and_cross_check) {
     AT_LEAST(total, 100);
 }
 
-/* The second count passes the first guess of the room, and the height that arrays may have. */
+/* The later counts pass a GPU's sorted run, the first guess of the room, and the height that arrays may have. */
 TEST(match_radius_lists_all_equal_rows) {
-    for (int attempt = 0; attempt < 2; attempt++) {
-        const int queries = attempt ? 1100 : 1, rows = attempt ? 1000 : 50;
+    for (int attempt = 0; attempt < (target_options().device == RN_CUDA ? 4 : 2); attempt++) {
+        const int queries = (const int[]){1, 1100, 270, 2200}[attempt], rows = attempt ? 1000 : 50;
         const rn_array query = host_array(RN_U8, 4, queries, 1), train = host_array(RN_U8, 4, rows, 1);
         rn_list list = {0}, short_list = {.arrays = {host_array(RN_S32, 2, 49, 1), host_array(RN_F32, 1, 49, 1)}};
         OK(rn_match_radius(context, &query, &train, NULL, RN_METRIC_L2, 0, &list));

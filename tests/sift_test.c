@@ -82,7 +82,6 @@ TEST(sift_agrees_with_the_baseline_cpu) {
     AT_LEAST(same, 0.99 * rn_max(a.count, b.count));
 }
 
-/* Over 1024 features, which a GPU sorts in several runs. */
 TEST(sift_repeats_whatever_the_cap_memory_threads_and_layout) {
     const rn_array image = blob_scene(333, 620), awkward = to_awkward(&image);
     rn_sift_options options = rn_sift_defaults();

@@ -11,7 +11,7 @@ enum {
     DIRECTIONS = 8,
     BANDS = PER_DEVICE(1, WARP / GRID), /* of the grid's rows, which a warp sums side by side */
     SUMS = CELLS * DIRECTIONS,
-    SUM_PITCH = BANDS * GRID + PER_DEVICE(0, 4),
+    SUM_PITCH = GRID + PER_DEVICE(0, 4),
     TURNS = SUMS / WARP
 };
 
@@ -19,8 +19,16 @@ enum {
 #define PER_CELL (GRID / (CELLS + 1.0f)) /* samples; the outer cells reach half a cell further */
 #define CLIP 0.2f
 
+/* On a GPU, what scratch takes is lost to the cache that the samples come through. */
 typedef struct workspace {
-    float sums[SUMS][SUM_PITCH], patch[PATCH_ROOM], shares[CELLS][GRID], values[RN_SIFT_LENGTH];
+    #ifdef __CUDACC__
+    union {
+#else
+    struct {
+#endif
+        float sums[SUMS][SUM_PITCH], patch[PATCH_ROOM], values[RN_SIFT_LENGTH];
+    };
+    float shares[CELLS][GRID];
 } workspace;
 
 INLINE void open_workspace(workspace *w) {
@@ -64,8 +72,12 @@ INLINE void sum_down(workspace *w) {
                 if (reaches(line, cell))
                     TIMES(k, DIRECTIONS) sums[cell][k] += parts[k] * w->shares[cell][line];
         }
-        TIMES(cell, CELLS)
-            TIMES(k, DIRECTIONS) store(&w->sums[(reversed ? CELLS - 1 - cell : cell) * DIRECTIONS + k][lane], sums[cell][k]);
+#ifdef __CUDACC__
+        TIMES(k, DIRECTIONS) sums[1][k] += __shfl_xor_sync(~0U, sums[2][k], GRID); /* the only cell that they share */
+        SYNC();
+#endif
+        TIMES(cell, CELLS / BANDS)
+            TIMES(k, DIRECTIONS) store(&w->sums[(reversed ? CELLS - 1 - cell : cell) * DIRECTIONS + k][lane % GRID], sums[cell][k]);
     }
 }
 
@@ -75,14 +87,14 @@ INLINE void sum_across(const workspace *w, vf values[TURNS][CELLS]) {
         int offsets[LANES];
         store_ints(offsets, lane_index(turn * WARP + own_lane()) * (int)sizeof w->sums[0]);
         TIMES(cell, CELLS) values[turn][cell] = splat(0.0f);
-        TIMES(run, BANDS * GRID / RUN) {
+        TIMES(run, GRID / RUN) {
             vi columns[RUN];
             if (LANES == 1)
                 copy_aligned(columns, &w->sums[turn * WARP + own_lane()][run * RUN], sizeof columns);
             else
                 gather_words((const uint8_t *)&w->sums[0][run * RUN], offsets, sizeof(float), RUN, columns);
             TIMES(i, RUN * CELLS) {
-                const int column = (run * RUN + i / CELLS) % GRID, cell = i % CELLS;
+                const int column = run * RUN + i / CELLS, cell = i % CELLS;
                 if (reaches(column, cell)) values[turn][cell] += bits_float(columns[i / CELLS]) * w->shares[cell][column];
             }
         }
@@ -102,6 +114,7 @@ INLINE void normalise(vf *values, bool root, float length) {
 }
 
 INLINE void write_descriptor(workspace *w, vf values[TURNS][CELLS], uint8_t *to, rn_type type) {
+    SYNC();
     TIMES(turn, TURNS)
         TIMES(cell, CELLS) {
             const int each = rn_min(LANES, DIRECTIONS);
@@ -131,6 +144,7 @@ KERNEL(sift_describe, 1, 1) {
         const float turns = a->angles.data ? *(const float *)rn_view_row(&a->angles, i, 0) * (1 / 6.28318531f) : 0;
         const vf spacing = splat(s.sigma * (CELL / PER_CELL));
         const vf dx = vcos_turns(splat(turns)) * spacing, dy = vcos_turns(splat(turns - 0.25f)) * spacing;
+        SYNC();
         sample_patch(&s, LANE(dx, 0), LANE(dy, 0), PATCH_SIDE, w.patch);
         SYNC();
         sum_down(&w);
@@ -140,6 +154,11 @@ KERNEL(sift_describe, 1, 1) {
         normalise(&values[0][0], a->root, a->descriptors.type == RN_U8 ? 512 : 1);
         write_descriptor(&w, values, rn_view_row(&a->descriptors, i, 0), a->descriptors.type);
     }
+}
+
+KERNEL(shorten, 1, 1) {
+    (void)tile;
+    if (LEADER) *a->count = rn_item_count(a);
 }
 
 KERNEL(list_keypoints, LISTING_ROWS, 1) {

@@ -1,9 +1,8 @@
 /* A tile makes all its levels from the base, so that differences of Gaussians never leave scratch.
  *
- * Plane 0 holds the base. Plane i is first level i blurred down, and then in place the difference between levels
- * i and i - 1, moved left by the apron. Levels are stored from the tile's corner on, and extrema sought from one
- * row and column further. */
-#define RESIDENT_TEAMS 4
+ * Plane i is first level i + 1 blurred down, and then in place that level less level i, moved left by the apron.
+ * Levels are stored from the tile's corner on, and extrema sought from one row and column further. */
+#define RESIDENT_TEAMS 5
 #include "features/levels_kernel.h"
 
 #include "features/extremum_lanes.h"
@@ -37,8 +36,7 @@ INLINE void blur_down(const sift_levels_args *a, const float *corner, int pitch,
                 TIMES(i, RN_BLURS)
                     if (k < rn_blur_radius(i)) sums[i] += pair * a->taps[i][k + 1];
             }
-            store(planes + y * PITCH + x, *middle);
-            TIMES(i, RN_BLURS) store(planes + (i + 1) * PLANE + y * PITCH + x, sums[i]);
+            TIMES(i, RN_BLURS) store(planes + i * PLANE + y * PITCH + x, sums[i]);
         }
     }
 }
@@ -52,7 +50,7 @@ INLINE void load_span(const float *p, int count, vf *v) {
  * window once. */
 INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
     const int radius = rn_blur_radius(i), reach = rn_round_up(radius, RUN);
-    float *own = row + (i + 1) * PLANE;
+    float *own = row + i * PLANE;
     vf window[SPAN + 2 * APRON], difference[SPAN];
     if (LANES == 1) load_span(own + APRON - reach, SPAN + 2 * reach, window);
 #define AT(x) (LANES == 1 ? window[reach + (x)] : load(own + APRON + (x)))
@@ -67,38 +65,40 @@ INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
 }
 
 /* As a loop over the levels, nvcc would not unroll the taps. */
-INLINE void blur_across(const sift_levels_args *a, int columns, float *planes) {
+INLINE void blur_across(const sift_levels_args *a, const float *corner, int pitch, int columns, float *planes) {
     FOR_TILE(span, y, columns / SPAN, ROWS) {
         float *row = planes + y * PITCH + span * SPAN;
         vf level[SPAN];
-        load_span(row + APRON, SPAN, level);
+        load_span(corner + (y * pitch + span * SPAN), SPAN, level);
         blur_span(a, 0, row, level), blur_span(a, 1, row, level), blur_span(a, 2, row, level);
         blur_span(a, 3, row, level), blur_span(a, 4, row, level);
     }
 }
 
-INLINE void store_levels(const rn_sheet *sheet, float *corner, int width, const float *planes) {
+INLINE void store_levels(const rn_sheet *sheet, int corner, int width, const float *planes) {
     const int each = PER_DEVICE(1, RUN);
     FOR_TILE(run, y, width / each, TILE_H) {
         const float *own = planes + y * PITCH + run * each;
         vf level[RUN], difference[RUN];
-        load_span(own + APRON, each, level);
+        const int at = corner + y * sheet->pitch + run * each;
+        load_span(sheet->base + at, each, level);
         TIMES(i, RN_SIFT_STEPS) {
-            load_span(own + (i + 1) * PLANE, each, difference);
+            load_span(own + i * PLANE, each, difference);
             TIMES(k, each) level[k] += difference[k];
-            store_run(corner + (i * sheet->plane + y * sheet->pitch + run * each), RN_F32, each, level);
+            store_run(sheet->levels + (i * sheet->plane + at), RN_F32, each, level);
         }
     }
 }
 
 /* (x, y) is in the octave. */
-INLINE void examine(const sift_levels_args *a, const rn_sheet *sheet, const float *p, float grey, int x, int y,
+INLINE void examine(const sift_levels_args *a, const rn_sheet *sheet, const float *p, int x, int y,
                     int level) {
     const float rounding = 0x1p-18f; /* of a flat or evenly sloping image, which is full of extrema */
     if (x < BORDER || x >= sheet->width - BORDER || y < rn_max(sheet->begin, BORDER) ||
         y >= rn_min(sheet->end, sheet->height - BORDER))
         return;
     extremum found;
+    const float grey = sheet->base[(y - sheet->top) * sheet->pitch + x];
     if (!find_extremum(p, PITCH, PLANE, a->edge, &found) ||
         !(fabsf(found.value) >= rn_fmax(fabsf(grey) * rounding, a->contrast)))
         return;
@@ -130,14 +130,14 @@ INLINE void seek_extrema(const sift_levels_args *a, const rn_sheet *sheet, int l
     FOR_LANES(x, width) {
         const float *column = planes + x + 1;
         vi rows[RN_SIFT_STEPS];
-        TIMES(i, RN_SIFT_STEPS) rows[i] = likely_rows(column + (i + 2) * PLANE, rn_fmax(0.8f * a->contrast, 1e-20f));
+        TIMES(i, RN_SIFT_STEPS) rows[i] = likely_rows(column + (i + 1) * PLANE, rn_fmax(0.8f * a->contrast, 1e-20f));
         if (!any_lane((rows[0] | rows[1] | rows[2]) != 0)) continue;
         EACH_LANE_IN_TURN(lane) {
             uint64_t likely = 0;
             TIMES(i, RN_SIFT_STEPS) likely |= (uint64_t)LANE(rows[i], lane) << i * ROWS;
             for (; likely; likely &= likely - 1) {
                 const int place = (int)((uint32_t)likely ? lowest_bit((uint32_t)likely) : 32 + lowest_bit((uint32_t)(likely >> 32)));
-                examine(a, sheet, column + lane + 2 * PLANE + place * PITCH, column[lane + APRON + place % ROWS * PITCH],
+                examine(a, sheet, column + lane + PLANE + place * PITCH,
                         left + x + lane + 1, top + place % ROWS, place / ROWS + 1);
             }
         }
@@ -145,7 +145,7 @@ INLINE void seek_extrema(const sift_levels_args *a, const rn_sheet *sheet, int l
 }
 
 KERNEL(sift_levels, TILE_W, TILE_H) {
-    SCRATCH float planes[(RN_BLURS + 1) * PLANE];
+    SCRATCH float planes[RN_BLURS * PLANE];
     int index = 0, own = tile.x / TILE_W;
     while (index + 1 < a->sheets.count && own >= a->first_tile[index + 1]) index++;
     const rn_sheet *sheet = &a->sheets.sheet[index];
@@ -155,8 +155,8 @@ KERNEL(sift_levels, TILE_W, TILE_H) {
     const int columns = width + (COLUMNS - TILE_W), corner = top * sheet->pitch + left;
     blur_down(a, sheet->base + corner, sheet->pitch, columns, planes);
     SYNC();
-    blur_across(a, columns, planes);
+    blur_across(a, sheet->base + corner, sheet->pitch, columns, planes);
     SYNC();
-    store_levels(sheet, sheet->levels + corner, width, planes);
+    store_levels(sheet, corner, width, planes);
     if (a->extrema.data) seek_extrema(a, sheet, left, sheet->top + top, width, planes);
 }

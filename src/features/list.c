@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "features/sort_kernel.h"
 
 int rn_warp_teams(const rn_context *context, int items) { return rn_min(items, 16 * rn_busy_tiles(context)); }
 
@@ -17,16 +16,6 @@ rn_status rn_take_items(rn_context *context, int room, int counts, rn_items *ite
     *spare = items->data + room;
     items->count = (int *)(*spare + room), items->room = room;
     return rn_clear(context, items->count, count_bytes);
-}
-
-rn_status rn_sort_items(rn_context *context, const rn_items *items, rn_item *spare) {
-    merge_runs_args args = {{*items, spare, 0}, rn_grid_threads(context, items->room)};
-    RN_TRY(RN_LAUNCH(context, sort_runs, &args.sort, items->room, 1, 1));
-    for (int64_t run = RN_KERNEL_FOR(context, sort_runs)->tile_width; run < items->room; run *= RN_MERGED_RUNS) {
-        args.sort.run = (int)run;
-        RN_TRY(RN_LAUNCH(context, merge_runs, &args, args.threads, 1, 1));
-    }
-    return RN_OK;
 }
 
 void rn_list_destroy(rn_list *list) {

@@ -53,7 +53,7 @@ typedef struct rn_quantiser {
     int *worst;     /* the bits of the greatest among the train rows */
 } rn_quantiser;
 
-/* Rows are aligned to words, and padded to them with zeros. */
+/* Rows are aligned to words, or on a GPU to four, and padded to that with zeros. */
 typedef struct rn_search {
     rn_view sets[2]; /* the queries, and the train rows */
     rn_metric metric;

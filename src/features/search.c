@@ -11,16 +11,17 @@ static rn_status check_set(rn_context *context, const rn_array *set, const char 
     return like.channels == 1 ? RN_OK : rn_fail(context, RN_ERROR_ARGUMENT, "%s: %d channels, but must have 1", name, like.channels);
 }
 
-static rn_status stage_set(rn_context *context, const rn_array *set, int words, rn_view *view) {
+static rn_status stage_set(rn_context *context, const rn_array *set, rn_view *view) {
     rn_array staged = *set;
-    const int64_t bytes = words * (int64_t)sizeof(int);
+    const int unit = context->device == RN_CUDA ? 16 : 4;
+    const int64_t bytes = rn_round_up((int)rn_array_row_bytes(set), unit);
     const bool plain = set->device == context->device && rn_array_is_dense(set) &&
-                       ((uintptr_t)set->data | (uintptr_t)set->row_stride | rn_array_row_bytes(set)) % sizeof(int) == 0;
+                       ((uintptr_t)set->data | (uintptr_t)set->row_stride | rn_array_row_bytes(set)) % (size_t)unit == 0;
     if (set->height && !plain) {
         staged = rn_array_wrap(NULL, set->type, context->device, set->width, set->height, 1);
         staged.row_stride = bytes;
         RN_TRY(rn_scratch_take(context, (size_t)(bytes * set->height), &staged.data));
-        if (rn_array_row_bytes(set) % sizeof(int)) RN_TRY(rn_clear(context, staged.data, (size_t)(bytes * set->height)));
+        if (rn_array_row_bytes(set) < (size_t)bytes) RN_TRY(rn_clear(context, staged.data, (size_t)(bytes * set->height)));
         RN_TRY(rn_copy(context, set, &staged));
     }
     *view = rn_view_of(&staged);
@@ -47,8 +48,8 @@ rn_status rn_open_search(rn_context *context, const rn_array *query, const rn_ar
         if (mask->device != context->device) RN_TRY(rn_stage_input(context, mask, false, &staged));
         job->mask = staged.data, job->mask_strides[0] = staged.row_stride, job->mask_strides[1] = staged.pixel_stride;
     }
-    RN_TRY(stage_set(context, query, job->search.words, &job->search.sets[0]));
-    return stage_set(context, train, job->search.words, &job->search.sets[1]);
+    RN_TRY(stage_set(context, query, &job->search.sets[0]));
+    return stage_set(context, train, &job->search.sets[1]);
 }
 
 find_nearest_args rn_reversed_search(const find_nearest_args *job) {
@@ -93,7 +94,7 @@ static rn_status run(rn_context *context, find_nearest_args job) {
     const int fitting = BOUND_BYTES / (int)sizeof(int) / rn_max(s->groups, 1);
     const int part = screened ? rn_round_up(rn_min(queries, fitting), RN_PANEL) : queries;
     job.k = rn_min(job.indices.width, rows);
-    job.tiles = rn_min(rn_warp_teams(context, rn_min(part, queries)), rn_max(BOUND_BYTES / rn_max(job.k, 1), 1));
+    job.tiles = rn_min(rn_warp_teams(context, rn_min(part, queries) * (job.indices.data ? 1 : rn_max(s->groups / 32, 1))), rn_max(BOUND_BYTES / rn_max(job.k, 1), 1));
     rn_arena arena = {0};
     lay_out(&job, screened, part, &arena);
     if (arena.bytes) RN_TRY(rn_open_arena(context, &arena));

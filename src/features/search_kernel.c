@@ -2,28 +2,14 @@
 #include "features/search_kernel.h"
 
 #include "features/items_lanes.h"
-#include "features/words_lanes.h"
 
-enum { THREADS = WARP, BATCH = 8, PATIENT_ROUNDS = 12 };
+#ifdef __CUDACC__
+#include "features/cuda/measure.h"
+#else
+#include "features/cpu/measure.h"
+#endif
 
-INLINE void measure(const uint8_t *query, const uint8_t *const *rows, int words, rn_type type, rn_metric metric,
-                    uint32_t *keys) {
-    vi whole[BATCH];
-    vf sums[BATCH];
-    TIMES(r, BATCH) whole[r] = isplat(0), sums[r] = splat(0.0f);
-    FOR_TURNS(i, words) {
-        const vi own = load_words(query + i * sizeof(int), words - i);
-        TIMES(r, BATCH) {
-            const vi other = load_words(rows[r] + i * sizeof(int), words - i);
-            const vf apart = bits_float(own) - bits_float(other);
-            if (type == RN_U8)
-                whole[r] += bytes_apart(own, other, metric);
-            else
-                sums[r] += metric == RN_METRIC_L2 ? apart * apart : vabs(apart);
-        }
-    }
-    TIMES(r, BATCH) keys[r] = type == RN_U8 ? (uint32_t)warp_total(whole[r]) : rn_bits_of(team_sum(sums[r]));
-}
+enum { THREADS = WARP, PARTS = RN_GROUP / WARP, PATIENT_ROUNDS = 12, HELD = 128 };
 
 /* A bit for each row of a group that there is and that the mask allows. */
 INLINE unsigned allowed_rows(const find_nearest_args *a, int query, int group) {
@@ -39,36 +25,24 @@ INLINE unsigned allowed_rows(const find_nearest_args *a, int query, int group) {
     return bits;
 }
 
-/* Gives each row of a group a key in scratch: RN_NO_KEY or more if it cannot match. */
-INLINE void measure_group(const find_nearest_args *a, int query, int group, uint32_t *keys) {
+/* Gives a group's rows their keys, and returns a bit for each that is allowed and at most `farthest`. */
+INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, uint32_t farthest, vi *keys) {
     const rn_search *s = &a->search;
     const unsigned allowed = allowed_rows(a, query, group);
-    const uint8_t *own = rn_view_row(&s->sets[0], query, 0);
-    SYNC();
-    KEEP_LOOP
-    for (int row = 0; row < RN_GROUP; row += BATCH) {
-        const uint8_t *rows[BATCH];
-        uint32_t found[BATCH] = {0};
-        TIMES(r, BATCH) rows[r] = allowed >> (row + r) & 1 ? rn_view_row(&s->sets[1], group * RN_GROUP + row + r, 0) : own;
-        if (!(allowed >> row & ((1 << BATCH) - 1))) {
-        } else if (s->sets[0].type == RN_U8) {
-            BY_METRIC(s->metric, metric, measure(own, rows, s->words, RN_U8, (rn_metric)metric, found))
-        } else if (s->metric == RN_METRIC_L2) {
-            measure(own, rows, s->words, RN_F32, RN_METRIC_L2, found);
-        } else {
-            measure(own, rows, s->words, RN_F32, RN_METRIC_L1, found);
-        }
-        if (LEADER)
-            TIMES(r, BATCH) keys[row + r] = allowed >> (row + r) & 1 && found[r] < RN_NO_KEY ? found[r] : RN_NO_KEY;
+    if (!allowed) return 0;
+    const uint8_t *own = rn_view_row(&s->sets[0], query, 0), *rows = rn_view_row(&s->sets[1], group * RN_GROUP, 0);
+#define MEASURE(type, metric) measure_rows(own, rows, s->sets[1].stride, allowed, s->words, type, metric, keys)
+    switch (s->sets[0].type == RN_U8 ? (int)s->metric : -1 - (int)s->metric) {
+    case RN_METRIC_L2: MEASURE(RN_U8, RN_METRIC_L2); break;
+    case RN_METRIC_L1: MEASURE(RN_U8, RN_METRIC_L1); break;
+    case RN_METRIC_HAMMING: MEASURE(RN_U8, RN_METRIC_HAMMING); break;
+    case -1 - RN_METRIC_L2: MEASURE(RN_F32, RN_METRIC_L2); break;
+    default: MEASURE(RN_F32, RN_METRIC_L1); break;
     }
-    SYNC();
-}
-
-/* A bit for each of a group's keys that is at most `farthest`. */
-INLINE unsigned rows_within(const uint32_t *keys, uint32_t farthest) {
-    unsigned bits = 0;
-    for (int row = 0; row < RN_GROUP; row += WARP) bits |= lane_bits(load_ints(keys + row + own_lane()) <= (int)farthest) << row;
-    return bits;
+#undef MEASURE
+    unsigned near = 0;
+    TIMES(i, PARTS) near |= lane_bits((vu)keys[i] <= (uint32_t)rn_min((int)farthest, RN_NO_KEY - 1)) << i * WARP;
+    return near & allowed;
 }
 
 /* The greatest bound that a group with a row at this key can have. */
@@ -96,20 +70,27 @@ INLINE void replace_farthest(uint64_t *heap, int count, uint64_t pair) {
     heap[at] = pair;
 }
 
-INLINE void visit(const find_nearest_args *a, int query, int group, uint32_t *keys, uint64_t *heap) {
-    measure_group(a, query, group, keys);
-    const unsigned near = rows_within(keys, (uint32_t)(heap[0] >> 32));
-    SYNC();
-    if (LEADER)
-        EACH_BIT(row, near) {
-            const uint64_t pair = (uint64_t)keys[row] << 32 | (group * RN_GROUP + row);
-            if (pair < heap[0]) replace_farthest(heap, a->k, pair);
-        }
-    SYNC();
+/* The group's nearest rows go first, since most of the others are then too far. */
+INLINE void visit(const find_nearest_args *a, int query, int group, uint64_t *heap) {
+    vi keys[PARTS];
+    for (unsigned near = measure_group(a, query, group, (uint32_t)(heap[0] >> 32), keys); near;) {
+        vi least = isplat(RN_NO_KEY);
+        TIMES(i, PARTS) least = imin(least, ipick((isplat((int)near) >> lane_index(i * WARP + own_lane()) & 1) != 0, keys[i], RN_NO_KEY));
+        const int key = warp_least(least);
+        unsigned equal = 0;
+        TIMES(i, PARTS) equal |= lane_bits(keys[i] == key) << i * WARP;
+        const unsigned row = lowest_bit(equal & near);
+        const uint64_t pair = (uint64_t)key << 32 | (group * RN_GROUP + row);
+        if (pair >= heap[0]) return;
+        SYNC();
+        if (LEADER) replace_farthest(heap, a->k, pair);
+        SYNC();
+        near &= ~(1U << row);
+    }
 }
 
 /* Visits groups in rounds of rising bounds, so that the heap soon rules out the rest. */
-INLINE void fill_heap(const find_nearest_args *a, int query, uint32_t *keys, uint64_t *heap) {
+INLINE void fill_heap(const find_nearest_args *a, int query, uint64_t *heap) {
     const rn_search *s = &a->search;
     vi lowest = isplat(INT32_MAX);
     for (int group = 0; group < s->groups; group += WARP) lowest = imin(lowest, load_bounds(s, query, group));
@@ -123,7 +104,7 @@ INLINE void fill_heap(const find_nearest_args *a, int query, uint32_t *keys, uin
             const vi bounds = load_bounds(s, query, group);
             later = imin(later, ipick(bounds > upto, bounds, INT32_MAX));
             for (unsigned due = lane_bits((bounds > done) & (bounds <= rn_min(upto, limit))); due;) {
-                visit(a, query, group + (int)lowest_bit(due), keys, heap);
+                visit(a, query, group + (int)lowest_bit(due), heap);
                 limit = bound_for(s, query, (uint32_t)(heap[0] >> 32));
                 due &= (due - 1) & lane_bits(bounds <= limit);
             }
@@ -134,7 +115,6 @@ INLINE void fill_heap(const find_nearest_args *a, int query, uint32_t *keys, uin
 
 KERNEL(find_nearest, 1, 1) {
     SCRATCH uint64_t near_heap[RN_NEAR_HEAP];
-    SCRATCH uint32_t keys[RN_GROUP];
     const rn_search *s = &a->search;
     uint64_t *heap = a->k > RN_NEAR_HEAP ? a->heaps + (size_t)tile.x * a->k : near_heap;
     FOR_SHARE(i, s->count, tile, a->tiles) {
@@ -144,7 +124,7 @@ KERNEL(find_nearest, 1, 1) {
         FOR_ITEMS(k, a->k) heap[k] = (uint64_t)RN_NO_KEY << 32;
         FOR_ITEMS(k, a->indices.width - a->k) indices[a->k + k] = -1, distances[a->k + k] = INFINITY;
         SYNC();
-        if (a->k) fill_heap(a, query, keys, heap);
+        if (a->k) fill_heap(a, query, heap);
         SYNC();
         for (int k = a->k - 1; LEADER && k >= 0; k--) {
             const uint32_t key = (uint32_t)(heap[0] >> 32);
@@ -156,29 +136,45 @@ KERNEL(find_nearest, 1, 1) {
     }
 }
 
-INLINE void list_group(const find_within_args *a, int query, int group, uint32_t *keys) {
-    SCRATCH int place;
-    measure_group(a, query, group, keys);
-    const unsigned near = rows_within(keys, a->farthest);
-    if (!near) return;
-    if (LEADER) place = peek(a->found.count) > a->enough ? a->found.room : take_places(a->found.count, count_of_bits(near));
+/* Returns false once there are enough. */
+INLINE bool hand_in(const find_within_args *a, const rn_item *held, int count) {
+    const int place = warp_least(isplat(LEADER ? take_places(a->found.count, count) : INT32_MAX));
     SYNC();
-    FOR_EACH(row, RN_GROUP) {
-        if (!(near >> row & 1)) continue;
-        const int own = place + count_of_bits(near & ((1U << row) - 1));
-        const float distance = rn_distance_of(keys[row], a->search.sets[0].type, a->search.metric);
-        const rn_item item = {{(uint32_t)query, rn_bits_of(distance), (uint32_t)(group * RN_GROUP + row), 0}};
-        if (own < a->found.room) a->found.data[own] = item;
-    }
+    FOR_ITEMS(i, rn_min(count, a->found.room - place)) a->found.data[place + i] = held[i];
+    SYNC();
+    return place <= a->enough;
 }
 
+/* Adds the group's pairs to the `count` that are held, and returns the new count. */
+INLINE int hold_group(const find_within_args *a, int query, int group, rn_item *held, int count) {
+    vi keys[PARTS];
+    const unsigned near = measure_group(a, query, group, a->farthest, keys);
+    TIMES(i, PARTS)
+        EACH_BIT(lane, near >> (i * WARP + own_lane()) & ((1 << LANES) - 1)) {
+            const unsigned row = i * WARP + own_lane() + lane;
+            const float distance = rn_distance_of((uint32_t)LANE(keys[i], lane), a->search.sets[0].type, a->search.metric);
+            const rn_item item = {{(uint32_t)query, rn_bits_of(distance), group * RN_GROUP + row, 0}};
+            held[count + count_of_bits(near & ((1U << row) - 1))] = item;
+        }
+    return count + count_of_bits(near);
+}
+
+/* Some queries have far more pairs than most, so on a GPU a team takes one warp of a query's groups at a time. */
 KERNEL(find_within, 1, 1) {
-    SCRATCH uint32_t keys[RN_GROUP];
+    SCRATCH rn_item held[HELD];
     const rn_search *s = &a->search;
-    FOR_SHARE(i, s->count, tile, a->tiles) {
-        if (lane_bits(isplat(peek(a->found.count)) > a->enough)) return;
-        const int query = s->first + i, limit = bound_for(s, query, a->farthest);
-        for (int group = 0; group < s->groups; group += WARP)
-            EACH_BIT(own, lane_bits(load_bounds(s, query, group) <= limit)) list_group(a, query, group + (int)own, keys);
+    const int stretch = PER_DEVICE(rn_max(s->groups, 1), WARP), stretches = rn_ceil_div(s->groups, stretch);
+    int count = 0;
+    if (lane_bits(isplat(peek(a->found.count)) > a->enough)) return;
+    FOR_SHARE(i, s->count * stretches, tile, a->tiles) {
+        const int query = s->first + i / stretches, begin = i % stretches * stretch, limit = bound_for(s, query, a->farthest);
+        for (int group = begin; group < begin + stretch; group += WARP)
+            EACH_BIT(own, lane_bits(load_bounds(s, query, group) <= limit)) {
+                count = hold_group(a, query, group + (int)own, held, count);
+                if (count <= HELD - RN_GROUP) continue;
+                if (!hand_in(a, held, count)) return;
+                count = 0;
+            }
     }
+    if (count) hand_in(a, held, count);
 }

@@ -3,7 +3,6 @@
 #include "features/grey.h"
 #include "features/orient_kernel.h"
 #include "features/scale_space.h"
-#include "features/sort_kernel.h"
 #include "rensha/features.h"
 
 /* The densest pattern that peaks at an octave's finest level has an extremum for every 30 pixels. */

@@ -1,28 +1,30 @@
+/* A GPU's sort of a list whose length only the device knows, which library sorts cannot do without waiting.
+ *
+ * Each run is split into buckets by a sample of its items, and an item finds its place in its bucket by counting.
+ * Runs are then merged. All kernels are launched over `threads`, in the order here. */
 #ifndef RN_FEATURES_SORT_KERNEL_H
 #define RN_FEATURES_SORT_KERNEL_H
 
 #include "features/items.h"
 
-enum { RN_MERGED_RUNS = 32 };
+enum { RN_SORTED_RUN = 1 << 18, RN_BUCKETS = 2048 /* of a run, at most */, RN_MERGED_RUNS = 8 };
 
-/* Sorts each tile's items, into whichever buffer makes the last merge that the count needs end in the list's
- * own. Launched over the room. */
-typedef struct sort_runs_args {
+typedef struct rn_sorting {
     rn_items items;
     rn_item *spare;
-    int run; /* the length of the sorted runs that a merge reads */
-} sort_runs_args;
-RN_DECLARE_KERNEL(sort_runs);
-
-/* Merges RN_MERGED_RUNS at a time, unless one run holds all. Launched over `threads`. */
-typedef struct merge_runs_args {
-    sort_runs_args sort;
+    rn_item *splitters;  /* these three have RN_BUCKETS for each run */
+    int *sizes, *starts;
+    uint16_t *buckets;   /* these two have one for each item */
+    int *places;
     int threads;
-} merge_runs_args;
-RN_DECLARE_KERNEL(merge_runs);
+    int run; /* the length of those that a merge reads */
+} rn_sorting;
 
-/* Lowers the count to the room. */
-typedef rn_items shorten_args;
-RN_DECLARE_KERNEL(shorten);
+typedef rn_sorting choose_splitters_args, count_buckets_args, fill_buckets_args, sort_buckets_args, merge_runs_args;
+RN_DECLARE_KERNEL(choose_splitters);
+RN_DECLARE_KERNEL(count_buckets);
+RN_DECLARE_KERNEL(fill_buckets);
+RN_DECLARE_KERNEL(sort_buckets);
+RN_DECLARE_KERNEL(merge_runs); /* does nothing once one run holds all */
 
 #endif

@@ -13,18 +13,12 @@
 #include "features/cpu/words.h"
 #endif
 
-/* A word's part of the distance between two rows of u8; L2's is squared. */
-INLINE vi bytes_apart(vi a, vi b, rn_metric metric) {
-    if (metric == RN_METRIC_HAMMING) return count_bits(a ^ b);
-    return metric == RN_METRIC_L2 ? sum_squares(byte_differences(a, b)) : sum_bytes(byte_differences(a, b));
+/* Adds a word's part of the distance between two rows, squared for L2. For f32 the sum is a float's bits. */
+INLINE vi add_distance(vi sum, vi a, vi b, rn_type type, rn_metric metric) {
+    const vf apart = bits_float(a) - bits_float(b);
+    if (type == RN_F32) return float_bits(bits_float(sum) + (metric == RN_METRIC_L2 ? apart * apart : vabs(apart)));
+    if (metric == RN_METRIC_HAMMING) return sum + count_bits(a ^ b);
+    return sum + (metric == RN_METRIC_L2 ? sum_squares(byte_differences(a, b)) : sum_bytes(byte_differences(a, b)));
 }
-
-#define BY_METRIC(metric, name, ...)                              \
-    switch (metric) {                                             \
-    default:                                                      \
-        AS_CONSTANT(RN_METRIC_L2, name, __VA_ARGS__)              \
-        AS_CONSTANT(RN_METRIC_L1, name, __VA_ARGS__)              \
-        AS_CONSTANT(RN_METRIC_HAMMING, name, __VA_ARGS__)         \
-    }
 
 #endif

@@ -1,0 +1,124 @@
+#include <cub/block/block_scan.cuh>
+
+#include "features/items_lanes.h"
+#include "features/sort_kernel.h"
+
+enum { THREADS = 256, ITEMS_PER_BUCKET = 24 };
+
+INLINE int length_of(int count, int run) { return min(count - run * RN_SORTED_RUN, RN_SORTED_RUN); }
+INLINE int splitters_of(int length) { return min(length / ITEMS_PER_BUCKET, RN_BUCKETS - 1); }
+
+/* Of equal items, the one that lies earlier comes first. */
+INLINE bool goes_before(const rn_item *other, bool lies_earlier, const rn_item *own) {
+    return lies_earlier ? !rn_precedes(own, other) : rn_precedes(other, own);
+}
+
+/* Where runs of this length lie, so that the last merge that the count needs ends in the list itself. */
+INLINE rn_item *buffer_for(const rn_sorting *a, int count, int64_t run, bool sorted) {
+    for (; run < count; run *= RN_MERGED_RUNS) sorted = !sorted;
+    return sorted ? a->items.data : a->spare;
+}
+
+/* A warp ranks a sample among the others. */
+KERNEL(choose_splitters, THREADS, 1) {
+    const int count = rn_item_count(&a->items);
+    FOR_GRID(i, rn_ceil_div(count, RN_SORTED_RUN) * RN_BUCKETS * WARP, tile, a->threads) {
+        const int run = i / WARP / RN_BUCKETS, sample = i / WARP % RN_BUCKETS;
+        const int length = length_of(count, run), samples = splitters_of(length);
+        a->sizes[i / WARP] = 0;
+        if (sample >= samples) continue;
+        const rn_item *items = a->items.data + run * RN_SORTED_RUN;
+        const int apart = length / samples;
+        const rn_item own = items[sample * apart];
+        int rank = 0;
+#pragma unroll 8
+        for (int k = own_lane(); k < samples; k += WARP) {
+            const rn_item other = items[k * apart];
+            rank += goes_before(&other, k < sample, &own);
+        }
+        a->splitters[run * RN_BUCKETS + warp_total(rank)] = own;
+    }
+}
+
+/* The items that go before one, in a sorted stretch. */
+INLINE int rank_in(const rn_item *sorted, int length, bool lie_earlier, const rn_item *own) {
+    int rank = 0;
+    for (int step = length ? 1 << (31 - __clz(length)) : 0; step; step /= 2) {
+        const rn_item other = sorted[min(rank + step, length) - 1];
+        if (rank + step <= length && goes_before(&other, lie_earlier, own)) rank += step;
+    }
+    return rank;
+}
+
+/* The runs move to the spare room if that is where they are to end, since filling and sorting each move them. */
+KERNEL(count_buckets, THREADS, 1) {
+    const int count = rn_item_count(&a->items);
+    rn_item *home = buffer_for(a, count, RN_SORTED_RUN, true);
+    FOR_GRID(i, count, tile, a->threads) {
+        const int first = i / RN_SORTED_RUN * RN_BUCKETS;
+        const rn_item own = a->items.data[i];
+        const int bucket = rank_in(a->splitters + first, splitters_of(length_of(count, i / RN_SORTED_RUN)), true, &own);
+        a->buckets[i] = (uint16_t)bucket, a->places[i] = take_places(&a->sizes[first + bucket], 1);
+        if (home != a->items.data) home[i] = own;
+    }
+}
+
+/* Every team sums the sizes for itself. */
+KERNEL(fill_buckets, THREADS, 1) {
+    using scan = cub::BlockScan<int, THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+    enum { EACH = RN_BUCKETS / THREADS };
+    __shared__ typename scan::TempStorage storage;
+    SCRATCH int starts[RN_BUCKETS];
+    const int count = rn_item_count(&a->items);
+    const rn_item *from = buffer_for(a, count, RN_SORTED_RUN, true);
+    rn_item *to = buffer_for(a, count, RN_SORTED_RUN, false);
+    for (int run = 0; run * RN_SORTED_RUN + tile.x < count; run++) {
+        const int first = run * RN_SORTED_RUN, own = threadIdx.x * EACH;
+        int sizes[EACH];
+        copy_aligned(sizes, a->sizes + run * RN_BUCKETS + own, sizeof sizes);
+        SYNC();
+        scan(storage).ExclusiveSum(sizes, sizes);
+        TIMES(i, EACH) starts[own + i] = first + sizes[i];
+        if (!tile.x)
+            TIMES(i, EACH) a->starts[run * RN_BUCKETS + own + i] = first + sizes[i];
+        SYNC();
+        FOR_GRID(i, length_of(count, run), tile, a->threads) to[starts[a->buckets[first + i]] + a->places[first + i]] = from[first + i];
+    }
+}
+
+KERNEL(sort_buckets, THREADS, 1) {
+    const int count = rn_item_count(&a->items);
+    const rn_item *from = buffer_for(a, count, RN_SORTED_RUN, false);
+    rn_item *to = buffer_for(a, count, RN_SORTED_RUN, true);
+    FOR_GRID(i, count, tile, a->threads) {
+        const int first = i / RN_SORTED_RUN * RN_BUCKETS;
+        int bucket = first;
+        for (int step = RN_BUCKETS / 2; step; step /= 2) bucket += a->starts[bucket + step] <= i ? step : 0;
+        const int begin = a->starts[bucket], end = begin + a->sizes[bucket];
+        const rn_item own = from[i];
+        int place = begin;
+#pragma unroll 8
+        for (int k = begin; k < end; k++) {
+            const rn_item other = from[k];
+            place += goes_before(&other, k < i, &own);
+        }
+        to[place] = own;
+    }
+}
+
+/* An item's place is the sum of its ranks in the runs. */
+KERNEL(merge_runs, THREADS, 1) {
+    const int count = rn_item_count(&a->items);
+    if (a->run >= count) return;
+    const int64_t merged = (int64_t)a->run * RN_MERGED_RUNS;
+    const rn_item *from = buffer_for(a, count, a->run, true);
+    rn_item *to = buffer_for(a, count, merged, true);
+    FOR_GRID(i, count, tile, a->threads) {
+        const rn_item own = from[i];
+        const int begin = (int)(i & -merged), home = i & -a->run;
+        int place = begin + i - home;
+        for (int first = begin; first < count && first - begin < merged; first += a->run)
+            if (first != home) place += rank_in(from + first, min(a->run, count - first), first < home, &own);
+        to[place] = own;
+    }
+}
