@@ -159,9 +159,18 @@ typedef struct stage {
     int has_second[RN_BATCH]; /* whether a frame's second flow reaches the tile */
 } stage;
 
-/* `layered` has a bit for each frame whose second flow counts. */
+/* A frame adds offsets along its own axes, so their sums are turned to those and back. */
+INLINE void turn_offsets(vf *sums, int planes, const rn_motion *motion, bool back) {
+    UNROLL
+    for (int i = planes == RN_FINE_SUMS ? RN_OFFSET : RN_MOMENTS; i < planes; i += 2) {
+        const point turned = back ? turn_back(motion, sums[i], sums[i + 1]) : turn_forth(motion, sums[i], sums[i + 1]);
+        sums[i] = turned.x, sums[i + 1] = turned.y;
+    }
+}
+
+/* `layered` has a bit for each frame whose second flow counts, and `turned` for each that has a turn. */
 INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns *flow, int first_node,
-                            int layered, bool uneven, int planes, bool bayer) {
+                            int layered, int turned, bool uneven, int planes, bool bayer) {
     const rn_band *band = &a->sums;
     const int top = band->top + tile.y, width = band->width - tile.x, height = band->rows - tile.y;
     const float falloff = planes != RN_SENSOR_SUMS && a->fine ? 1 / (a->radius * a->radius) : 1;
@@ -198,12 +207,14 @@ INLINE void accumulate_rows(const accumulate_args *a, rn_tile tile, flow_columns
             for (int i = 0; i < GROUP && i < count; i++) fetch(&s[i], a, &a->mosaic[begin + i], 0);
             for (int i = 0; i < GROUP && i < count; i++) {
                 const vf robustness = s[i].mask * (1.0f / 255);
+                if (turned >> (begin + i) & 1) turn_offsets(sums, planes, &a->turn[begin + i], false);
                 if (bayer)
                     add_bayer(sums, planes, &s[i], a, begin + i, robustness, falloff, uneven);
                 else if (a->mosaic[0].plane)
                     add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff, true);
                 else
                     add_patterned(sums, planes, &s[i], a, begin + i, robustness, falloff, false);
+                if (turned >> (begin + i) & 1) turn_offsets(sums, planes, &a->turn[begin + i], true);
             }
         }
         UNROLL
@@ -245,17 +256,17 @@ INLINE void accumulate_area(const accumulate_args *a, rn_tile tile, stage *s, bo
     for (int i = 0; i < a->frames; i++) layered |= s->has_second[i] << i;
     /* Most tiles have one flow and one exposure, and get a loop that looks for no other. */
     const int planes = a->moments ? RN_MOMENT_SUMS : a->fine ? RN_FINE_SUMS : RN_SENSOR_SUMS;
-    const bool plain = bayer && !layered && !a->uneven;
+    const bool plain = bayer && !layered && !a->turned && !a->uneven;
     if (planes == RN_FINE_SUMS)
-        accumulate_rows(a, tile, s->flow, first_node, 0, a->uneven, RN_FINE_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, 0, a->turned, a->uneven, RN_FINE_SUMS, bayer);
     else if (planes == RN_MOMENT_SUMS && plain)
-        accumulate_rows(a, tile, s->flow, first_node, 0, false, RN_MOMENT_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, 0, 0, false, RN_MOMENT_SUMS, bayer);
     else if (planes == RN_MOMENT_SUMS)
-        accumulate_rows(a, tile, s->flow, first_node, layered, a->uneven, RN_MOMENT_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, layered, a->turned, a->uneven, RN_MOMENT_SUMS, bayer);
     else if (plain)
-        accumulate_rows(a, tile, s->flow, first_node, 0, false, RN_SENSOR_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, 0, 0, false, RN_SENSOR_SUMS, bayer);
     else
-        accumulate_rows(a, tile, s->flow, first_node, layered, a->uneven, RN_SENSOR_SUMS, bayer);
+        accumulate_rows(a, tile, s->flow, first_node, layered, 0, a->uneven, RN_SENSOR_SUMS, bayer);
 }
 
 KERNEL(accumulate, TILE_W, TILE_H) {

@@ -29,6 +29,8 @@ typedef struct accumulate_args {
     rn_envelope envelope;
     rn_worth worth[RN_BATCH];
     int frames;
+    int turned; /* a bit for each frame whose axes are far from the reference's, as `turn` says */
+    rn_motion turn[RN_BATCH];
     rn_mosaic mosaic[RN_BATCH];
     const float *flow[RN_BATCH];
     const float

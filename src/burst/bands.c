@@ -91,6 +91,8 @@ static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine)
                             .envelope = m->envelope,
                             .frames = batch->count};
     for (int i = 0; i < batch->count; i++) {
+        const rn_member *member = &m->members[batch->slot[i]->frame];
+        args.turned |= member->has_landmarks << i, args.turn[i] = member->start;
         args.mosaic[i] = rn_result_mosaic(m, batch->slot[i]);
         args.worth[i] = rn_frame_worth(m, batch->slot[i]->frame);
         args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);

@@ -107,9 +107,9 @@ static bool has_the_same_light(const view *anchor, const view *own, float gain) 
     return usable >= 4 * LEAST_BLOCKS && (float)agreeing > SAME_LIGHT * (float)usable;
 }
 
-/* Edges between neighbouring blocks must be alike in both. A frame that is black or white throughout has none
+/* The part of the edges between neighbouring blocks that are alike in both. A frame that is black or white throughout has none
  * where the other has many, which only a longer exposure excuses. */
-static bool shows_the_same(const view *anchor, const view *own, float gain, float guessed) {
+static float likeness(const view *anchor, const view *own, float gain, float guessed) {
     int expected = 0, edges = 0, agreeing = 0;
     for (int i = 0; i < 2 * RN_BLOCKS; i++) {
         const int block = i / 2, next = block + (i % 2 ? RN_BLOCKS_ACROSS : 1);
@@ -125,8 +125,8 @@ static bool shows_the_same(const view *anchor, const view *own, float gain, floa
         edges++;
         agreeing += step * own_step > 0 && factor_between(step, own_step) < 2.5f;
     }
-    if (edges < LEAST_EDGES) return expected < 4 * LEAST_EDGES;
-    return (float)agreeing >= SAME_SCENE * (float)edges;
+    if (edges < LEAST_EDGES) return expected < 4 * LEAST_EDGES ? 1 : 0;
+    return (float)agreeing / (float)edges;
 }
 
 static view view_of(const rn_merge_state *m, int frame) {
@@ -145,8 +145,8 @@ static void compare(rn_merge_state *m, int anchor, int frame, bool placed) {
         return;
     }
     const ratio found = ratio_by_place(&views[0], &views[1]);
-    if (!has_the_same_light(&views[0], &views[1], found.value) &&
-        !shows_the_same(&views[0], &views[1], found.value, own->brightness / known->brightness))
+    own->likeness = likeness(&views[0], &views[1], found.value, own->brightness / known->brightness);
+    if (own->likeness < SAME_SCENE && !has_the_same_light(&views[0], &views[1], found.value))
         own->use = RN_FRAME_UNLIKE;
     if (!found.value || own->use == RN_FRAME_UNLIKE) return;
     const float stated = stated_ratio(known, own), doubt = fmaxf(4 * found.error, LEAST_CHANGE * found.value);

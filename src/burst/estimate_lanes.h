@@ -2,6 +2,7 @@
 #ifndef RN_BURST_ESTIMATE_LANES_H
 #define RN_BURST_ESTIMATE_LANES_H
 
+#include "burst/layers.h"
 #include "burst/motion_lanes.h"
 
 typedef struct estimate {
@@ -76,8 +77,10 @@ INLINE void store_nodes(float *flow, const rn_flow_layout *layout, const rn_moti
                         const rn_level *level, int x, int y, point local) {
     const point global = displacement(motion, level, node_place(x, y));
     float *node = flow + (ptrdiff_t)y * layout->pitch + x;
-    store(node, (global.x + local.x) * 2.0f);
-    store(node + rn_flow_size(layout) / 2, (global.y + local.y) * 2.0f);
+    const point turned = turn_forth(motion, local.x, local.y);
+    const vm none = local.x > RN_NO_FLOW / 2;
+    store(node, (global.x + pick(none, RN_NO_FLOW, turned.x)) * 2.0f);
+    store(node + rn_flow_size(layout) / 2, (global.y + pick(none, RN_NO_FLOW, turned.y)) * 2.0f);
 }
 
 #endif

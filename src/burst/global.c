@@ -27,9 +27,12 @@ static rn_status correlate(rn_merge_state *m, const rn_slot_pairs *pairs) {
     RN_TRY(RN_LAUNCH(m->context, correlate, &args, 1, 1, 1));
     int count = 0;
     for (int i = 0; i < pairs->count; i++) {
-        if (m->members[pairs->to[i]->frame].starts_at_rest) continue;
+        const int frame = pairs->to[i]->frame;
+        const rn_member *member = &m->members[frame];
+        if (member->has_start) RN_TRY(rn_upload(m->context, &m->motions[frame], &member->start, sizeof member->start));
+        if (member->has_start) continue;
         args.luma[count] = pairs->to[i]->luma[m->top_level];
-        args.motion[count++] = &m->motions[pairs->to[i]->frame];
+        args.motion[count++] = &m->motions[frame];
     }
     if (!count) return RN_OK;
     args.step = RN_TRY_COARSE_ANGLES;

@@ -45,7 +45,7 @@ static bool leave_out_marked(rn_merge_state *m) {
 static bool give_second_chances(rn_merge_state *m) {
     bool any = false;
     for (rn_member *member = m->members; member < m->members + m->count; member++)
-        if (member->use == RN_FRAME_UNLIKE) member->use = RN_FRAME_USED, member->starts_at_rest = any = true;
+        if (member->use == RN_FRAME_UNLIKE) member->use = RN_FRAME_USED, member->has_start = any = true;
     return any;
 }
 
@@ -68,7 +68,9 @@ static rn_status inspect_once(rn_merge_state *m, int round, bool *settled) {
     rn_mark_blurred(m);
     bool held = false; /* in a dark scene, defects can hold the frames in place */
     if (m->summary.defects > known_defects && round == 0) RN_TRY(rn_is_still(m, &held));
-    const bool retried = round == 0 && give_second_chances(m);
+    bool retried = false;
+    if (round == 0) RN_TRY(rn_seek_landmarks(m, &retried));
+    if (round == 0) retried |= give_second_chances(m);
     *settled = !leave_out_marked(m) && change < MISLEADS && !held && !retried;
     return RN_OK;
 }

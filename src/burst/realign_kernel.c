@@ -117,7 +117,7 @@ INLINE sample nearest_sample(const rn_sensor_layout *sensor, const rn_mosaic *mo
 }
 
 INLINE estimate measure(const survey_draft_args *a, const stage *s, rn_tile tile, const rn_mosaic *mosaic,
-                        const float *flow) {
+                        const float *flow, rn_motion motion) {
     equations e = {0};
     vf samples = splat(0.0f);
     FOR_TILE(x, strip, T, STRIPS) {
@@ -130,7 +130,7 @@ INLINE estimate measure(const survey_draft_args *a, const stage *s, rn_tile tile
             const sample raw = nearest_sample(&a->sensor, mosaic,
                                               make_point(column + mix(above.x, below.x, t),
                                                          (float)(tile.y * T + y) + mix(above.y, below.y, t)));
-            const vf error = interpolate(&s->green[y][x], raw.offset) - raw.signal;
+            const vf error = interpolate(&s->green[y][x], turn_back(&motion, raw.offset.x, raw.offset.y)) - raw.signal;
             const vf belief = raw.counts * square(1.0f / (1.0f + square(error) * load(&s->strictness[y][x])));
             add_pixel(&e, make_point(load(&s->slope_x[y][x]), load(&s->slope_y[y][x])), error,
                       belief * load(&s->precision[y][x]));
@@ -144,13 +144,14 @@ KERNEL(survey_draft, 1, 1) {
     SCRATCH stage s;
     tile.y += a->first_tile;
     study_draft(a, &s, tile);
-    const estimate own = measure(a, &s, tile, &a->reference, a->still);
+    const rn_motion none = {{0}};
+    const estimate own = measure(a, &s, tile, &a->reference, a->still, none);
     for (int i = 0; i < a->frames; i++) {
         for (int layer = 0; layer < RN_LAYERS; layer++) {
             const float *flow = a->frame[i].flow[layer];
             estimate step = {0};
             if (has_flow(flow, &a->layout, tile)) {
-                step = measure(a, &s, tile, &a->mosaic[i], flow);
+                step = measure(a, &s, tile, &a->mosaic[i], flow, *a->frame[i].motion);
                 step.x -= own.x, step.y -= own.y;
             }
             store_step(&a->frame[i], layer, &a->level, &a->layout, tile, step);

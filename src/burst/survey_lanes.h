@@ -48,20 +48,15 @@ INLINE estimate solve_step(const equations *e, float pixels, float grain) {
     return step;
 }
 
-/* The first layer's shift is stored as matching would have found it, between aligned planes, which is what
+/* The shift is stored as matching would have found it, between aligned planes, which is what
  * fit_motion reads. */
 INLINE void store_step(const rn_surveyed *frame, int layer, const rn_level *level,
                        const rn_flow_layout *layout, rn_tile tile, estimate step) {
     const float *node = frame->flow[layer] + (tile.y + 1) * layout->pitch + tile.x + 1;
     const point global = displacement(frame->motion, level, node_place(tile.x + 1, tile.y + 1));
-    const point local =
-        make_point(node[0] / 2 + step.x - global.x, node[rn_flow_size(layout) / 2] / 2 + step.y - global.y);
-    const point centre = tile_centre(level, isplat(tile.x), isplat(tile.y));
-    point shift = local;
-    for (int i = 0; i < 3 && !layer; i++)
-        shift = minus(local, minus(displacement(frame->motion, level,
-                                                make_point(centre.x + shift.x, centre.y + shift.y)),
-                                   displacement(frame->motion, level, centre)));
+    const point start = turn_back(frame->motion, node[0] / 2 - global.x, node[rn_flow_size(layout) / 2] / 2 - global.y);
+    const bool none = !has_flow(frame->flow[layer], layout, tile);
+    const point shift = make_point(none ? splat(RN_NO_FLOW) : start.x + step.x, none ? splat(RN_NO_FLOW) : start.y + step.y);
     float *survey = frame->survey[layer];
     const int pitch = rn_field_pitch(level), index = tile.y * level->tiles_x + tile.x;
     store_estimate(survey, level, tile, step);
