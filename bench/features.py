@@ -85,10 +85,14 @@ def descriptors(kind: str) -> list[NDArray[Any]]:
     grey = Shape("u8", *UHD).picture()
     finder = cv2.ORB.create(ROWS) if kind == "bits" else cv2.SIFT.create(ROWS)
     pictures = grey, cv2.warpPerspective(grey, WARP, UHD)
-    return [np.asarray(finder.detectAndCompute(picture, None)[1])[:ROWS].astype(np.uint8) for picture in pictures]
+    return [
+        np.asarray(finder.detectAndCompute(picture, None)[1])[:ROWS].astype(np.uint8) for picture in pictures
+    ]
 
 
-def matching_tasks(s: Stage, kind: str, metric: str, peer: tuple[str, float] | None, target: float | None) -> Iterator[Task]:
+def matching_tasks(
+    s: Stage, kind: str, metric: str, peer: tuple[str, float] | None, target: float | None
+) -> Iterator[Task]:
     """OpenCV takes a fifth of the queries, and L2 as floats, at which it is much the quicker."""
     hosts = descriptors(kind)
     query, train = (s.context.upload(rows) for rows in hosts)
@@ -98,7 +102,15 @@ def matching_tasks(s: Stage, kind: str, metric: str, peer: tuple[str, float] | N
     some, name = theirs[0][::5].copy(), f"{'u8' if kind == 'bits' else kind} {metric}, {ROWS} x {ROWS}"
     results = [s.context.empty(dtype, 2, len(hosts[0]), 1) for dtype in (np.int32, np.float32)]
     nearest = partial(s.context.match_nearest, query, train, ffi.NULL, code, *results)
-    yield Task(f"2 nearest, {name}", nearest, lambda: matcher.knnMatch(some, theirs[1], 2), None, peer, target, opencv_share=0.2)
+    yield Task(
+        f"2 nearest, {name}",
+        nearest,
+        lambda: matcher.knnMatch(some, theirs[1], 2),
+        None,
+        peer,
+        target,
+        opencv_share=0.2,
+    )
     nearest()
     radius = float(np.median(s.context.download(results[1])[:, 1]))  # half the queries find two or more
     found = Results(s, [(np.int32, 2), (np.float32, 1)], 500000, waits=True)
@@ -121,8 +133,16 @@ def time_task(s: Stage, task: Task, name: str, recorded: bool) -> Row:
             (ours,) = medians([lambda _: task.ours()], s.context.synchronize, 20, 5)
         else:
             ours = s.clock.median(lambda _: task.ours(), queued=20)
-        peer, seconds = (f"{task.recorded[0]}, recorded", task.recorded[1] / 1e3) if known and task.recorded else ("none", None)
-        verdict = [f"target {show(task.target / 1e3)} {'met' if ours <= task.target / 1e3 else 'MISSED'}"] if known and task.target else []
+        peer, seconds = (
+            (f"{task.recorded[0]}, recorded", task.recorded[1] / 1e3)
+            if known and task.recorded
+            else ("none", None)
+        )
+        verdict = (
+            [f"target {show(task.target / 1e3)} {'met' if ours <= task.target / 1e3 else 'MISSED'}"]
+            if known and task.target
+            else []
+        )
     else:
         ours, theirs = medians([lambda _: task.ours(), lambda _: task.opencv()], lambda: None, 1, 5)
         peer, seconds, verdict = f"OpenCV {cv2.__version__}", theirs / task.opencv_share, []
@@ -143,7 +163,10 @@ def run(setup: Setup) -> Iterator[Row]:
         ("f32", "L2", ("PyTorch cdist", 2.87), 1.0),
         ("f32", "L1", ("OpenCV CUDA", 4.17), 1.5),
     ):
-        if any(setup.wants(f"{work}, {'u8' if kind == 'bits' else kind} {metric}") for work in ("2 nearest", "radius")):
+        if any(
+            setup.wants(f"{work}, {'u8' if kind == 'bits' else kind} {metric}")
+            for work in ("2 nearest", "radius")
+        ):
             for task in matching_tasks(s, kind, metric, peer, target):
                 if setup.wants(task.name):
                     yield time_task(s, task, task.name, True)

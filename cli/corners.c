@@ -15,8 +15,9 @@ static const char help[] =
 
 static int run(int count, char **arguments) {
     enum { QUALITY = CLI_OWN_OPTION, DISTANCE, WINDOW, HARRIS, HARRIS_K };
-    static const struct option options[] = {{"quality", 1, NULL, QUALITY}, {"distance", 1, NULL, DISTANCE}, {"window", 1, NULL, WINDOW},
-                                            {"harris", 0, NULL, HARRIS}, {"harris-k", 1, NULL, HARRIS_K}, CLI_FEATURE_OPTIONS};
+    static const struct option options[] = {{"quality", 1, NULL, QUALITY},   {"distance", 1, NULL, DISTANCE},
+                                            {"window", 1, NULL, WINDOW},     {"harris", 0, NULL, HARRIS},
+                                            {"harris-k", 1, NULL, HARRIS_K}, CLI_FEATURE_OPTIONS};
     cli_search search = cli_search_defaults();
     rn_corner_options *own = &search.options.corners;
     for (int option; (option = cli_next_option(&cli_corners, count, arguments, options)) != -1;) {
@@ -25,7 +26,9 @@ static int run(int count, char **arguments) {
         case DISTANCE: own->distance = cli_number("--distance", optarg, 0, RN_MAX_SIDE); break;
         case WINDOW: own->window = cli_integer("--window", optarg, 3, RN_MAX_CORNER_WINDOW); break;
         case HARRIS: own->measure = RN_HARRIS; break;
-        case HARRIS_K: own->measure = RN_HARRIS, own->harris_k = cli_number("--harris-k", optarg, 0, 0.25); break;
+        case HARRIS_K:
+            own->measure = RN_HARRIS, own->harris_k = cli_number("--harris-k", optarg, 0, 0.25);
+            break;
         default: cli_parse_search(option, &search); break;
         }
     }
@@ -35,7 +38,8 @@ static int run(int count, char **arguments) {
     int found = 0;
     rn_status status = cli_start_search(&search, false);
     if (status == RN_OK) status = rn_corners_file(search.context, arguments[optind], &search.options, &found);
-    if (status == RN_OK && search.options.output) cli_print_written(stdout, search.options.output, found, "corner", "corners");
+    if (status == RN_OK && search.options.output)
+        cli_print_written(stdout, search.options.output, found, "corner", "corners");
     return cli_finish(search.context, status);
 }
 

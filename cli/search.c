@@ -12,14 +12,21 @@ void cli_parse_search(int option, cli_search *search) {
     rn_feature_file_options *options = &search->options;
     switch (option) {
     case 'o': options->output = cli_only_output(options->output); break;
-    case CLI_MAX: options->sift.max_features = options->corners.max_corners = cli_integer("--max", optarg, 1, RN_MAX_FEATURES); break;
+    case CLI_MAX:
+        options->sift.max_features = options->corners.max_corners =
+            cli_integer("--max", optarg, 1, RN_MAX_FEATURES);
+        break;
     case CLI_MASK: options->mask = optarg; break;
     case CLI_DEVICE: search->device = cli_device_choice(optarg); break;
-    case CLI_THREADS: search->context_options.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS); break;
+    case CLI_THREADS:
+        search->context_options.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS);
+        break;
     case CLI_NO_DOUBLING: options->sift.doubled = false; break;
     case CLI_CONTRAST: options->sift.contrast = cli_number("--contrast", optarg, 0, 1); break;
     case CLI_EDGE: options->sift.edge = cli_number("--edge", optarg, 1, 1e9); break;
-    case CLI_ORIENTATIONS: options->sift.orientations = cli_integer("--orientations", optarg, 1, RN_MAX_ORIENTATIONS); break;
+    case CLI_ORIENTATIONS:
+        options->sift.orientations = cli_integer("--orientations", optarg, 1, RN_MAX_ORIENTATIONS);
+        break;
     case CLI_UPRIGHT: options->sift.orientations = 0; break;
     case CLI_NO_ROOT: options->sift.root = false; break;
     default: options->force = true; break;
@@ -30,7 +37,9 @@ rn_status cli_start_search(cli_search *search, bool much_work) {
     rn_device_info device;
     RN_TRY(cli_start_device(search->device, search->context_options, &search->context, &device));
     cli_catch_interrupts();
-    return much_work && search->device == CLI_AUTO ? cli_try_gpu(search->context_options, &search->context, &device) : RN_OK;
+    return much_work && search->device == CLI_AUTO
+               ? cli_try_gpu(search->context_options, &search->context, &device)
+               : RN_OK;
 }
 
 void cli_print_written(FILE *stream, const char *path, int count, const char *one, const char *many) {

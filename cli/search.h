@@ -21,26 +21,28 @@ enum {
 };
 
 /* The end of a command's options, without and with SIFT's. */
-#define CLI_FEATURE_OPTIONS                                                                            \
-    {"output", 1, NULL, 'o'}, {"max", 1, NULL, CLI_MAX}, {"mask", 1, NULL, CLI_MASK},                  \
+#define CLI_FEATURE_OPTIONS                                                                                \
+    {"output", 1, NULL, 'o'}, {"max", 1, NULL, CLI_MAX}, {"mask", 1, NULL, CLI_MASK},                      \
         {"device", 1, NULL, CLI_DEVICE}, {"threads", 1, NULL, CLI_THREADS}, {"force", 0, NULL, CLI_FORCE}, \
-        {"help", 0, NULL, 'h'}, {0}
-#define CLI_SIFT_OPTIONS                                                                               \
-    {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST}, {"edge", 1, NULL, CLI_EDGE}, \
-        {"orientations", 1, NULL, CLI_ORIENTATIONS}, {"upright", 0, NULL, CLI_UPRIGHT},                \
-        {"no-root", 0, NULL, CLI_NO_ROOT}, CLI_FEATURE_OPTIONS
+        {"help", 0, NULL, 'h'}, {                                                                          \
+        0                                                                                                  \
+    }
+#define CLI_SIFT_OPTIONS                                                            \
+    {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST}, \
+        {"edge", 1, NULL, CLI_EDGE}, {"orientations", 1, NULL, CLI_ORIENTATIONS},   \
+        {"upright", 0, NULL, CLI_UPRIGHT}, {"no-root", 0, NULL, CLI_NO_ROOT}, CLI_FEATURE_OPTIONS
 
-#define CLI_SIFT_HELP                                                                         \
-    "  --max N              keep the strongest N features of a picture (all)\n"               \
-    "  --no-doubling        skip the finest features: about three times as fast\n"            \
-    "  --contrast C         lower finds fainter features (0.05)\n"                            \
-    "  --edge R             higher keeps more that lie along edges (10)\n"                    \
-    "  --orientations N     the most at one place, 1 to 4 (2)\n"                              \
-    "  --upright            no orientation, for cameras that do not roll\n"                   \
+#define CLI_SIFT_HELP                                                              \
+    "  --max N              keep the strongest N features of a picture (all)\n"    \
+    "  --no-doubling        skip the finest features: about three times as fast\n" \
+    "  --contrast C         lower finds fainter features (0.05)\n"                 \
+    "  --edge R             higher keeps more that lie along edges (10)\n"         \
+    "  --orientations N     the most at one place, 1 to 4 (2)\n"                   \
+    "  --upright            no orientation, for cameras that do not roll\n"        \
     "  --no-root            Lowe's descriptors, not RootSIFT\n"
-#define CLI_FEATURE_HELP                                                                      \
-    "  --device D           auto, cpu or cuda (auto)\n"                                       \
-    "  --threads N          (all)\n"                                                          \
+#define CLI_FEATURE_HELP                                \
+    "  --device D           auto, cpu or cuda (auto)\n" \
+    "  --threads N          (all)\n"                    \
     "  --force              replace files that exist\n"
 
 typedef struct cli_search {

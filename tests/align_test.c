@@ -30,21 +30,25 @@ TEST(large_roll_shift_and_tilt_are_found) {
 
 /* What the frames see beyond the scene's edge differs, so the middle is judged. */
 TEST(features_place_frames_that_are_turned_far_or_zoomed) {
-    const double moves[][2] = {{0, 1}, {25, 1}, {91, 1}, {178, 1}, {-130, 1}, {2, 1.25}, {-40, 0.8}, {-176, 1.05}};
+    const double moves[][2] = {{0, 1},    {25, 1},   {91, 1},    {178, 1},
+                               {-130, 1}, {2, 1.25}, {-40, 0.8}, {-176, 1.05}};
     burst b = plan_burst(8, 353, 321, 2e-3f), steady = b;
     const rn_array scene = textured_scene(b.width, b.height);
     double truth[8][9];
     for (int i = 0; i < b.count; i++) {
         turn_about_centre(&b, moves[i][0], i * 0.37, i * -0.61, truth[i]);
         for (int k = 0; k < 6; k++)
-            truth[i][k] = truth[i][k] * moves[i][1] + (k % 3 == 2) * (1 - moves[i][1]) * ((k == 2 ? b.width : b.height) - 1) / 2;
+            truth[i][k] = truth[i][k] * moves[i][1] +
+                          (k % 3 == 2) * (1 - moves[i][1]) * ((k == 2 ? b.width : b.height) - 1) / 2;
         take_frame(context, &b, i, &scene, truth[i]);
     }
     take_frames(context, &steady, &scene);
     const bool is_quick = target_options().device == RN_CUDA || target_options().max_isa >= RN_ISA_AVX512;
-    for (int quality = RN_QUALITY_STANDARD; quality <= (is_quick ? RN_QUALITY_BEST : RN_QUALITY_STANDARD); quality++) {
+    for (int quality = RN_QUALITY_STANDARD; quality <= (is_quick ? RN_QUALITY_BEST : RN_QUALITY_STANDARD);
+         quality++) {
         b.options.quality = steady.options.quality = (rn_quality)quality;
-        const rn_array merged = merge_burst(context, &b, b.count), usual = merge_burst(context, &steady, b.count);
+        const rn_array merged = merge_burst(context, &b, b.count),
+                       usual = merge_burst(context, &steady, b.count);
         for (int i = 0; i < b.count; i++) {
             assert_int_equal(b.used[i].use, RN_FRAME_USED);
             BETWEEN(corner_error(&b, truth[i], &b.used[i].homography[0][0]), 0, 0.4);

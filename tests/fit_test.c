@@ -6,14 +6,20 @@ static void project(const double *m, double x, double y, double *to) {
 }
 
 /* Every `period`-th match is right, to half a pixel; one is not finite, and one is far away. */
-static void make_matches(const double *truth, int period, double origin, const rn_array *from, const rn_array *to) {
+static void make_matches(const double *truth, int period, double origin, const rn_array *from,
+                         const rn_array *to) {
     for (int i = 0; i < from->height; i++) {
         const double x = random_real(0, 1000), y = random_real(0, 800);
         double place[2];
         project(truth, x, y, place);
-        const double miss = i % period ? random_real(20, 400) : random_real(0, 0.5), angle = random_real(0, 2 * M_PI);
+        const double miss = i % period ? random_real(20, 400) : random_real(0, 0.5),
+                     angle = random_real(0, 2 * M_PI);
         set(from, 0, i, 0, x + origin), set(from, 1, i, 0, y);
-        set(to, 0, i, 0, i == 1 ? NAN : i == 3 ? 1e12 : place[0] + miss * cos(angle)), set(to, 1, i, 0, place[1] + miss * sin(angle));
+        set(to, 0, i, 0,
+            i == 1   ? NAN
+            : i == 3 ? 1e12
+                     : place[0] + miss * cos(angle)),
+            set(to, 1, i, 0, place[1] + miss * sin(angle));
     }
 }
 
@@ -21,11 +27,21 @@ TEST(fit_finds_the_transform_among_outliers) {
     for (int attempt = 0; attempt < 12; attempt++) {
         rn_fit_options options = rn_fit_defaults();
         options.model = (rn_fit_model)(attempt % 2), options.seed = (uint64_t)attempt;
-        const double angle = random_real(0, 2 * M_PI), zoom = random_real(0.5, 2), mirror = attempt % 3 ? 1 : -1, lean = attempt % 2 ? 0 : 3e-4;
-        const double truth[] = {mirror * zoom * cos(angle), -sin(angle), 300, mirror * zoom * sin(angle), cos(angle), -50, lean, -lean, 1};
+        const double angle = random_real(0, 2 * M_PI), zoom = random_real(0.5, 2),
+                     mirror = attempt % 3 ? 1 : -1, lean = attempt % 2 ? 0 : 3e-4;
+        const double truth[] = {mirror * zoom * cos(angle),
+                                -sin(angle),
+                                300,
+                                mirror * zoom * sin(angle),
+                                cos(angle),
+                                -50,
+                                lean,
+                                -lean,
+                                1};
         const int period = ONE_OF(2, 4, 5), count = 100 * period;
         const double origin = attempt % 4 ? 0 : 1e6;
-        const rn_array from = host_array(RN_F64, 3, count, 1), to = host_array(RN_F32, 2, count, 1), flags = awkward_array(RN_U8, 1, count, 1);
+        const rn_array from = host_array(RN_F64, 3, count, 1), to = host_array(RN_F32, 2, count, 1),
+                       flags = awkward_array(RN_U8, 1, count, 1);
         make_matches(truth, period, origin, &from, &to);
         const rn_array given = to_awkward(&to);
         rn_fit fit, again;

@@ -5,7 +5,8 @@ void add_blob(const rn_array *image, double x, double y, double sigma, double he
     for (int row = rn_max((int)y - reach, 0); row < rn_min((int)y + reach, image->height); row++)
         for (int column = rn_max((int)x - reach, 0); column < rn_min((int)x + reach, image->width); column++)
             set(image, column, row, 0,
-                get(image, column, row, 0) + height * exp(-(pow(column - x, 2) + pow(row - y, 2)) / (2 * sigma * sigma)));
+                get(image, column, row, 0) +
+                    height * exp(-(pow(column - x, 2) + pow(row - y, 2)) / (2 * sigma * sigma)));
 }
 
 rn_array flat_scene(int width, int height, double grey) {
@@ -17,14 +18,16 @@ rn_array flat_scene(int width, int height, double grey) {
 rn_array blob_scene(int width, int height) {
     const rn_array image = flat_scene(width, height, 0.5);
     for (int i = 0; i < width * height / 60; i++) {
-        const double x = random_real(0, width), y = random_real(0, height), sigma = 1.2 / sqrt(random_real(0.01, 1));
+        const double x = random_real(0, width), y = random_real(0, height),
+                     sigma = 1.2 / sqrt(random_real(0.01, 1));
         add_blob(&image, x, y, sigma, random_real(-0.3, 0.3));
     }
     return image;
 }
 
 static rn_status allocate(void *awkward, rn_array *array) {
-    if (array->height) *array = (awkward ? awkward_array : host_array)(array->type, array->width, array->height, 1);
+    if (array->height)
+        *array = (awkward ? awkward_array : host_array)(array->type, array->width, array->height, 1);
     return RN_OK;
 }
 

@@ -15,7 +15,8 @@ static size_t take_memory(call *c) {
 
 static rn_type take_descriptor_type(call *c) {
     const rn_type type = take_type(c, RN_U8);
-    if (type != RN_U8 && type != RN_F32) fail(c, PyExc_TypeError, "dtype is %s; use uint8 or float32", element_names[type]);
+    if (type != RN_U8 && type != RN_F32)
+        fail(c, PyExc_TypeError, "dtype is %s; use uint8 or float32", element_names[type]);
     return type;
 }
 
@@ -42,7 +43,8 @@ OPERATION(sift_describe) {
     const rn_array image = take_image(c, "image");
     const view given = take_table(c, "keypoints", RN_F32, false);
     const rn_array keypoints = as_rows(c, &given, "keypoints", 3);
-    const int orientations = take_none(c) ? keypoints.width <= RN_KEYPOINT_ANGLE : take_int(c, "orientations");
+    const int orientations =
+        take_none(c) ? keypoints.width <= RN_KEYPOINT_ANGLE : take_int(c, "orientations");
     const bool describes = take_flag(c);
     if (orientations < !describes || orientations > RN_MAX_ORIENTATIONS)
         fail(c, PyExc_ValueError, "orientations is %d; use 1 to %d", orientations, RN_MAX_ORIENTATIONS);
@@ -52,9 +54,12 @@ OPERATION(sift_describe) {
     const rn_type type = take_descriptor_type(c);
     options.memory = take_memory(c);
     give_new(c);
-    const rn_array angles = orientations ? give_rows(c, RN_F32, orientations, keypoints.height, true) : keypoints;
-    const rn_array descriptors = describes ? give_rows(c, type, RN_SIFT_LENGTH, keypoints.height, true) : keypoints;
-    RUN(c, rn_sift_describe(c->context, &image, &keypoints, orientations ? &angles : NULL, describes ? &descriptors : NULL, &options));
+    const rn_array angles =
+        orientations ? give_rows(c, RN_F32, orientations, keypoints.height, true) : keypoints;
+    const rn_array descriptors =
+        describes ? give_rows(c, type, RN_SIFT_LENGTH, keypoints.height, true) : keypoints;
+    RUN(c, rn_sift_describe(c->context, &image, &keypoints, orientations ? &angles : NULL,
+                            describes ? &descriptors : NULL, &options));
 }
 
 OPERATION(corners) {

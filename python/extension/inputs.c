@@ -126,7 +126,8 @@ rn_array as_matrix(call *c, const view *v, const char *name) {
 rn_array as_rows(call *c, const view *v, const char *name, int columns) {
     const bool no_rows = v->axes >= 1 && !v->shape[0];
     if (!c->failed && !(no_rows && v->axes == 1) && (v->axes != 2 || v->shape[1] < columns))
-        fail(c, PyExc_ValueError, "%s has shape %S, but needs (N, %d) or more columns", name, shape_of(c, v->shape, v->axes), columns);
+        fail(c, PyExc_ValueError, "%s has shape %S, but needs (N, %d) or more columns", name,
+             shape_of(c, v->shape, v->axes), columns);
     view one = *v;
     if (no_rows) one.shape[0] = 1, one.shape[1] = v->axes == 1 ? columns : v->shape[1], one.axes = 2;
     rn_array rows = as_matrix(c, &one, name);

@@ -20,9 +20,11 @@ static void take_search(call *c, search *s) {
     if ((s->mask = take_none(c) ? NULL : &s->allowed)) {
         const view v = view_of(c, take(c), "mask", false);
         const int64_t shape[] = {s->query.height, s->train.height};
-        if (v.element != RN_U8 && v.element != BOOL) fail(c, PyExc_TypeError, "mask is of %s; use bool or uint8", element_names[v.element]);
+        if (v.element != RN_U8 && v.element != BOOL)
+            fail(c, PyExc_TypeError, "mask is of %s; use bool or uint8", element_names[v.element]);
         if (v.axes != 2 || v.shape[0] != shape[0] || v.shape[1] != shape[1])
-            fail(c, PyExc_ValueError, "mask has shape %S, but needs %S", shape_of(c, v.shape, v.axes), shape_of(c, shape, 2));
+            fail(c, PyExc_ValueError, "mask has shape %S, but needs %S", shape_of(c, v.shape, v.axes),
+                 shape_of(c, shape, 2));
         if (shape[0] && shape[1]) s->allowed = as_matrix(c, &v, "mask");
     }
 }
@@ -33,7 +35,8 @@ OPERATION(match_nearest) {
     const int k = take_int(c, "k");
     if (k < 1 || k > RN_MAX_SIDE) fail(c, PyExc_ValueError, "k is %d; use 1 to %d", k, RN_MAX_SIDE);
     give_several(c, 2);
-    const rn_array indices = give_rows(c, RN_S32, k, s.query.height, true), distances = give_rows(c, RN_F32, k, s.query.height, true);
+    const rn_array indices = give_rows(c, RN_S32, k, s.query.height, true),
+                   distances = give_rows(c, RN_F32, k, s.query.height, true);
     RUN(c, rn_match_nearest(c->context, &s.query, &s.train, s.mask, s.metric, &indices, &distances));
 }
 
@@ -73,9 +76,11 @@ OPERATION(fit) {
     options.confidence = take_number(c, "confidence");
     options.max_samples = take_int(c, "max_samples");
     options.seed = (uint64_t)take_int(c, "seed");
-    const rn_array inliers = rn_array_wrap(hold_memory(c, (size_t)pairs.height + 1, 1), RN_U8, RN_CPU, 1, pairs.height, 1);
+    const rn_array inliers =
+        rn_array_wrap(hold_memory(c, (size_t)pairs.height + 1, 1), RN_U8, RN_CPU, 1, pairs.height, 1);
     rn_fit fit = {0};
     RUN(c, rn_fit_transform(c->context, &from, &to, paired ? &pairs : NULL, &options, &fit, &inliers));
     if (!c->failed)
-        answer(c, Py_BuildValue("y#dy#", (const char *)fit.matrix, (Py_ssize_t)sizeof fit.matrix, fit.error, (const char *)inliers.data, (Py_ssize_t)inliers.height));
+        answer(c, Py_BuildValue("y#dy#", (const char *)fit.matrix, (Py_ssize_t)sizeof fit.matrix, fit.error,
+                                (const char *)inliers.data, (Py_ssize_t)inliers.height));
 }

@@ -31,7 +31,16 @@ from ._filter import (
     structure_tensor,
 )
 from ._fourier import dft, fourier_filter, gemm, inverse_dft, magnitude, multiply_spectra, phase_correlate
-from ._matching import Fit, Matches, Neighbours, fit_affine, fit_homography, match, match_nearest, match_radius
+from ._matching import (
+    Fit,
+    Matches,
+    Neighbours,
+    fit_affine,
+    fit_homography,
+    match,
+    match_nearest,
+    match_radius,
+)
 from ._merge import merge
 from ._merged import FrameSummary, Merged, Summary
 from ._morphology import closing, dilate, erode, opening

@@ -163,7 +163,8 @@ typedef struct stage {
 INLINE void turn_offsets(vf *sums, int planes, const rn_motion *motion, bool back) {
     UNROLL
     for (int i = planes == RN_FINE_SUMS ? RN_OFFSET : RN_MOMENTS; i < planes; i += 2) {
-        const point turned = back ? turn_back(motion, sums[i], sums[i + 1]) : turn_forth(motion, sums[i], sums[i + 1]);
+        const point turned =
+            back ? turn_back(motion, sums[i], sums[i + 1]) : turn_forth(motion, sums[i], sums[i + 1]);
         sums[i] = turned.x, sums[i + 1] = turned.y;
     }
 }

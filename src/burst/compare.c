@@ -107,8 +107,8 @@ static bool has_the_same_light(const view *anchor, const view *own, float gain) 
     return usable >= 4 * LEAST_BLOCKS && (float)agreeing > SAME_LIGHT * (float)usable;
 }
 
-/* The part of the edges between neighbouring blocks that are alike in both. A frame that is black or white throughout has none
- * where the other has many, which only a longer exposure excuses. */
+/* The part of the edges between neighbouring blocks that are alike in both. A frame that is black or white
+ * throughout has none where the other has many, which only a longer exposure excuses. */
 static float likeness(const view *anchor, const view *own, float gain, float guessed) {
     int expected = 0, edges = 0, agreeing = 0;
     for (int i = 0; i < 2 * RN_BLOCKS; i++) {

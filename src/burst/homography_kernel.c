@@ -21,8 +21,10 @@ INLINE sample read_tiles(const float *field, const rn_level *level, vi index, co
         make_point(gather(field + RN_SHIFT_X * pitch, index), gather(field + RN_SHIFT_Y * pitch, index));
     const point seen = displacement(start, level, make_point(centre.x + shift.x, centre.y + shift.y));
     const point expected = displacement(fitted, level, centre);
-    const point place = make_point(centre.x * level->step + level->origin_x, centre.y * level->step + level->origin_y);
-    const sample s = {place, {place.x + expected.x * level->step, place.y + expected.y * level->step},
+    const point place =
+        make_point(centre.x * level->step + level->origin_x, centre.y * level->step + level->origin_y);
+    const sample s = {place,
+                      {place.x + expected.x * level->step, place.y + expected.y * level->step},
                       turn_back(start, shift.x + seen.x - expected.x, shift.y + seen.y - expected.y),
                       {gather(field + RN_INFO_XX * pitch, index), gather(field + RN_INFO_XY * pitch, index),
                        gather(field + RN_INFO_YY * pitch, index)}};
@@ -67,11 +69,13 @@ KERNEL(fit_motion, 1, 1) {
             const symmetric information = loosen(s.information, tolerance * tolerance);
             const vf weight = pick(lane_index(i) < count, inlier_weight(information, s.residual), 0.0f);
             const vf x = s.place.x, y = s.place.y;
-            const point across = turn_back(&start, splat(1.0f), splat(0.0f)), down = turn_back(&start, splat(0.0f), splat(1.0f));
+            const point across = turn_back(&start, splat(1.0f), splat(0.0f)),
+                        down = turn_back(&start, splat(0.0f), splat(1.0f));
             const point tilt = turn_back(&start, -s.moved.x, -s.moved.y);
-            const point slope[P + 1] = {{across.x * x, across.y * x}, {across.x * y, across.y * y}, across,
-                                        {down.x * x, down.y * x},     {down.x * y, down.y * y},     down,
-                                        {tilt.x * x, tilt.y * x},     {tilt.x * y, tilt.y * y},     s.residual};
+            const point slope[P + 1] = {
+                {across.x * x, across.y * x}, {across.x * y, across.y * y}, across,
+                {down.x * x, down.y * x},     {down.x * y, down.y * y},     down,
+                {tilt.x * x, tilt.y * x},     {tilt.x * y, tilt.y * y},     s.residual};
             UNROLL
             for (int row = 0; row < P; row++) {
                 const point pull =

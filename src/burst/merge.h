@@ -39,9 +39,9 @@ typedef struct rn_slot {
 typedef struct rn_member {
     int index; /* in the source */
     rn_frame_use use;
-    bool placed;         /* its global motion is known */
-    bool has_start;      /* and is sought from `start`, without correlation */
-    bool has_landmarks;  /* features gave that, so it may be turned far or zoomed */
+    bool placed;        /* its global motion is known */
+    bool has_start;     /* and is sought from `start`, without correlation */
+    bool has_landmarks; /* features gave that, so it may be turned far or zoomed */
     rn_motion start;
     float likeness;      /* the part of its edges that agree with another frame's, as it is placed */
     float brightness;    /* over the reference's */
@@ -190,7 +190,8 @@ rn_status rn_place_frames(rn_merge_state *m, const rn_batch *batch);
 rn_status rn_find_motion(rn_merge_state *m, const rn_batch *batch);
 rn_status rn_forget_motion(rn_merge_state *m);
 
-/* landmarks.c: gives a start to each placed frame of low likeness that features place better. Sets *any if so. */
+/* landmarks.c: gives a start to each placed frame of low likeness that features place better. Sets *any if
+ * so. */
 rn_status rn_seek_landmarks(rn_merge_state *m, bool *any);
 
 /* match.c: matches the tiles of some pairs at one level; `parents` may be NULL. */

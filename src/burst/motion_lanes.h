@@ -70,8 +70,8 @@ INLINE point displacement(const rn_motion *motion, const rn_level *level, point 
                       (x * h[3] + y * h[4] + h[5] - y * tilt) * scale);
 }
 
-/* A short step in the reference as one in the frame, and the reverse: a frame may be turned far, or zoomed. Local
- * shifts and their information are along the reference's axes. */
+/* A short step in the reference as one in the frame, and the reverse: a frame may be turned far, or zoomed.
+ * Local shifts and their information are along the reference's axes. */
 INLINE point turn_forth(const rn_motion *motion, vf x, vf y) {
     const float *h = motion->h;
     return make_point(x * (1 + h[0]) + y * h[1], y * (1 + h[4]) + x * h[3]);
@@ -79,7 +79,8 @@ INLINE point turn_forth(const rn_motion *motion, vf x, vf y) {
 
 INLINE point turn_back(const rn_motion *motion, vf x, vf y) {
     const float *h = motion->h, scale = 1 / rn_fmax((1 + h[0]) * (1 + h[4]) - h[1] * h[3], 0.1f);
-    return make_point(x * ((1 + h[4]) * scale) - y * (h[1] * scale), y * ((1 + h[0]) * scale) - x * (h[3] * scale));
+    return make_point(x * ((1 + h[4]) * scale) - y * (h[1] * scale),
+                      y * ((1 + h[0]) * scale) - x * (h[3] * scale));
 }
 
 /* The last tile of a row or column is moved back to lie inside the image. */

@@ -130,7 +130,8 @@ INLINE estimate measure(const survey_draft_args *a, const stage *s, rn_tile tile
             const sample raw = nearest_sample(&a->sensor, mosaic,
                                               make_point(column + mix(above.x, below.x, t),
                                                          (float)(tile.y * T + y) + mix(above.y, below.y, t)));
-            const vf error = interpolate(&s->green[y][x], turn_back(&motion, raw.offset.x, raw.offset.y)) - raw.signal;
+            const vf error =
+                interpolate(&s->green[y][x], turn_back(&motion, raw.offset.x, raw.offset.y)) - raw.signal;
             const vf belief = raw.counts * square(1.0f / (1.0f + square(error) * load(&s->strictness[y][x])));
             add_pixel(&e, make_point(load(&s->slope_x[y][x]), load(&s->slope_y[y][x])), error,
                       belief * load(&s->precision[y][x]));

@@ -54,9 +54,11 @@ INLINE void store_step(const rn_surveyed *frame, int layer, const rn_level *leve
                        const rn_flow_layout *layout, rn_tile tile, estimate step) {
     const float *node = frame->flow[layer] + (tile.y + 1) * layout->pitch + tile.x + 1;
     const point global = displacement(frame->motion, level, node_place(tile.x + 1, tile.y + 1));
-    const point start = turn_back(frame->motion, node[0] / 2 - global.x, node[rn_flow_size(layout) / 2] / 2 - global.y);
+    const point start =
+        turn_back(frame->motion, node[0] / 2 - global.x, node[rn_flow_size(layout) / 2] / 2 - global.y);
     const bool none = !has_flow(frame->flow[layer], layout, tile);
-    const point shift = make_point(none ? splat(RN_NO_FLOW) : start.x + step.x, none ? splat(RN_NO_FLOW) : start.y + step.y);
+    const point shift =
+        make_point(none ? splat(RN_NO_FLOW) : start.x + step.x, none ? splat(RN_NO_FLOW) : start.y + step.y);
     float *survey = frame->survey[layer];
     const int pitch = rn_field_pitch(level), index = tile.y * level->tiles_x + tile.x;
     store_estimate(survey, level, tile, step);

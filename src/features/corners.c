@@ -15,7 +15,8 @@ static rn_status check_options(rn_context *context, const rn_corner_options *opt
     RN_TRY(rn_check_range(context, "harris_k", options->harris_k, 0, 0.25));
     RN_TRY(rn_check_choice(context, "corner measure", (int)options->measure, RN_HARRIS));
     if (options->window >= 3 && options->window <= RN_MAX_CORNER_WINDOW && options->window % 2) return RN_OK;
-    return rn_fail(context, RN_ERROR_ARGUMENT, "window is %d; use an odd number from 3 to %d", options->window, RN_MAX_CORNER_WINDOW);
+    return rn_fail(context, RN_ERROR_ARGUMENT, "window is %d; use an odd number from 3 to %d",
+                   options->window, RN_MAX_CORNER_WINDOW);
 }
 
 enum { PEAKS, STRONG, KEPT, STRONGEST, TURN, COUNTS };
@@ -25,8 +26,14 @@ static rn_status space_out(rn_context *context, const rn_view *image, double dis
                            rn_items *list, rn_item *spare) {
     const double farthest = fmin(distance, 2 * RN_MAX_FEATURE_SIDE);
     const size_t map_bytes = (size_t)list->room * sizeof(int);
-    space_corners_args args = {*list, {spare, counts + KEPT, list->room}, most, rn_grid_threads(context, list->room),
-                               (int64_t)ceil(farthest * farthest), image->width, image->height, .turn = counts + TURN};
+    space_corners_args args = {*list,
+                               {spare, counts + KEPT, list->room},
+                               most,
+                               rn_grid_threads(context, list->room),
+                               (int64_t)ceil(farthest * farthest),
+                               image->width,
+                               image->height,
+                               .turn = counts + TURN};
     RN_TRY(rn_scratch_take(context, 2 * map_bytes, (void **)&args.map));
     RN_TRY(rn_clear(context, args.map, map_bytes));
     args.fates = args.map + list->room;
@@ -44,25 +51,32 @@ static rn_status corners(rn_context *context, const rn_array *image, const rn_ar
     RN_TRY(check_options(context, options));
     RN_TRY(rn_check_list(context, list, columns, &most));
     const double unit = 8 * rn_white_of(image->type) * options->window;
-    corner_peaks_args peaks = {.window = options->window, .harris = options->measure == RN_HARRIS, .k = (float)options->harris_k,
-                               .quality = (float)options->quality, .gain = (float)(1 / (unit * unit))};
+    corner_peaks_args peaks = {.window = options->window,
+                               .harris = options->measure == RN_HARRIS,
+                               .k = (float)options->harris_k,
+                               .quality = (float)options->quality,
+                               .gain = (float)(1 / (unit * unit))};
     RN_TRY(rn_stage_scene(context, image, mask, &peaks.image, &peaks.mask));
     rn_items strong;
-    RN_TRY(rn_take_items(context, rn_ceil_div(image->width, 2) * rn_ceil_div(image->height, 2), COUNTS, &peaks.peaks, &strong.data));
+    RN_TRY(rn_take_items(context, rn_ceil_div(image->width, 2) * rn_ceil_div(image->height, 2), COUNTS,
+                         &peaks.peaks, &strong.data));
     int *counts = peaks.peaks.count;
     peaks.strongest = counts + STRONGEST, strong.count = counts + STRONG, strong.room = peaks.peaks.room;
-    const rn_kernel *kernel = options->window == 3 ? RN_KERNEL_FOR(context, corner_peaks) : RN_KERNEL_FOR(context, wide_corner_peaks);
+    const rn_kernel *kernel = options->window == 3 ? RN_KERNEL_FOR(context, corner_peaks)
+                                                   : RN_KERNEL_FOR(context, wide_corner_peaks);
     RN_TRY(rn_launch(context, kernel, &peaks, image->width, image->height, 1));
-    const strong_corners_args sieve = {peaks.peaks, strong, peaks.strongest, peaks.quality, rn_grid_threads(context, strong.room)};
+    const strong_corners_args sieve = {peaks.peaks, strong, peaks.strongest, peaks.quality,
+                                       rn_grid_threads(context, strong.room)};
     RN_TRY(RN_LAUNCH(context, strong_corners, &sieve, sieve.threads, 1, 1));
     RN_TRY(rn_sort_items(context, &strong, peaks.peaks.data));
     if (options->distance > 2) /* peaks are never nearer */
         RN_TRY(space_out(context, &peaks.image, options->distance, most, counts, &strong, peaks.peaks.data));
-    return rn_deliver(context, &strong, most, columns, rn_fill_by_kernel, RN_KERNEL_FOR(context, list_corners), list);
+    return rn_deliver(context, &strong, most, columns, rn_fill_by_kernel,
+                      RN_KERNEL_FOR(context, list_corners), list);
 }
 
-rn_status rn_corners(rn_context *context, const rn_array *image, const rn_array *mask, const rn_corner_options *options,
-                     rn_list *list) {
+rn_status rn_corners(rn_context *context, const rn_array *image, const rn_array *mask,
+                     const rn_corner_options *options, rn_list *list) {
     const rn_corner_options chosen = options ? *options : rn_corner_defaults();
     return RN_WITH_SCRATCH(context, corners(context, image, mask, &chosen, list));
 }

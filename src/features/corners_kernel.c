@@ -5,7 +5,12 @@
 #include "features/items_lanes.h"
 #include "rensha/features.h"
 
-enum { THREADS = 256, TILE_W = PER_DEVICE(122, 58), TILE_H = PER_DEVICE(32, 26), WIDE_TILE_H = PER_DEVICE(32, 14) };
+enum {
+    THREADS = 256,
+    TILE_W = PER_DEVICE(122, 58),
+    TILE_H = PER_DEVICE(32, 26),
+    WIDE_TILE_H = PER_DEVICE(32, 14)
+};
 
 /* A tile's pixels reach this far beyond it: for the slopes, the window and a peak's neighbours. */
 #define REACH(window) ((window) / 2 + 2)
@@ -13,11 +18,13 @@ enum { THREADS = 256, TILE_W = PER_DEVICE(122, 58), TILE_H = PER_DEVICE(32, 26),
 #define PLANE(window, height) (PITCH(window) * ((height) + 2 * REACH(window)))
 
 /* Replaces the pixels by the responses, from one row and column before the tile. */
-INLINE void find_responses(const corner_peaks_args *a, float *pixels, float *slopes, int room, int window, int height) {
+INLINE void find_responses(const corner_peaks_args *a, float *pixels, float *slopes, int room, int window,
+                           int height) {
     const int pitch = PITCH(room), plane = PLANE(room, height), columns = TILE_W + 1 + room;
     FOR_TILE(x, y, columns, height + 1 + room) {
         const float *p = pixels + (y + 1) * pitch + x + 1;
-        const vf falling = load(p + pitch + 1) - load(p - pitch - 1), rising = load(p - pitch + 1) - load(p + pitch - 1);
+        const vf falling = load(p + pitch + 1) - load(p - pitch - 1),
+                 rising = load(p - pitch + 1) - load(p + pitch - 1);
         const vf across = falling + rising + (load(p + 1) - load(p - 1)) * 2.0f,
                  down = falling - rising + (load(p + pitch) - load(p - pitch)) * 2.0f;
         store(slopes + y * pitch + x, across), store(slopes + plane + y * pitch + x, down);
@@ -44,7 +51,8 @@ INLINE void find_responses(const corner_peaks_args *a, float *pixels, float *slo
 }
 
 /* Of equal neighbours the first counts. The image's own edge has no corners. */
-INLINE void list_peaks(const corner_peaks_args *a, rn_tile tile, const float *responses, int pitch, int height, rn_item *own) {
+INLINE void list_peaks(const corner_peaks_args *a, rn_tile tile, const float *responses, int pitch,
+                       int height, rn_item *own) {
     SCRATCH int count, place;
     if (LEADER) count = 0;
     const float least = rn_fmax(rn_float_of((uint32_t)peek(a->strongest)) * a->quality, 1e-36f);
@@ -54,11 +62,15 @@ INLINE void list_peaks(const corner_peaks_args *a, rn_tile tile, const float *re
         const float *p = responses + (y + 1) * pitch + x + 1;
         const vf middle = load(p);
         if (!any_lane(middle >= least)) continue;
-        const vf before = vmax(vmax(load(p - pitch - 1), load(p - pitch)), vmax(load(p - pitch + 1), load(p - 1)));
-        const vf after = vmax(vmax(load(p + pitch + 1), load(p + pitch)), vmax(load(p + pitch - 1), load(p + 1)));
+        const vf before =
+            vmax(vmax(load(p - pitch - 1), load(p - pitch)), vmax(load(p - pitch + 1), load(p - 1)));
+        const vf after =
+            vmax(vmax(load(p + pitch + 1), load(p + pitch)), vmax(load(p + pitch - 1), load(p + 1)));
         EACH_BIT(lane, own_bits((middle > before) & (middle >= vmax(after, least)))) {
             const int column = tile.x + x + (int)lane, row = tile.y + y;
-            if (x + lane >= TILE_W || !column || column >= a->image.width - 1 || !row || row >= a->image.height - 1) continue;
+            if (x + lane >= TILE_W || !column || column >= a->image.width - 1 || !row ||
+                row >= a->image.height - 1)
+                continue;
             if (a->mask.data && !rn_view_row(&a->mask, row, 0)[column]) continue;
             const rn_item item = {{~rn_bits_of(p[lane]), (uint32_t)row, (uint32_t)column, 0}};
             own[take_place(&count)] = item;
@@ -74,9 +86,10 @@ INLINE void list_peaks(const corner_peaks_args *a, rn_tile tile, const float *re
 }
 
 /* `room` is the widest window that the scratch has room for. */
-INLINE void find_peaks(const corner_peaks_args *a, rn_tile tile, float *scratch, rn_item *own, int room, int window, int height) {
-    STAGE_GREY(scratch, PITCH(room), &a->image, tile.x - REACH(room), tile.y - REACH(room), TILE_W + 2 * REACH(room),
-               height + 2 * REACH(room), false)
+INLINE void find_peaks(const corner_peaks_args *a, rn_tile tile, float *scratch, rn_item *own, int room,
+                       int window, int height) {
+    STAGE_GREY(scratch, PITCH(room), &a->image, tile.x - REACH(room), tile.y - REACH(room),
+               TILE_W + 2 * REACH(room), height + 2 * REACH(room), false)
     SYNC();
     find_responses(a, scratch, scratch + PLANE(room, height), room, window, height);
     list_peaks(a, tile, scratch, PITCH(room), height, own);
@@ -98,7 +111,8 @@ KERNEL(strong_corners, GRID_TILE, 1) {
     const int count = rn_item_count(&a->peaks);
     const float least = rn_float_of((uint32_t)*a->strongest) * a->quality;
     FOR_GRID(i, count, tile, a->threads)
-        if (rn_corner_response(&a->peaks.data[i]) >= least) a->strong.data[take_place(a->strong.count)] = a->peaks.data[i];
+        if (rn_corner_response(&a->peaks.data[i]) >= least)
+            a->strong.data[take_place(a->strong.count)] = a->peaks.data[i];
 }
 
 KERNEL(list_corners, LISTING_ROWS, 1) {

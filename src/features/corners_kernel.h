@@ -29,8 +29,8 @@ typedef struct strong_corners_args {
 } strong_corners_args;
 RN_DECLARE_KERNEL(strong_corners);
 
-/* Copies, of sorted corners, at least the first `most` that no stronger one that is kept is too near. Both are
- * launched over `threads`. */
+/* Copies, of sorted corners, at least the first `most` that no stronger one that is kept is too near. Both
+ * are launched over `threads`. */
 typedef struct space_corners_args {
     rn_items strong, kept;
     int most, threads;

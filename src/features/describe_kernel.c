@@ -1,5 +1,6 @@
-/* The descriptor: 4x4 cells of 8 directions. Since the grid turns with the keypoint, a slope's share in each cell
- * is a constant, and separable. Lanes are columns of the grid: they sum down, and then the columns are summed. */
+/* The descriptor: 4x4 cells of 8 directions. Since the grid turns with the keypoint, a slope's share in each
+ * cell is a constant, and separable. Lanes are columns of the grid: they sum down, and then the columns are
+ * summed. */
 #include "features/describe_kernel.h"
 
 #include "features/items_lanes.h"
@@ -21,7 +22,7 @@ enum {
 
 /* On a GPU, what scratch takes is lost to the cache that the samples come through. */
 typedef struct workspace {
-    #ifdef __CUDACC__
+#ifdef __CUDACC__
     union {
 #else
     struct {
@@ -34,12 +35,13 @@ typedef struct workspace {
 INLINE void open_workspace(workspace *w) {
     FOR_TILE(i, cell, GRID, CELLS) {
         const vf place = (lane_position(i) - (GRID - 1) / 2.0f) * (1 / PER_CELL) + (CELLS - 1) / 2.0f;
-        store(&w->shares[cell][i], vmax(1.0f - vabs(place - (float)cell), 0.0f) * window_at(lane_position(i), PER_CELL * CELLS / 2));
+        store(&w->shares[cell][i], vmax(1.0f - vabs(place - (float)cell), 0.0f) *
+                                       window_at(lane_position(i), PER_CELL * CELLS / 2));
     }
 }
 
-/* Writes a slope as the sum of the two directions beside it, scaled so that the parts add up to its length. That
- * is within 1% of sharing it by angle, and takes no arctangent. Directions turn from x away from y. */
+/* Writes a slope as the sum of the two directions beside it, scaled so that the parts add up to its length.
+ * That is within 1% of sharing it by angle, and takes no arctangent. Directions turn from x away from y. */
 INLINE void split_slope(vf x, vf y, vf *parts) {
     const float root_2 = 1.41421356f;
     const vf large = vmax(vabs(x), vabs(y)), small = vmin(vabs(x), vabs(y));
@@ -59,25 +61,30 @@ INLINE bool reaches(int row, int cell) {
     return place > -1 && place < 1;
 }
 
-/* The second band goes up from the last row, so that it meets the first one's shares with the cells reversed. */
+/* The second band goes up from the last row, so that it meets the first one's shares with the cells reversed.
+ */
 INLINE void sum_down(workspace *w) {
     FOR_LANES(lane, BANDS * GRID) {
         const bool reversed = lane >= GRID;
         vf sums[CELLS][DIRECTIONS] = {0};
         TIMES(line, GRID / BANDS) {
             vf x, y, parts[DIRECTIONS];
-            slope_at(w->patch + (reversed ? GRID - 1 - line : line) * PATCH_SIDE + lane % GRID, PATCH_SIDE, &x, &y);
+            slope_at(w->patch + (reversed ? GRID - 1 - line : line) * PATCH_SIDE + lane % GRID, PATCH_SIDE,
+                     &x, &y);
             split_slope(x, y, parts);
             TIMES(cell, CELLS)
                 if (reaches(line, cell))
                     TIMES(k, DIRECTIONS) sums[cell][k] += parts[k] * w->shares[cell][line];
         }
 #ifdef __CUDACC__
-        TIMES(k, DIRECTIONS) sums[1][k] += __shfl_xor_sync(~0U, sums[2][k], GRID); /* the only cell that they share */
+        TIMES(k, DIRECTIONS)
+            sums[1][k] += __shfl_xor_sync(~0U, sums[2][k], GRID); /* the only cell that they share */
         SYNC();
 #endif
         TIMES(cell, CELLS / BANDS)
-            TIMES(k, DIRECTIONS) store(&w->sums[(reversed ? CELLS - 1 - cell : cell) * DIRECTIONS + k][lane % GRID], sums[cell][k]);
+            TIMES(k, DIRECTIONS)
+                store(&w->sums[(reversed ? CELLS - 1 - cell : cell) * DIRECTIONS + k][lane % GRID],
+                      sums[cell][k]);
     }
 }
 
@@ -95,13 +102,14 @@ INLINE void sum_across(const workspace *w, vf values[TURNS][CELLS]) {
                 gather_words((const uint8_t *)&w->sums[0][run * RUN], offsets, sizeof(float), RUN, columns);
             TIMES(i, RUN * CELLS) {
                 const int column = run * RUN + i / CELLS, cell = i % CELLS;
-                if (reaches(column, cell)) values[turn][cell] += bits_float(columns[i / CELLS]) * w->shares[cell][column];
+                if (reaches(column, cell))
+                    values[turn][cell] += bits_float(columns[i / CELLS]) * w->shares[cell][column];
             }
         }
     }
 }
 
-#define EACH_VALUE(i) TIMES(i, TURNS *CELLS)
+#define EACH_VALUE(i) TIMES(i, TURNS * CELLS)
 
 INLINE void normalise(vf *values, bool root, float length) {
     vf sum = splat(0.0f);
@@ -141,7 +149,8 @@ KERNEL(sift_describe, 1, 1) {
     FOR_SHARE(i, a->keypoints.height, tile, a->tiles) {
         site s;
         if (!find_site(&a->sheets, (const float *)rn_view_row(&a->keypoints, i, 0), false, &s)) continue;
-        const float turns = a->angles.data ? *(const float *)rn_view_row(&a->angles, i, 0) * (1 / 6.28318531f) : 0;
+        const float turns =
+            a->angles.data ? *(const float *)rn_view_row(&a->angles, i, 0) * (1 / 6.28318531f) : 0;
         const vf spacing = splat(s.sigma * (CELL / PER_CELL));
         const vf dx = vcos_turns(splat(turns)) * spacing, dy = vcos_turns(splat(turns - 0.25f)) * spacing;
         SYNC();

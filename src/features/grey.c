@@ -10,7 +10,8 @@ rn_status rn_check_scene(rn_context *context, const rn_array *image, const rn_ar
         return rn_fail(context, RN_ERROR_UNSUPPORTED,
                        "the image is %dx%d; features take up to %d megapixels and a side of %d", image->width,
                        image->height, RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
-    return mask ? rn_check_shaped(context, mask, "mask", RN_ONLY(RN_U8), image->width, image->height, 1) : RN_OK;
+    return mask ? rn_check_shaped(context, mask, "mask", RN_ONLY(RN_U8), image->width, image->height, 1)
+                : RN_OK;
 }
 
 rn_status rn_stage_scene(rn_context *context, const rn_array *image, const rn_array *mask, rn_view *grey,

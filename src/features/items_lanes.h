@@ -12,11 +12,11 @@ INLINE void add_item(const rn_items *items, rn_item item) {
     if (place < items->room) items->data[place] = item;
 }
 
-/* Both loops share a list whose length only the device knows. In the first a team takes each item, in runs of a
- * few on a CPU; rn_warp_teams gives the tiles. In the second a thread does, in tiles of GRID_TILE; rn_grid_threads
- * gives the threads, which on a CPU are one. */
-#define FOR_SHARE(i, count, tile, tiles)                                                    \
-    for (int run_ = (tile).x; run_ * PER_DEVICE(8, 1) < (count); run_ += (tiles))           \
+/* Both loops share a list whose length only the device knows. In the first a team takes each item, in runs of
+ * a few on a CPU; rn_warp_teams gives the tiles. In the second a thread does, in tiles of GRID_TILE;
+ * rn_grid_threads gives the threads, which on a CPU are one. */
+#define FOR_SHARE(i, count, tile, tiles)                                          \
+    for (int run_ = (tile).x; run_ * PER_DEVICE(8, 1) < (count); run_ += (tiles)) \
         for (int i = run_ * PER_DEVICE(8, 1), end_ = rn_min(i + PER_DEVICE(8, 1), count); i < end_; i++)
 
 #define GRID_TILE PER_DEVICE(1, THREADS)
@@ -31,6 +31,7 @@ INLINE bool item_of_row(const rn_listing *listing, int row, rn_item *item) {
     return row < count;
 }
 
-#define FOR_LISTED(row, listing, tile) FOR_ITEMS(row, rn_min(LISTING_ROWS, (listing)->to[0].height - (tile).x))
+#define FOR_LISTED(row, listing, tile) \
+    FOR_ITEMS(row, rn_min(LISTING_ROWS, (listing)->to[0].height - (tile).x))
 
 #endif

@@ -1,7 +1,7 @@
 /* A tile makes all its levels from the base, so that differences of Gaussians never leave scratch.
  *
- * Plane i is first level i + 1 blurred down, and then in place that level less level i, moved left by the apron.
- * Levels are stored from the tile's corner on, and extrema sought from one row and column further. */
+ * Plane i is first level i + 1 blurred down, and then in place that level less level i, moved left by the
+ * apron. Levels are stored from the tile's corner on, and extrema sought from one row and column further. */
 #define RESIDENT_TEAMS 5
 #include "features/levels_kernel.h"
 
@@ -25,7 +25,8 @@ enum {
 INLINE void blur_down(const sift_levels_args *a, const float *corner, int pitch, int columns, float *planes) {
     FOR_LANES(x, columns + 2 * APRON) {
         vf column[ROWS + 2 * RN_WIDEST_BLUR];
-        TIMES(y, ROWS + 2 * RN_WIDEST_BLUR) column[y] = load(corner + ((y - RN_WIDEST_BLUR) * pitch + x - APRON));
+        TIMES(y, ROWS + 2 * RN_WIDEST_BLUR)
+            column[y] = load(corner + ((y - RN_WIDEST_BLUR) * pitch + x - APRON));
         UNROLL_ON_GPU
         for (int y = 0; y < ROWS; y++) {
             const vf *middle = column + RN_WIDEST_BLUR + y;
@@ -46,8 +47,8 @@ INLINE void load_span(const float *p, int count, vf *v) {
     TIMES(i, count / each) load_run(p + i * each * LANES, RN_F32, each, v + i * each);
 }
 
-/* Level i + 1 of a span, from the one below. On a GPU the threads of a row are in one warp, and each loads its
- * window once. */
+/* Level i + 1 of a span, from the one below. On a GPU the threads of a row are in one warp, and each loads
+ * its window once. */
 INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
     const int radius = rn_blur_radius(i), reach = rn_round_up(radius, RUN);
     float *own = row + i * PLANE;
@@ -61,11 +62,13 @@ INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
     }
 #undef AT
     SYNC_WARP();
-    TIMES(x, rn_ceil_div(SPAN, RUN)) store_run(own + x * RUN, RN_F32, rn_min(SPAN, RUN), difference + x * RUN);
+    TIMES(x, rn_ceil_div(SPAN, RUN))
+        store_run(own + x * RUN, RN_F32, rn_min(SPAN, RUN), difference + x * RUN);
 }
 
 /* As a loop over the levels, nvcc would not unroll the taps. */
-INLINE void blur_across(const sift_levels_args *a, const float *corner, int pitch, int columns, float *planes) {
+INLINE void blur_across(const sift_levels_args *a, const float *corner, int pitch, int columns,
+                        float *planes) {
     FOR_TILE(span, y, columns / SPAN, ROWS) {
         float *row = planes + y * PITCH + span * SPAN;
         vf level[SPAN];
@@ -107,7 +110,8 @@ INLINE void examine(const sift_levels_args *a, const rn_sheet *sheet, const floa
     if (a->mask.data && !rn_view_row(&a->mask, (int)(image_y + 0.5f), 0)[(int)(image_x + 0.5f)]) return;
     /* Its scale must lead back to this octave. */
     const float place = rn_fclamp((float)level + found.offset[2], 0.51f, RN_SIFT_STEPS + 0.49f);
-    const int scale_code = sheet->octave * RN_SIFT_STEPS * RN_SCALE_CODES + (int)(place * RN_SCALE_CODES + 0.5f);
+    const int scale_code =
+        sheet->octave * RN_SIFT_STEPS * RN_SCALE_CODES + (int)(place * RN_SCALE_CODES + 0.5f);
     add_item(&a->extrema, rn_feature_item(image_x, image_y, scale_code, -found.value));
 }
 
@@ -130,15 +134,17 @@ INLINE void seek_extrema(const sift_levels_args *a, const rn_sheet *sheet, int l
     FOR_LANES(x, width) {
         const float *column = planes + x + 1;
         vi rows[RN_SIFT_STEPS];
-        TIMES(i, RN_SIFT_STEPS) rows[i] = likely_rows(column + (i + 1) * PLANE, rn_fmax(0.8f * a->contrast, 1e-20f));
+        TIMES(i, RN_SIFT_STEPS)
+            rows[i] = likely_rows(column + (i + 1) * PLANE, rn_fmax(0.8f * a->contrast, 1e-20f));
         if (!any_lane((rows[0] | rows[1] | rows[2]) != 0)) continue;
         EACH_LANE_IN_TURN(lane) {
             uint64_t likely = 0;
             TIMES(i, RN_SIFT_STEPS) likely |= (uint64_t)LANE(rows[i], lane) << i * ROWS;
             for (; likely; likely &= likely - 1) {
-                const int place = (int)((uint32_t)likely ? lowest_bit((uint32_t)likely) : 32 + lowest_bit((uint32_t)(likely >> 32)));
-                examine(a, sheet, column + lane + PLANE + place * PITCH,
-                        left + x + lane + 1, top + place % ROWS, place / ROWS + 1);
+                const int place = (int)((uint32_t)likely ? lowest_bit((uint32_t)likely)
+                                                         : 32 + lowest_bit((uint32_t)(likely >> 32)));
+                examine(a, sheet, column + lane + PLANE + place * PITCH, left + x + lane + 1,
+                        top + place % ROWS, place / ROWS + 1);
             }
         }
     }
@@ -150,7 +156,8 @@ KERNEL(sift_levels, TILE_W, TILE_H) {
     while (index + 1 < a->sheets.count && own >= a->first_tile[index + 1]) index++;
     const rn_sheet *sheet = &a->sheets.sheet[index];
     own -= a->first_tile[index];
-    const int across = rn_ceil_div(sheet->width, TILE_W), left = own % across * TILE_W, top = own / across * TILE_H;
+    const int across = rn_ceil_div(sheet->width, TILE_W), left = own % across * TILE_W,
+              top = own / across * TILE_H;
     const int width = PER_DEVICE(rn_min(rn_round_up(sheet->width - left, LANES), TILE_W), TILE_W);
     const int columns = width + (COLUMNS - TILE_W), corner = top * sheet->pitch + left;
     blur_down(a, sheet->base + corner, sheet->pitch, columns, planes);

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-
 int rn_warp_teams(const rn_context *context, int items) { return rn_min(items, 16 * rn_busy_tiles(context)); }
 
 int rn_grid_threads(const rn_context *context, int items) {
     enum { WHOLE_TILES = 256 };
-    return context->device == RN_CUDA ? rn_min(rn_ceil_div(items, WHOLE_TILES), rn_busy_tiles(context)) * WHOLE_TILES : 1;
+    return context->device == RN_CUDA
+               ? rn_min(rn_ceil_div(items, WHOLE_TILES), rn_busy_tiles(context)) * WHOLE_TILES
+               : 1;
 }
 
 rn_status rn_take_items(rn_context *context, int room, int counts, rn_items *items, rn_item **spare) {
@@ -46,7 +47,8 @@ typedef struct delivery {
     const void *job;
 } delivery;
 
-static rn_status fill_views(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
+static rn_status fill_views(rn_context *context, const rn_view *in, const rn_view *out,
+                            const void *settings) {
     (void)in;
     delivery d = *(const delivery *)settings;
     d.listing.to[0] = out[0], d.listing.to[1] = out[1];
@@ -74,8 +76,8 @@ static rn_status fill_parts(rn_context *context, delivery *d, const rn_column *c
         rn_operands operands = {0};
         for (int i = 0; i < 2 && columns[i].name; i++) {
             parts[i] = rn_array_region(&list->arrays[i], 0, done, columns[i].width, height);
-            RN_TRY(rn_check_shaped(context, operands.out[i] = &parts[i], columns[i].name, RN_ONLY(columns[i].type),
-                                   columns[i].width, height, 1));
+            RN_TRY(rn_check_shaped(context, operands.out[i] = &parts[i], columns[i].name,
+                                   RN_ONLY(columns[i].type), columns[i].width, height, 1));
         }
         if (done) d->listing.items.data += RN_MAX_SIDE;
         RN_TRY(rn_run(context, &operands, fill_views, d));

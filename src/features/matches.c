@@ -4,21 +4,24 @@
 
 static const rn_column columns[] = {{"pairs", RN_S32, 2}, {"distances", RN_F32, 1}};
 
-static rn_status find_nearest(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
+static rn_status find_nearest(rn_context *context, const rn_view *in, const rn_view *out,
+                              const void *settings) {
     (void)in;
     find_nearest_args job = *(const find_nearest_args *)settings;
     job.indices = out[0], job.distances = out[1];
     return rn_run_search(context, &job);
 }
 
-static rn_status nearest(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,
-                         rn_metric metric, const rn_array *indices, const rn_array *distances) {
+static rn_status nearest(rn_context *context, const rn_array *query, const rn_array *train,
+                         const rn_array *mask, rn_metric metric, const rn_array *indices,
+                         const rn_array *distances) {
     find_nearest_args job;
     RN_TRY(rn_open_search(context, query, train, mask, metric, &job));
     if (!query->height) return RN_OK;
     RN_TRY(rn_array_check(context, indices, "indices"));
     RN_TRY(rn_check_shaped(context, indices, "indices", RN_ONLY(RN_S32), indices->width, query->height, 1));
-    RN_TRY(rn_check_shaped(context, distances, "distances", RN_ONLY(RN_F32), indices->width, query->height, 1));
+    RN_TRY(
+        rn_check_shaped(context, distances, "distances", RN_ONLY(RN_F32), indices->width, query->height, 1));
     const rn_array *const inputs[] = {query, train->height ? train : NULL, job.mask ? mask : NULL};
     for (int i = 0; i < 3; i++)
         if (inputs[i] && (rn_array_overlap(inputs[i], indices) || rn_array_overlap(inputs[i], distances)))
@@ -26,8 +29,9 @@ static rn_status nearest(rn_context *context, const rn_array *query, const rn_ar
     return rn_run(context, &(rn_operands){.out = {indices, distances}}, find_nearest, &job);
 }
 
-rn_status rn_match_nearest(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,
-                           rn_metric metric, const rn_array *indices, const rn_array *distances) {
+rn_status rn_match_nearest(rn_context *context, const rn_array *query, const rn_array *train,
+                           const rn_array *mask, rn_metric metric, const rn_array *indices,
+                           const rn_array *distances) {
     return RN_WITH_SCRATCH(context, nearest(context, query, train, mask, metric, indices, distances));
 }
 
@@ -47,11 +51,12 @@ static rn_status try_within(rn_context *context, find_within_args *job, int room
     RN_TRY(rn_sort_items(context, &job->found, spare));
     RN_TRY(rn_download(context, count, job->found.count, sizeof *count));
     if (*count > room) return RN_OK;
-    return rn_deliver_counted(context, &job->found, *count, columns, rn_fill_by_kernel, RN_KERNEL_FOR(context, list_neighbours), list);
+    return rn_deliver_counted(context, &job->found, *count, columns, rn_fill_by_kernel,
+                              RN_KERNEL_FOR(context, list_neighbours), list);
 }
 
-static rn_status within(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,
-                        rn_metric metric, double radius, rn_list *list) {
+static rn_status within(rn_context *context, const rn_array *query, const rn_array *train,
+                        const rn_array *mask, rn_metric metric, double radius, rn_list *list) {
     find_within_args job;
     RN_TRY(rn_open_search(context, query, train, mask, metric, &job));
     RN_TRY(rn_check_range(context, "radius", radius, 0, INFINITY));
@@ -61,13 +66,14 @@ static rn_status within(rn_context *context, const rn_array *query, const rn_arr
     const int guess = rn_min(rn_max(1 << 20, 4 * query->height), most);
     RN_TRY(RN_WITH_SCRATCH(context, try_within(context, &job, guess, &count, list)));
     if (count > most)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "more than %d pairs are within the radius, which is all that %s", most,
+        return rn_fail(context, RN_ERROR_ARGUMENT,
+                       "more than %d pairs are within the radius, which is all that %s", most,
                        most < RN_MAX_RADIUS_MATCHES ? "the list has room for" : "a call lists");
     return count > guess ? try_within(context, &job, count, &count, list) : RN_OK;
 }
 
-rn_status rn_match_radius(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,
-                          rn_metric metric, double radius, rn_list *matches) {
+rn_status rn_match_radius(rn_context *context, const rn_array *query, const rn_array *train,
+                          const rn_array *mask, rn_metric metric, double radius, rn_list *matches) {
     return RN_WITH_SCRATCH(context, within(context, query, train, mask, metric, radius, matches));
 }
 
@@ -83,8 +89,8 @@ static rn_status search_into_scratch(rn_context *context, find_nearest_args *job
     return rn_run_search(context, job);
 }
 
-static rn_status match(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,
-                       const rn_match_options *options, rn_list *list) {
+static rn_status match(rn_context *context, const rn_array *query, const rn_array *train,
+                       const rn_array *mask, const rn_match_options *options, rn_list *list) {
     find_nearest_args job;
     RN_TRY(rn_open_search(context, query, train, mask, options->metric, &job));
     RN_TRY(rn_check_range(context, "ratio", options->ratio, 0, 1));
@@ -98,11 +104,13 @@ static rn_status match(rn_context *context, const rn_array *query, const rn_arra
         find_nearest_args back = rn_reversed_search(&job);
         RN_TRY(search_into_scratch(context, &job, 2));
         if (options->cross_check) RN_TRY(search_into_scratch(context, &back, 1));
-        sieve.indices = job.indices, sieve.distances = job.distances, sieve.backwards = (const int *)back.indices.data;
+        sieve.indices = job.indices, sieve.distances = job.distances,
+        sieve.backwards = (const int *)back.indices.data;
         RN_TRY(RN_LAUNCH(context, sieve_matches, &sieve, query->height, 1, 1));
         RN_TRY(rn_sort_items(context, &sieve.passed, spare));
     }
-    return rn_deliver(context, &sieve.passed, most, columns, rn_fill_by_kernel, RN_KERNEL_FOR(context, list_matches), list);
+    return rn_deliver(context, &sieve.passed, most, columns, rn_fill_by_kernel,
+                      RN_KERNEL_FOR(context, list_matches), list);
 }
 
 rn_status rn_match(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,

@@ -26,23 +26,32 @@ INLINE vf sum_pairs(const float *p, int distance, const float *taps, int pairs, 
 #define BLUR_SCRATCH(width, height, step, pairs) \
     (PADDED(STRETCH(width, step, pairs)) * (STRETCH(height, step, pairs) + (height)))
 
-INLINE void blur_by_pairs(const keep_octave_args *a, rn_tile tile, float *staged, int width, int height, int step,
-                          int pairs) {
-    const int columns = STRETCH(width, step, pairs), rows = STRETCH(height, step, pairs), pitch = PADDED(columns);
-    const int left = (a->window.left + tile.x) * step - (pairs - 1), top = (a->window.top + tile.y) * step - (pairs - 1);
+INLINE void blur_by_pairs(const keep_octave_args *a, rn_tile tile, float *staged, int width, int height,
+                          int step, int pairs) {
+    const int columns = STRETCH(width, step, pairs), rows = STRETCH(height, step, pairs),
+              pitch = PADDED(columns);
+    const int left = (a->window.left + tile.x) * step - (pairs - 1),
+              top = (a->window.top + tile.y) * step - (pairs - 1);
     float *blurred = staged + rows * pitch;
     STAGE_GREY(staged, pitch, &a->from, left, top, columns, rows, true)
     SYNC();
     FOR_TILE(x, y, columns, height)
-        store(blurred + y * pitch + x, sum_pairs(staged + step * y * pitch + x, pitch, a->taps[1], pairs, a->last[1], false));
+        store(blurred + y * pitch + x,
+              sum_pairs(staged + step * y * pitch + x, pitch, a->taps[1], pairs, a->last[1], false));
     SYNC();
     FOR_TILE(x, y, width, height) {
         float *to = place_in(a, tile, x, y);
-        if (to) store(to, sum_pairs(blurred + y * pitch + step * x, 1, a->taps[0], pairs, a->last[0], step == 2));
+        if (to)
+            store(to, sum_pairs(blurred + y * pitch + step * x, 1, a->taps[0], pairs, a->last[0], step == 2));
     }
 }
 
-enum { KEPT_W = PER_DEVICE(128, 64), KEPT_H = 32, HALVED_W = PER_DEVICE(64, 32), HALVED_H = PER_DEVICE(32, 8) };
+enum {
+    KEPT_W = PER_DEVICE(128, 64),
+    KEPT_H = 32,
+    HALVED_W = PER_DEVICE(64, 32),
+    HALVED_H = PER_DEVICE(32, 8)
+};
 
 KERNEL(keep_octave, KEPT_W, KEPT_H) {
     SCRATCH float scratch[BLUR_SCRATCH(KEPT_W, KEPT_H, 1, RN_KEPT_PAIRS)];

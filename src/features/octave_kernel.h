@@ -16,8 +16,8 @@ typedef struct keep_octave_args {
     float *to; /* the window's corner */
     int pitch;
     rn_window window;
-    /* Across, then down. Keeping and halving weigh the pixels k and last - k of a row's stretch alike; a middle
-     * pixel comes twice. Doubling has the taps of an even pixel, which an odd one takes backwards. */
+    /* Across, then down. Keeping and halving weigh the pixels k and last - k of a row's stretch alike; a
+     * middle pixel comes twice. Doubling has the taps of an even pixel, which an odd one takes backwards. */
     float taps[2][RN_HALVING_PAIRS];
     int last[2];
 } keep_octave_args, halve_octave_args, double_octave_args;

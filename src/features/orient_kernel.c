@@ -5,7 +5,12 @@
 #include "features/patch_lanes.h"
 #include "rensha/features.h"
 
-enum { BINS = 36, LEAD = 4 /* bins that repeat before the first */, BIN_ROOM = 80, TURNS = GRID * GRID / WARP };
+enum {
+    BINS = 36,
+    LEAD = 4 /* bins that repeat before the first */,
+    BIN_ROOM = 80,
+    TURNS = GRID * GRID / WARP
+};
 
 #define SPACING 0.55f /* of the grid, in sigmas */
 #define WINDOW 1.5f
@@ -70,7 +75,8 @@ INLINE int find_orientations(const site *s, workspace *w, int most, int *codes) 
     TIMES(part, PARTS) {
         const int bin = part * WARP + own_lane();
         const vf own = load(w->smooth + bin + 1);
-        const vm is_peak = (lane_index(bin) < BINS) & (own > load(w->smooth + bin)) & (own >= load(w->smooth + bin + 2));
+        const vm is_peak =
+            (lane_index(bin) < BINS) & (own > load(w->smooth + bin)) & (own >= load(w->smooth + bin + 2));
         peaks[part] = pick(is_peak, own, 0.0f);
     }
     float least = 1;
@@ -82,7 +88,8 @@ INLINE int find_orientations(const site *s, workspace *w, int most, int *codes) 
         if (height < least) return rn_max(found, 1);
         if (!found) least = RIVAL * height;
         vi bins = isplat(BINS);
-        TIMES(part, PARTS) bins = imin(bins, ipick(peaks[part] == height, lane_index(part * WARP + own_lane()), BINS));
+        TIMES(part, PARTS)
+            bins = imin(bins, ipick(peaks[part] == height, lane_index(part * WARP + own_lane()), BINS));
         const int bin = warp_least(bins);
         TIMES(part, PARTS) peaks[part] = pick(lane_index(part * WARP + own_lane()) == bin, 0.0f, peaks[part]);
         const float rise = height - w->smooth[bin], fall = height - w->smooth[bin + 2];

@@ -1,10 +1,15 @@
 /* Descriptors as the screen takes them. A team is one warp. */
 #include "features/words_lanes.h"
 
-enum { THREADS = WARP, SAMPLES = 32, TILE_ROWS = PER_DEVICE(RN_PANEL, 2), MOST_WORDS = RN_MAX_DESCRIPTOR_LENGTH / 4 };
+enum {
+    THREADS = WARP,
+    SAMPLES = 32,
+    TILE_ROWS = PER_DEVICE(RN_PANEL, 2),
+    MOST_WORDS = RN_MAX_DESCRIPTOR_LENGTH / 4
+};
 
-/* The bytes cover somewhat more than the second least to the second greatest of the samples, so that one wild row
- * does not blunt them. */
+/* The bytes cover somewhat more than the second least to the second greatest of the samples, so that one wild
+ * row does not blunt them. */
 KERNEL(fit_quantiser, 1, 1) {
     (void)tile;
     const rn_view *train = &a->sets[1];
@@ -31,7 +36,8 @@ INLINE float quantise(const rn_search *a, const uint8_t *row, uint8_t *bytes) {
     vf errors = splat(0.0f);
     FOR_LANES(i, rn_round_up(a->words, 4)) {
         const int count = rn_max(a->words - i, 0);
-        const vf value = bits_float(load_words(row + i * sizeof(float), count)) - bits_float(load_words(offsets + i, count));
+        const vf value = bits_float(load_words(row + i * sizeof(float), count)) -
+                         bits_float(load_words(offsets + i, count));
         const vf exact = pick(lane_index(0) < count, vclamp(value * scale + 127.5f, 0.0f, 255.0f), 0.0f);
         const vf code = to_float(round_to_int(exact));
         errors += a->metric == RN_METRIC_L2 ? square(code - exact) : vabs(code - exact);
@@ -67,7 +73,9 @@ INLINE int pack_row(const rn_search *a, int set, const uint8_t *bytes, int words
         for (int s = 0; s < spread; s++) {
             const vi packed = (word >> s * shift & mask) ^ offset;
             EACH_LANE(k)
-                if (i + k < part) panel[rn_word_index(to->order, (unsigned)row % RN_PANEL, (unsigned)(s * part + i + k))] = (uint32_t)LANE(packed, k);
+                if (i + k < part)
+                    panel[rn_word_index(to->order, (unsigned)row % RN_PANEL, (unsigned)(s * part + i + k))] =
+                        (uint32_t)LANE(packed, k);
         }
     }
     return warp_total(own);
@@ -91,5 +99,6 @@ KERNEL(pack_rows, TILE_ROWS, 1) {
         const int own = pack_row(a, tile.z, bytes, words, row);
         if (LEADER) a->packed[tile.z].own[row] = own;
     }
-    if (LEADER && tile.z && a->quantiser.offsets) raise_to(a->quantiser.worst, first(float_bits(splat(worst))));
+    if (LEADER && tile.z && a->quantiser.offsets)
+        raise_to(a->quantiser.worst, first(float_bits(splat(worst))));
 }

@@ -18,15 +18,20 @@ typedef struct site {
 /* The level nearest a keypoint's scale. A keypoint that cannot be described has sigma 0. */
 INLINE site place_in_sheet(const rn_sheet *sheet, const float *keypoint, int level) {
     const float shrink = 1 / sheet->step;
-    const site s = {sheet, sheet->levels + (ptrdiff_t)(rn_clamp(level - sheet->octave * RN_SIFT_STEPS, 1, RN_SIFT_STEPS) - 1) * sheet->plane,
+    const site s = {sheet,
+                    sheet->levels +
+                        (ptrdiff_t)(rn_clamp(level - sheet->octave * RN_SIFT_STEPS, 1, RN_SIFT_STEPS) - 1) *
+                            sheet->plane,
                     (keypoint[0] - sheet->origin_x) * shrink, (keypoint[1] - sheet->origin_y) * shrink,
                     rn_fmax(keypoint[2], 0) * shrink};
     return s;
 }
 
-/* Returns false if the keypoint's sheet is not in memory. With `only_octave`, any sheet of its octave will do. */
+/* Returns false if the keypoint's sheet is not in memory. With `only_octave`, any sheet of its octave will
+ * do. */
 INLINE bool find_site(const rn_sheets *sheets, const float *keypoint, bool only_octave, site *found) {
-    const int level = (int)(rn_fclamp(log2f(keypoint[2] * (2 / RN_BASE_SIGMA)), 0, 20) * RN_SIFT_STEPS + 0.5f);
+    const int level =
+        (int)(rn_fclamp(log2f(keypoint[2] * (2 / RN_BASE_SIGMA)), 0, 20) * RN_SIFT_STEPS + 0.5f);
     const int octave = rn_clamp((level - 1) / RN_SIFT_STEPS, sheets->first_octave, sheets->last_octave);
     const int index = octave - sheets->sheet[0].octave;
     if (index < 0 || index >= sheets->count) return false;
@@ -36,18 +41,20 @@ INLINE bool find_site(const rn_sheets *sheets, const float *keypoint, bool only_
     return only_octave || (row >= sheet->begin && row < sheet->end);
 }
 
-/* Samples side x side places about the site, with (dx, dy) from each to the next in its row. Those off the image
- * are NaN. `patch` has room for whole warps. */
+/* Samples side x side places about the site, with (dx, dy) from each to the next in its row. Those off the
+ * image are NaN. `patch` has room for whole warps. */
 INLINE void sample_patch(const site *s, float dx, float dy, int side, float *patch) {
     const rn_sheet *sheet = s->sheet;
     const int pitch = sheet->pitch, top = sheet->top;
-    const float right = (float)(sheet->width - 1), bottom = (float)(rn_min(top + sheet->rows, sheet->height) - 1);
+    const float right = (float)(sheet->width - 1),
+                bottom = (float)(rn_min(top + sheet->rows, sheet->height) - 1);
     const float middle = (float)(side - 1) / 2;
     UNROLL_ON_GPU
     for (int first = 0; first < side * side; first += WARP) {
         const int i = first + own_lane();
         const vf index = vmin(lane_position(i), (float)(side * side - 1));
-        const vf row = vround((index - middle) * (1 / (float)side)), u = index - row * (float)side - middle, v = row - middle;
+        const vf row = vround((index - middle) * (1 / (float)side)), u = index - row * (float)side - middle,
+                 v = row - middle;
         const vf x = s->x + u * dx - v * dy, y = s->y + u * dy + v * dx;
         const vm inside = (x >= 0.0f) & (x <= right) & (y >= (float)top) & (y <= bottom);
         /* The last row and column are the far side of a cell; beyond them may be anything. */

@@ -1,18 +1,23 @@
-/* Octaves lie symmetrically on the image: an odd side keeps every second pixel, and an even one the places between
- * pairs. So a mirrored image has mirrored features at every scale. */
+/* Octaves lie symmetrically on the image: an odd side keeps every second pixel, and an even one the places
+ * between pairs. So a mirrored image has mirrored features at every scale. */
 #include "features/scale_space.h"
 
 #include "features/grey.h"
 #include "features/octave_kernel.h"
 
-enum { SHORTEST_SIDE = 12, WHOLE_BASES = 2 /* from this octave on, which is the first below the image's size */ };
+enum {
+    SHORTEST_SIDE = 12,
+    WHOLE_BASES = 2 /* from this octave on, which is the first below the image's size */
+};
 
-#define IMAGE_SIGMA 0.25 /* the blur that an image is taken to have; Lowe's 0.5 leaves the finest levels aliased */
-#define PASS_BYTES 24   /* for a pixel: its base and levels, and room in the lists */
+#define IMAGE_SIGMA \
+    0.25 /* the blur that an image is taken to have; Lowe's 0.5 leaves the finest levels aliased */
+#define PASS_BYTES 24 /* for a pixel: its base and levels, and room in the lists */
 
-/* Taps for the places first, first + 1 ..., whose variance is right although they are few. With `both_sides`, each
- * stands for its mirror image too. */
-static void gaussian_taps(double variance, double first, int count, bool both_sides, double sum, float *taps) {
+/* Taps for the places first, first + 1 ..., whose variance is right although they are few. With `both_sides`,
+ * each stands for its mirror image too. */
+static void gaussian_taps(double variance, double first, int count, bool both_sides, double sum,
+                          float *taps) {
     double weights[RN_WIDEST_BLUR + 1], total = 0, trial = variance;
     for (int round = 0; round < 4; round++) {
         double spread = 0;
@@ -45,9 +50,12 @@ static int64_t plan_pass(const rn_scale_space *space, int pass, rn_arena *arena,
         while (octave <= sheets->last_octave) {
             rn_sheet sheet = space->octaves[octave];
             const int64_t fitting = (space->most_pixels - pixels) / sheet.pitch - 2 * RN_SHEET_MARGIN;
-            const bool last = row + rn_max((int)fitting, 0) + 2 * RN_SHEET_MARGIN >= sheet.height + (row ? RN_SHEET_MARGIN : 0);
+            const bool last = row + rn_max((int)fitting, 0) + 2 * RN_SHEET_MARGIN >=
+                              sheet.height + (row ? RN_SHEET_MARGIN : 0);
             if (!last && pixels && fitting < 2 * RN_SHEET_MARGIN) break;
-            sheet.begin = row, sheet.end = last ? sheet.height : rn_min(row + rn_max((int)fitting & ~1, 2 * RN_SHEET_MARGIN), sheet.height);
+            sheet.begin = row,
+            sheet.end = last ? sheet.height
+                             : rn_min(row + rn_max((int)fitting & ~1, 2 * RN_SHEET_MARGIN), sheet.height);
             sheet.top = rn_max(row - RN_SHEET_MARGIN, 0);
             sheet.rows = rn_min(sheet.end + RN_SHEET_MARGIN, sheet.height) - sheet.top;
             sheet.plane = padded_rows(space, sheet.rows + 1) * sheet.pitch;
@@ -70,14 +78,18 @@ static int64_t plan_pass(const rn_scale_space *space, int pass, rn_arena *arena,
 static void list_octaves(rn_scale_space *space, bool doubled) {
     rn_sheets *sheets = &space->levels.sheets;
     const int tile_width = RN_KERNEL_FOR(space->context, sift_levels)->tile_width;
-    rn_sheet next = {.width = 2 * space->image.width, .height = 2 * space->image.height, .step = 0.5f,
-                     .origin_x = -0.25f, .origin_y = -0.25f};
+    rn_sheet next = {.width = 2 * space->image.width,
+                     .height = 2 * space->image.height,
+                     .step = 0.5f,
+                     .origin_x = -0.25f,
+                     .origin_y = -0.25f};
     sheets->first_octave = !doubled;
     while (next.octave <= sheets->first_octave || rn_min(next.width, next.height) >= SHORTEST_SIDE) {
         next.pitch = rn_round_up(next.width, tile_width) + RN_OCTAVE_APRON + RN_LEVELS_SLACK;
         next.rows = next.height;
         space->octaves[sheets->last_octave = next.octave] = next;
-        next.origin_x += next.width % 2 ? 0 : next.step / 2, next.origin_y += next.height % 2 ? 0 : next.step / 2;
+        next.origin_x += next.width % 2 ? 0 : next.step / 2,
+            next.origin_y += next.height % 2 ? 0 : next.step / 2;
         next.width = (next.width + 1) / 2, next.height = (next.height + 1) / 2;
         next.step *= 2, next.octave++;
     }
@@ -92,7 +104,9 @@ static void lay_out(rn_scale_space *space, rn_arena *arena, size_t pass_bytes) {
 rn_status rn_open_scale_space(rn_context *context, const rn_view *image, bool doubled, size_t memory,
                               rn_scale_space *space) {
     const size_t most_pixels = (size_t)1 << 28, pixels = (memory ? memory : (size_t)3 << 29) / PASS_BYTES;
-    *space = (rn_scale_space){.context = context, .image = *image, .made = -1,
+    *space = (rn_scale_space){.context = context,
+                              .image = *image,
+                              .made = -1,
                               .most_pixels = (int64_t)(pixels < most_pixels ? pixels : most_pixels)};
     list_octaves(space, doubled);
     for (int i = 0; i < RN_BLURS; i++) {
@@ -117,21 +131,33 @@ rn_status rn_open_scale_space(rn_context *context, const rn_view *image, bool do
 
 /* The first three octaves come from the image, and each later one from the one before. */
 static rn_status make_base(const rn_scale_space *space, const rn_sheet *sheet) {
-    keep_octave_args args = {space->image, (float *)sheet->base - (ptrdiff_t)RN_OCTAVE_APRON * (sheet->pitch + 1), sheet->pitch,
-                             .window = {-RN_OCTAVE_APRON, sheet->top - RN_OCTAVE_APRON, sheet->width + 2 * RN_OCTAVE_APRON, sheet->rows + 2 * RN_OCTAVE_APRON}};
+    keep_octave_args args = {
+        space->image, (float *)sheet->base - (ptrdiff_t)RN_OCTAVE_APRON * (sheet->pitch + 1), sheet->pitch,
+        .window = {-RN_OCTAVE_APRON, sheet->top - RN_OCTAVE_APRON, sheet->width + 2 * RN_OCTAVE_APRON,
+                   sheet->rows + 2 * RN_OCTAVE_APRON}};
     double sigma = RN_BASE_SIGMA * sheet->step, had = IMAGE_SIGMA, gain = 1 / rn_white_of(space->image.type);
     if (sheet->octave > WHOLE_BASES) {
         const rn_sheet *before = &space->octaves[sheet->octave - 1];
-        args.from = (rn_view){(uint8_t *)before->base, before->pitch * (int64_t)sizeof(float), 0, before->width, before->height, 1, 1, RN_F32};
+        args.from = (rn_view){(uint8_t *)before->base,
+                              before->pitch * (int64_t)sizeof(float),
+                              0,
+                              before->width,
+                              before->height,
+                              1,
+                              1,
+                              RN_F32};
         sigma = 2 * RN_BASE_SIGMA, had = RN_BASE_SIGMA, gain = 1;
     }
-    const int sides[] = {args.from.width, args.from.height}, pairs = sheet->octave == 1 ? RN_KEPT_PAIRS : RN_HALVING_PAIRS;
+    const int sides[] = {args.from.width, args.from.height},
+              pairs = sheet->octave == 1 ? RN_KEPT_PAIRS : RN_HALVING_PAIRS;
     for (int axis = 0; axis < 2; axis++, gain = 1) {
         args.last[axis] = 2 * pairs - 2 + (sheet->octave > 1 && sides[axis] % 2 == 0);
         if (sheet->octave)
-            gaussian_taps(sigma * sigma - had * had, -args.last[axis] / 2.0, pairs, true, gain, args.taps[axis]);
+            gaussian_taps(sigma * sigma - had * had, -args.last[axis] / 2.0, pairs, true, gain,
+                          args.taps[axis]);
         else
-            gaussian_taps(sigma * sigma - had * had, 0.25 - RN_DOUBLING_TAPS / 2.0, RN_DOUBLING_TAPS, false, gain, args.taps[axis]);
+            gaussian_taps(sigma * sigma - had * had, 0.25 - RN_DOUBLING_TAPS / 2.0, RN_DOUBLING_TAPS, false,
+                          gain, args.taps[axis]);
     }
     rn_context *context = space->context;
     const rn_kernel *kernel = sheet->octave == 0   ? RN_KERNEL_FOR(context, double_octave)

@@ -8,8 +8,8 @@
 typedef struct rn_scale_space {
     rn_context *context;
     rn_view image;
-    int64_t most_pixels;            /* in a pass, as the memory allows */
-    int64_t largest_pass;           /* pixels */
+    int64_t most_pixels;  /* in a pass, as the memory allows */
+    int64_t largest_pass; /* pixels */
     int passes;
     rn_sheet octaves[RN_MAX_SHEETS]; /* whole; those below the image's size have their bases */
     char *pass_memory;

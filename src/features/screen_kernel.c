@@ -9,7 +9,8 @@ enum {
     APART = RN_PANEL / QUERIES
 };
 
-INLINE void add_unit(const uint32_t *queries, const uint32_t *train, rn_packing packing, vi sums[ROWS][QUERIES]) {
+INLINE void add_unit(const uint32_t *queries, const uint32_t *train, rn_packing packing,
+                     vi sums[ROWS][QUERIES]) {
     enum { WORDS = PER_DEVICE(1, 4) };
     UNROLL_ON_GPU
     for (int word = 0; word < RN_UNIT; word += WORDS) {
@@ -41,11 +42,14 @@ INLINE void screen_group(const rn_search *a, int query, int group, rn_packing pa
             TIMES(i, ROWS * QUERIES) partial[i / QUERIES][i % QUERIES] = isplat(0);
             add_unit(queries + at, train + at, packing, needs_settling(packing) ? partial : sums);
             if (needs_settling(packing))
-                TIMES(i, ROWS * QUERIES) sums[i / QUERIES][i % QUERIES] += settle(partial[i / QUERIES][i % QUERIES], packing);
+                TIMES(i, ROWS * QUERIES)
+                    sums[i / QUERIES][i % QUERIES] += settle(partial[i / QUERIES][i % QUERIES], packing);
         }
         TIMES(r, ROWS)
             TIMES(q, QUERIES)
-                least[q] = imin(least[q], packing == RN_BYTE_DIFFERENCES ? sums[r][q] : a->packed[1].own[row + r] - 2 * sums[r][q]);
+                least[q] = imin(least[q], packing == RN_BYTE_DIFFERENCES
+                                              ? sums[r][q]
+                                              : a->packed[1].own[row + r] - 2 * sums[r][q]);
     }
     TIMES(q, QUERIES) {
         const vi bound = least[q] + load_ints(a->packed[0].own + query + q * APART);

@@ -27,26 +27,29 @@ RN_INLINE int rn_spread(rn_packing packing) {
     return packing == RN_BIT_PRODUCTS ? 8 : packing == RN_WORD_PRODUCTS || packing == RN_COMMON_BITS ? 2 : 1;
 }
 
-/* The order of the words in a unit of a panel's rows. Train rows are always by rows. Fragments are what a thread
- * gives the tensor cores: two words of two rows. */
+/* The order of the words in a unit of a panel's rows. Train rows are always by rows. Fragments are what a
+ * thread gives the tensor cores: two words of two rows. */
 typedef enum rn_word_order { RN_BY_ROWS, RN_BY_WORDS, RN_BY_FRAGMENTS } rn_word_order;
 
 RN_INLINE unsigned rn_word_index(rn_word_order order, unsigned row, unsigned word) {
     const unsigned own = word % RN_UNIT;
-    return (word - own) * RN_PANEL + (order == RN_BY_ROWS    ? row * RN_UNIT + own
-                                      : order == RN_BY_WORDS ? own * RN_PANEL + row
-                                      : (own / 2 % 2 * RN_PANEL / 2 + row / 2) * RN_UNIT + own / 4 * 4 + own % 2 * 2 + row % 2);
+    return (word - own) * RN_PANEL +
+           (order == RN_BY_ROWS ? row * RN_UNIT + own
+            : order == RN_BY_WORDS
+                ? own * RN_PANEL + row
+                : (own / 2 % 2 * RN_PANEL / 2 + row / 2) * RN_UNIT + own / 4 * 4 + own % 2 * 2 + row % 2);
 }
 
-/* Whole panels, in which the last row repeats. A panel holds the first unit of all its rows, then the second ... */
+/* Whole panels, in which the last row repeats. A panel holds the first unit of all its rows, then the second
+ * ... */
 typedef struct rn_packed {
     uint32_t *words;
     int *own;
     rn_word_order order;
 } rn_packed;
 
-/* Floats are screened as the bytes (value - offset) * scale. Clamping only shortens distances, and the length of
- * what rounding changes is kept, so the screen still bounds them from below. */
+/* Floats are screened as the bytes (value - offset) * scale. Clamping only shortens distances, and the length
+ * of what rounding changes is kept, so the screen still bounds them from below. */
 typedef struct rn_quantiser {
     float *offsets; /* for each element, and then the scale; NULL for u8 */
     float *errors;  /* of each query */

@@ -6,8 +6,8 @@
 #include "features/search_kernel.h"
 
 /* Checks the arguments and stages them in scratch, into a `job` that has nothing else. */
-rn_status rn_open_search(rn_context *context, const rn_array *query, const rn_array *train, const rn_array *mask,
-                         rn_metric metric, find_nearest_args *job);
+rn_status rn_open_search(rn_context *context, const rn_array *query, const rn_array *train,
+                         const rn_array *mask, rn_metric metric, find_nearest_args *job);
 
 /* The same search with the sets' roles changed. */
 find_nearest_args rn_reversed_search(const find_nearest_args *job);

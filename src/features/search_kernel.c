@@ -30,8 +30,10 @@ INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, 
     const rn_search *s = &a->search;
     const unsigned allowed = allowed_rows(a, query, group);
     if (!allowed) return 0;
-    const uint8_t *own = rn_view_row(&s->sets[0], query, 0), *rows = rn_view_row(&s->sets[1], group * RN_GROUP, 0);
-#define MEASURE(type, metric) measure_rows(own, rows, s->sets[1].stride, allowed, s->words, type, metric, keys)
+    const uint8_t *own = rn_view_row(&s->sets[0], query, 0),
+                  *rows = rn_view_row(&s->sets[1], group * RN_GROUP, 0);
+#define MEASURE(type, metric) \
+    measure_rows(own, rows, s->sets[1].stride, allowed, s->words, type, metric, keys)
     switch (s->sets[0].type == RN_U8 ? (int)s->metric : -1 - (int)s->metric) {
     case RN_METRIC_L2: MEASURE(RN_U8, RN_METRIC_L2); break;
     case RN_METRIC_L1: MEASURE(RN_U8, RN_METRIC_L1); break;
@@ -41,7 +43,8 @@ INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, 
     }
 #undef MEASURE
     unsigned near = 0;
-    TIMES(i, PARTS) near |= lane_bits((vu)keys[i] <= (uint32_t)rn_min((int)farthest, RN_NO_KEY - 1)) << i * WARP;
+    TIMES(i, PARTS)
+        near |= lane_bits((vu)keys[i] <= (uint32_t)rn_min((int)farthest, RN_NO_KEY - 1)) << i * WARP;
     return near & allowed;
 }
 
@@ -49,14 +52,17 @@ INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, 
 INLINE int bound_for(const rn_search *s, int query, uint32_t key) {
     if (!s->quantiser.offsets) return (int)key;
     const float distance = s->metric == RN_METRIC_L2 ? sqrtf(rn_float_of(key)) : rn_float_of(key);
-    const float reach = (distance * s->quantiser.offsets[s->words] + s->quantiser.errors[query] + rn_float_of((uint32_t)*s->quantiser.worst)) * 1.001f;
+    const float reach = (distance * s->quantiser.offsets[s->words] + s->quantiser.errors[query] +
+                         rn_float_of((uint32_t)*s->quantiser.worst)) *
+                        1.001f;
     return (int)rn_fmin(s->metric == RN_METRIC_L2 ? reach * reach : reach, 2e9f);
 }
 
 /* The bounds of a warp of groups, and the greatest int beyond the last. */
 INLINE vi load_bounds(const rn_search *s, int query, int group) {
     const int own = group + own_lane(), count = rn_max(s->groups - own, 0);
-    return ipick(lane_index(0) < count, load_words(s->bounds + (size_t)(query - s->first) * s->groups + own, count), INT32_MAX);
+    return ipick(lane_index(0) < count,
+                 load_words(s->bounds + (size_t)(query - s->first) * s->groups + own, count), INT32_MAX);
 }
 
 /* A heap has its farthest pair first. This puts another in its place. */
@@ -75,7 +81,9 @@ INLINE void visit(const find_nearest_args *a, int query, int group, uint64_t *he
     vi keys[PARTS];
     for (unsigned near = measure_group(a, query, group, (uint32_t)(heap[0] >> 32), keys); near;) {
         vi least = isplat(RN_NO_KEY);
-        TIMES(i, PARTS) least = imin(least, ipick((isplat((int)near) >> lane_index(i * WARP + own_lane()) & 1) != 0, keys[i], RN_NO_KEY));
+        TIMES(i, PARTS)
+            least = imin(least, ipick((isplat((int)near) >> lane_index(i * WARP + own_lane()) & 1) != 0,
+                                      keys[i], RN_NO_KEY));
         const int key = warp_least(least);
         unsigned equal = 0;
         TIMES(i, PARTS) equal |= lane_bits(keys[i] == key) << i * WARP;
@@ -152,14 +160,16 @@ INLINE int hold_group(const find_within_args *a, int query, int group, rn_item *
     TIMES(i, PARTS)
         EACH_BIT(lane, near >> (i * WARP + own_lane()) & ((1 << LANES) - 1)) {
             const unsigned row = i * WARP + own_lane() + lane;
-            const float distance = rn_distance_of((uint32_t)LANE(keys[i], lane), a->search.sets[0].type, a->search.metric);
+            const float distance =
+                rn_distance_of((uint32_t)LANE(keys[i], lane), a->search.sets[0].type, a->search.metric);
             const rn_item item = {{(uint32_t)query, rn_bits_of(distance), group * RN_GROUP + row, 0}};
             held[count + count_of_bits(near & ((1U << row) - 1))] = item;
         }
     return count + count_of_bits(near);
 }
 
-/* Some queries have far more pairs than most, so on a GPU a team takes one warp of a query's groups at a time. */
+/* Some queries have far more pairs than most, so on a GPU a team takes one warp of a query's groups at a
+ * time. */
 KERNEL(find_within, 1, 1) {
     SCRATCH rn_item held[HELD];
     const rn_search *s = &a->search;
@@ -167,7 +177,8 @@ KERNEL(find_within, 1, 1) {
     int count = 0;
     if (lane_bits(isplat(peek(a->found.count)) > a->enough)) return;
     FOR_SHARE(i, s->count * stretches, tile, a->tiles) {
-        const int query = s->first + i / stretches, begin = i % stretches * stretch, limit = bound_for(s, query, a->farthest);
+        const int query = s->first + i / stretches, begin = i % stretches * stretch,
+                  limit = bound_for(s, query, a->farthest);
         for (int group = begin; group < begin + stretch; group += WARP)
             EACH_BIT(own, lane_bits(load_bounds(s, query, group) <= limit)) {
                 count = hold_group(a, query, group + (int)own, held, count);

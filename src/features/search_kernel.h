@@ -7,7 +7,8 @@
 
 enum { RN_NEAR_HEAP = 128, RN_NO_KEY = 0x7f800000 };
 
-/* Pairs are ordered by a key below RN_NO_KEY: an integer for u8 and a float's bits for f32, and for L2 squared. */
+/* Pairs are ordered by a key below RN_NO_KEY: an integer for u8 and a float's bits for f32, and for L2
+ * squared. */
 RN_INLINE float rn_distance_of(uint32_t key, rn_type type, rn_metric metric) {
     const double value = type == RN_U8 ? (double)key : (double)rn_float_of(key);
     return (float)(metric == RN_METRIC_L2 ? sqrt(value) : value);
@@ -25,7 +26,8 @@ typedef struct find_nearest_args {
     int k;           /* the columns that rows can fill */
     uint64_t *heaps; /* k for each tile, if that is more than RN_NEAR_HEAP */
 
-    /* find_within lists items of the query, the distance and the train row. It counts a little past `enough`. */
+    /* find_within lists items of the query, the distance and the train row. It counts a little past `enough`.
+     */
     uint32_t farthest; /* key */
     rn_items found;
     int enough;

@@ -7,13 +7,13 @@
 #define RN_BASE_SIGMA 1.6f /* of an octave's level 0, in its own pixels */
 
 enum {
-    RN_SIFT_STEPS = 3,                /* levels in an octave. Levels 1 to 3 are searched and kept */
-    RN_BLURS = RN_SIFT_STEPS + 2,     /* levels above the base that the search needs */
-    RN_WIDEST_BLUR = 15,              /* radius */
-    RN_SHEET_MARGIN = 48,             /* rows that a descriptor can reach */
-    RN_MAX_SHEETS = 14,               /* the octaves of the largest image */
-    RN_SCALE_CODES = 1024,            /* in one level */
-    RN_ANGLE_CODES = 65536            /* in a turn */
+    RN_SIFT_STEPS = 3,            /* levels in an octave. Levels 1 to 3 are searched and kept */
+    RN_BLURS = RN_SIFT_STEPS + 2, /* levels above the base that the search needs */
+    RN_WIDEST_BLUR = 15,          /* radius */
+    RN_SHEET_MARGIN = 48,         /* rows that a descriptor can reach */
+    RN_MAX_SHEETS = 14,           /* the octaves of the largest image */
+    RN_SCALE_CODES = 1024,        /* in one level */
+    RN_ANGLE_CODES = 65536        /* in a turn */
 };
 
 /* Of level i + 1, which is blurred straight from the base: a little over three sigmas. */
@@ -40,8 +40,8 @@ typedef struct rn_sheets {
 
 /* A feature as an item. The last word has its level, counted from the base of octave 0, over its angle. */
 RN_INLINE rn_item rn_feature_item(float x, float y, int scale_code, float response) {
-    const rn_item item = {{(~rn_bits_of(fabsf(response)) & ~1U) | (response < 0), rn_bits_of(y), rn_bits_of(x),
-                           (uint32_t)scale_code * RN_ANGLE_CODES}};
+    const rn_item item = {{(~rn_bits_of(fabsf(response)) & ~1U) | (response < 0), rn_bits_of(y),
+                           rn_bits_of(x), (uint32_t)scale_code * RN_ANGLE_CODES}};
     return item;
 }
 

@@ -9,8 +9,13 @@
 enum { PIXELS_PER_EXTREMUM = 24 };
 
 rn_sift_options rn_sift_defaults(void) {
-    return (rn_sift_options){.doubled = true, .contrast = 0.05, .edge = 10, .orientations = 2, .describe = true,
-                             .root = true, .type = RN_U8};
+    return (rn_sift_options){.doubled = true,
+                             .contrast = 0.05,
+                             .edge = 10,
+                             .orientations = 2,
+                             .describe = true,
+                             .root = true,
+                             .type = RN_U8};
 }
 
 typedef struct description {
@@ -19,8 +24,8 @@ typedef struct description {
 } description;
 
 /* The pass that is in memory goes first. */
-static rn_status describe(const description *job, const rn_view *keypoints, const rn_view *angles, bool orients,
-                          const rn_view *descriptors) {
+static rn_status describe(const description *job, const rn_view *keypoints, const rn_view *angles,
+                          bool orients, const rn_view *descriptors) {
     rn_scale_space *space = job->space;
     const int teams = rn_warp_teams(space->context, keypoints->height);
     space->levels.extrema.data = NULL;
@@ -28,7 +33,8 @@ static rn_status describe(const description *job, const rn_view *keypoints, cons
         RN_TRY(rn_make_sheets(space, pass));
         const orient_keypoints_args orient = {space->levels.sheets, teams, *keypoints, *angles};
         if (orients) RN_TRY(RN_LAUNCH(space->context, orient_keypoints, &orient, teams, 1, 1));
-        const sift_describe_args args = {space->levels.sheets, teams, job->root, *keypoints, *descriptors, *angles};
+        const sift_describe_args args = {space->levels.sheets, teams,        job->root,
+                                         *keypoints,           *descriptors, *angles};
         if (descriptors->data) RN_TRY(RN_LAUNCH(space->context, sift_describe, &args, teams, 1, 1));
     }
     return RN_OK;
@@ -36,7 +42,8 @@ static rn_status describe(const description *job, const rn_view *keypoints, cons
 
 static rn_view angles_of(const rn_view *keypoints) {
     rn_view angles = *keypoints;
-    angles.data = keypoints->width > RN_KEYPOINT_ANGLE ? angles.data + RN_KEYPOINT_ANGLE * sizeof(float) : NULL;
+    angles.data =
+        keypoints->width > RN_KEYPOINT_ANGLE ? angles.data + RN_KEYPOINT_ANGLE * sizeof(float) : NULL;
     return angles;
 }
 
@@ -56,9 +63,11 @@ static rn_status detect(rn_scale_space *space, int orientations, int most, rn_it
     for (int pass = 0; pass < space->passes; pass++) {
         const shorten_args kept = {features->data, features->count, most};
         if (pass) RN_TRY(RN_LAUNCH(context, shorten, &kept, 1, 1, 1));
-        space->levels.extrema = orientations ? (rn_items){spare, features->count + 1 + pass, extrema} : *features;
+        space->levels.extrema =
+            orientations ? (rn_items){spare, features->count + 1 + pass, extrema} : *features;
         RN_TRY(rn_make_sheets(space, pass));
-        const orient_extrema_args args = {space->levels.sheets, rn_warp_teams(context, extrema), orientations, space->levels.extrema, *features};
+        const orient_extrema_args args = {space->levels.sheets, rn_warp_teams(context, extrema), orientations,
+                                          space->levels.extrema, *features};
         if (orientations) RN_TRY(RN_LAUNCH(context, orient_extrema, &args, args.tiles, 1, 1));
         RN_TRY(rn_sort_items(context, features, spare));
     }
@@ -74,8 +83,8 @@ static rn_status check_options(rn_context *context, const rn_sift_options *optio
     return rn_fail(context, RN_ERROR_ARGUMENT, "descriptors are u8 or f32");
 }
 
-static rn_status sift(rn_context *context, const rn_array *image, const rn_array *mask, const rn_sift_options *options,
-                      rn_list *list) {
+static rn_status sift(rn_context *context, const rn_array *image, const rn_array *mask,
+                      const rn_sift_options *options, rn_list *list) {
     const rn_column columns[] = {{"keypoints", RN_F32, RN_KEYPOINT_COLUMNS},
                                  {options->describe ? "descriptors" : NULL, options->type, RN_SIFT_LENGTH}};
     int most = options->max_features ? options->max_features : RN_MAX_FEATURES;
@@ -91,11 +100,12 @@ static rn_status sift(rn_context *context, const rn_array *image, const rn_array
     space.levels.edge = (float)(options->edge + 2 + 1 / options->edge);
     rn_items features;
     RN_TRY(detect(&space, options->orientations, most, &features));
-    return rn_deliver(context, &features, most, columns, fill_features, &(description){&space, options->root}, list);
+    return rn_deliver(context, &features, most, columns, fill_features, &(description){&space, options->root},
+                      list);
 }
 
-rn_status rn_sift(rn_context *context, const rn_array *image, const rn_array *mask, const rn_sift_options *options,
-                  rn_list *features) {
+rn_status rn_sift(rn_context *context, const rn_array *image, const rn_array *mask,
+                  const rn_sift_options *options, rn_list *features) {
     const rn_sift_options chosen = options ? *options : rn_sift_defaults();
     return RN_WITH_SCRATCH(context, sift(context, image, mask, &chosen, features));
 }
@@ -116,17 +126,21 @@ static rn_status describe_given(rn_context *context, const rn_array *image, cons
 }
 
 rn_status rn_sift_describe(rn_context *context, const rn_array *image, const rn_array *keypoints,
-                           const rn_array *angles, const rn_array *descriptors, const rn_sift_options *options) {
+                           const rn_array *angles, const rn_array *descriptors,
+                           const rn_sift_options *options) {
     const rn_sift_options chosen = options ? *options : rn_sift_defaults();
     RN_TRY(rn_check_scene(context, image, NULL));
     if (keypoints && !keypoints->height) return RN_OK;
     RN_TRY(rn_check_input(context, keypoints, "keypoints", RN_ONLY(RN_F32)));
     if (keypoints->width <= RN_KEYPOINT_SCALE || keypoints->channels > 1)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "keypoints: each row must begin with x, y and scale, in one channel");
+        return rn_fail(context, RN_ERROR_ARGUMENT,
+                       "keypoints: each row must begin with x, y and scale, in one channel");
     if (angles)
-        RN_TRY(rn_check_shaped(context, angles, "angles", RN_ONLY(RN_F32), rn_clamp(angles->width, 1, RN_MAX_ORIENTATIONS), keypoints->height, 1));
+        RN_TRY(rn_check_shaped(context, angles, "angles", RN_ONLY(RN_F32),
+                               rn_clamp(angles->width, 1, RN_MAX_ORIENTATIONS), keypoints->height, 1));
     if (descriptors)
-        RN_TRY(rn_check_shaped(context, descriptors, "descriptors", RN_ONLY(RN_U8) | RN_ONLY(RN_F32), RN_SIFT_LENGTH, keypoints->height, 1));
+        RN_TRY(rn_check_shaped(context, descriptors, "descriptors", RN_ONLY(RN_U8) | RN_ONLY(RN_F32),
+                               RN_SIFT_LENGTH, keypoints->height, 1));
     if (!angles && !descriptors) return RN_OK;
     const rn_operands operands = {{keypoints}, {angles, descriptors}, 0};
     return RN_WITH_SCRATCH(context, describe_given(context, image, &operands, &chosen));

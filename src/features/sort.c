@@ -24,7 +24,8 @@ static void sort_on_cpu(rn_item *items, rn_item *spare, int count) {
 }
 
 static void lay_out(rn_sorting *s, rn_arena *arena) {
-    const size_t room = (size_t)s->items.room, buckets = (size_t)rn_ceil_div(s->items.room, RN_SORTED_RUN) * RN_BUCKETS;
+    const size_t room = (size_t)s->items.room,
+                 buckets = (size_t)rn_ceil_div(s->items.room, RN_SORTED_RUN) * RN_BUCKETS;
     s->splitters = rn_arena_take(arena, buckets * sizeof *s->splitters);
     s->sizes = rn_arena_take(arena, buckets * sizeof *s->sizes);
     s->starts = rn_arena_take(arena, buckets * sizeof *s->starts);
@@ -33,15 +34,18 @@ static void lay_out(rn_sorting *s, rn_arena *arena) {
 }
 
 static rn_status sort_on_gpu(rn_context *context, const rn_items *items, rn_item *spare) {
-    const rn_kernel *const steps[] = {RN_CUDA_KERNEL(choose_splitters), RN_CUDA_KERNEL(count_buckets), RN_CUDA_KERNEL(fill_buckets),
-                                      RN_CUDA_KERNEL(sort_buckets)}, *merge = RN_CUDA_KERNEL(merge_runs);
+    const rn_kernel *const steps[] = {RN_CUDA_KERNEL(choose_splitters), RN_CUDA_KERNEL(count_buckets),
+                                      RN_CUDA_KERNEL(fill_buckets), RN_CUDA_KERNEL(sort_buckets)},
+                           *merge = RN_CUDA_KERNEL(merge_runs);
     rn_sorting s = {*items, spare, .threads = rn_grid_threads(context, rn_max(items->room, RN_BUCKETS * 32))};
     rn_arena arena = {0};
     lay_out(&s, &arena);
     RN_TRY(rn_open_arena(context, &arena));
     lay_out(&s, &arena);
-    for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++) RN_TRY(rn_launch(context, steps[i], &s, s.threads, 1, 1));
-    for (s.run = RN_SORTED_RUN; s.run < items->room; s.run *= RN_MERGED_RUNS) RN_TRY(rn_launch(context, merge, &s, s.threads, 1, 1));
+    for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++)
+        RN_TRY(rn_launch(context, steps[i], &s, s.threads, 1, 1));
+    for (s.run = RN_SORTED_RUN; s.run < items->room; s.run *= RN_MERGED_RUNS)
+        RN_TRY(rn_launch(context, merge, &s, s.threads, 1, 1));
     return RN_OK;
 }
 

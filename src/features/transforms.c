@@ -8,8 +8,8 @@ static double area(const rn_pairing *p, int a, int b, int c, bool to) {
               : (p[b].x - p[a].x) * (p[c].y - p[a].y) - (p[b].y - p[a].y) * (p[c].x - p[a].x);
 }
 
-/* Three points as columns take the axes to them. Scaled by a fourth point's barycentric weights, they take (1, 1, 1)
- * to that too. */
+/* Three points as columns take the axes to them. Scaled by a fourth point's barycentric weights, they take
+ * (1, 1, 1) to that too. */
 bool rn_fit_sample(const rn_pairing *sample, rn_fit_model model, rn_matrix *transform) {
     const double flat = 1e-7;
     rn_matrix frames[2];
@@ -17,7 +17,8 @@ bool rn_fit_sample(const rn_pairing *sample, rn_fit_model model, rn_matrix *tran
         const double whole = area(sample, 0, 1, 2, to);
         if (!(fabs(whole) > flat)) return false;
         for (int i = 0; i < 3; i++) {
-            const double weight = model == RN_FIT_AFFINE ? 1 : area(sample, 3, (i + 1) % 3, (i + 2) % 3, to) / whole;
+            const double weight =
+                model == RN_FIT_AFFINE ? 1 : area(sample, 3, (i + 1) % 3, (i + 2) % 3, to) / whole;
             if (!(fabs(weight * whole) > flat) || (to && weight * frames[0].m[2][i] < 0)) return false;
             frames[to].m[0][i] = weight * (to ? sample[i].u : sample[i].x);
             frames[to].m[1][i] = weight * (to ? sample[i].v : sample[i].y);
@@ -32,7 +33,8 @@ bool rn_fit_sample(const rn_pairing *sample, rn_fit_model model, rn_matrix *tran
 /* Returns the inverse of the point's depth. */
 static double project(const rn_matrix *transform, const rn_pairing *p, double *u, double *v) {
     const double(*m)[3] = transform->m, near = 1 / (m[2][0] * p->x + m[2][1] * p->y + m[2][2]);
-    *u = (m[0][0] * p->x + m[0][1] * p->y + m[0][2]) * near, *v = (m[1][0] * p->x + m[1][1] * p->y + m[1][2]) * near;
+    *u = (m[0][0] * p->x + m[0][1] * p->y + m[0][2]) * near,
+    *v = (m[1][0] * p->x + m[1][1] * p->y + m[1][2]) * near;
     return near;
 }
 
@@ -50,7 +52,8 @@ static bool solve(double system[ENTRIES][ENTRIES + 1], int n) {
     for (int i = 0; i < n; i++) {
         if (!(system[i][i] > 0)) return false;
         for (int row = i + 1; row < n; row++)
-            for (int k = row; k <= ENTRIES; k++) system[row][k] -= system[i][row] / system[i][i] * system[i][k];
+            for (int k = row; k <= ENTRIES; k++)
+                system[row][k] -= system[i][row] / system[i][i] * system[i][k];
     }
     for (int i = n - 1; i >= 0; i--) {
         for (int k = i + 1; k < n; k++) system[i][ENTRIES] -= system[i][k] * system[k][ENTRIES];
@@ -60,7 +63,8 @@ static bool solve(double system[ENTRIES][ENTRIES + 1], int n) {
 }
 
 /* A homography's scale is free, which a slight ridge holds. */
-bool rn_improve_fit(const rn_pairing *pairings, int count, rn_fit_model model, double reach, rn_matrix *transform) {
+bool rn_improve_fit(const rn_pairing *pairings, int count, rn_fit_model model, double reach,
+                    rn_matrix *transform) {
     const int n = model == RN_FIT_AFFINE ? 6 : ENTRIES;
     double system[ENTRIES][ENTRIES + 1] = {0}, trace = 0;
     for (const rn_pairing *p = pairings; p < pairings + count; p++) {
@@ -72,7 +76,8 @@ bool rn_improve_fit(const rn_pairing *pairings, int count, rn_fit_model model, d
         const double down[] = {0, 0, 0, x, y, w, -v * x, -v * y, -v * w, (p->v - v) * room};
         for (int row = 0; row < n; row++)
 #pragma omp simd
-            for (int k = 0; k <= ENTRIES; k++) system[row][k] += across[row] * across[k] + down[row] * down[k];
+            for (int k = 0; k <= ENTRIES; k++)
+                system[row][k] += across[row] * across[k] + down[row] * down[k];
     }
     for (int i = 0; i < n; i++) trace += system[i][i];
     for (int i = 0; i < n; i++) system[i][i] += 1e-12 * trace;

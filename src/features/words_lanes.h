@@ -1,6 +1,7 @@
 /* Sums over the four bytes of two words, as distances need them.
  *
- * add_packed adds a packing's terms to a partial sum, which holds those of one unit; settle makes it an int. */
+ * add_packed adds a packing's terms to a partial sum, which holds those of one unit; settle makes it an int.
+ */
 #ifndef RN_FEATURES_WORDS_LANES_H
 #define RN_FEATURES_WORDS_LANES_H
 
@@ -16,9 +17,11 @@
 /* Adds a word's part of the distance between two rows, squared for L2. For f32 the sum is a float's bits. */
 INLINE vi add_distance(vi sum, vi a, vi b, rn_type type, rn_metric metric) {
     const vf apart = bits_float(a) - bits_float(b);
-    if (type == RN_F32) return float_bits(bits_float(sum) + (metric == RN_METRIC_L2 ? apart * apart : vabs(apart)));
+    if (type == RN_F32)
+        return float_bits(bits_float(sum) + (metric == RN_METRIC_L2 ? apart * apart : vabs(apart)));
     if (metric == RN_METRIC_HAMMING) return sum + count_bits(a ^ b);
-    return sum + (metric == RN_METRIC_L2 ? sum_squares(byte_differences(a, b)) : sum_bytes(byte_differences(a, b)));
+    return sum +
+           (metric == RN_METRIC_L2 ? sum_squares(byte_differences(a, b)) : sum_bytes(byte_differences(a, b)));
 }
 
 #endif

@@ -71,8 +71,10 @@ rn_status rn_check_choice(rn_context *context, const char *name, int value, int 
 
 rn_status rn_check_range(rn_context *context, const char *name, double value, double least, double most) {
     if (value >= least && value <= most) return RN_OK;
-    return isinf(most) ? rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g or more", name, value, least)
-                       : rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g to %.10g", name, value, least, most);
+    return isinf(most)
+               ? rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g or more", name, value, least)
+               : rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g to %.10g", name, value, least,
+                         most);
 }
 
 rn_status rn_stage_settings(rn_context *context, const rn_array *array, bool always, rn_array *staged) {

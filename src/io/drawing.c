@@ -11,25 +11,34 @@
 enum { MOST_LINES = 60 }; /* more would hide the pictures */
 
 /* Paints all within `radius` of a segment, with a soft edge. */
-static void paint(const rn_array *canvas, const float *from, const float *to, float radius, const uint8_t *colour) {
-    const float along[] = {to[0] - from[0], to[1] - from[1]}, length = fmaxf(along[0] * along[0] + along[1] * along[1], 1e-6f);
-    const int major = fabsf(along[1]) > fabsf(along[0]), minor = !major, sides[] = {canvas->width, canvas->height};
-    const int reach = (int)(1.5f * radius) + 2, last = rn_min((int)fmaxf(from[major], to[major]) + reach, sides[major] - 1);
+static void paint(const rn_array *canvas, const float *from, const float *to, float radius,
+                  const uint8_t *colour) {
+    const float along[] = {to[0] - from[0], to[1] - from[1]},
+                length = fmaxf(along[0] * along[0] + along[1] * along[1], 1e-6f);
+    const int major = fabsf(along[1]) > fabsf(along[0]), minor = !major,
+              sides[] = {canvas->width, canvas->height};
+    const int reach = (int)(1.5f * radius) + 2,
+              last = rn_min((int)fmaxf(from[major], to[major]) + reach, sides[major] - 1);
     int at[2];
     for (at[major] = rn_max((int)fminf(from[major], to[major]) - reach, 0); at[major] <= last; at[major]++) {
-        const float part = along[major] ? rn_fclamp(((float)at[major] - from[major]) / along[major], 0, 1) : 0;
+        const float part =
+            along[major] ? rn_fclamp(((float)at[major] - from[major]) / along[major], 0, 1) : 0;
         const int middle = (int)(from[minor] + part * along[minor]);
-        for (at[minor] = rn_max(middle - reach, 0); at[minor] <= rn_min(middle + reach, sides[minor] - 1); at[minor]++) {
+        for (at[minor] = rn_max(middle - reach, 0); at[minor] <= rn_min(middle + reach, sides[minor] - 1);
+             at[minor]++) {
             const float x = (float)at[0] - from[0], y = (float)at[1] - from[1];
             const float t = rn_fclamp((x * along[0] + y * along[1]) / length, 0, 1);
             const float cover = rn_fclamp(radius + 0.5f - hypotf(x - t * along[0], y - t * along[1]), 0, 1);
-            uint8_t *pixel = (uint8_t *)canvas->data + at[1] * canvas->row_stride + at[0] * canvas->pixel_stride;
-            for (int c = 0; c < 3; c++) pixel[c] = (uint8_t)lrintf((float)pixel[c] + cover * (float)(colour[c] - pixel[c]));
+            uint8_t *pixel =
+                (uint8_t *)canvas->data + at[1] * canvas->row_stride + at[0] * canvas->pixel_stride;
+            for (int c = 0; c < 3; c++)
+                pixel[c] = (uint8_t)lrintf((float)pixel[c] + cover * (float)(colour[c] - pixel[c]));
         }
     }
 }
 
-static rn_status place_picture(rn_context *context, const rn_array *pixels, const rn_array *canvas, int left) {
+static rn_status place_picture(rn_context *context, const rn_array *pixels, const rn_array *canvas,
+                               int left) {
     const rn_array place = rn_array_region(canvas, left, 0, pixels->width, pixels->height);
     rn_array colour = *pixels;
     if (colour.channels == 1) colour.channels = 3, colour.channel_stride = 0;
@@ -37,18 +46,22 @@ static rn_status place_picture(rn_context *context, const rn_array *pixels, cons
 }
 
 /* Every match gets a dot in both pictures, and some, evenly from the best to the worst, a line. */
-rn_status rn_draw_matches(rn_context *context, const rn_picture *pictures, const rn_array *rows, rn_picture *drawing) {
-    static const uint8_t colours[][3] = {{255, 214, 0}, {0, 229, 255}, {255, 64, 160}, {118, 255, 3}, {255, 128, 32}, {160, 140, 255}};
+rn_status rn_draw_matches(rn_context *context, const rn_picture *pictures, const rn_array *rows,
+                          rn_picture *drawing) {
+    static const uint8_t colours[][3] = {{255, 214, 0}, {0, 229, 255},  {255, 64, 160},
+                                         {118, 255, 3}, {255, 128, 32}, {160, 140, 255}};
     enum { COLOURS = sizeof colours / sizeof *colours };
     const rn_array *a = &pictures[0].pixels, *b = &pictures[1].pixels, *canvas = &drawing->pixels;
-    RN_TRY(rn_new_pixels(context, RN_U8, a->width + b->width, rn_max(a->height, b->height), 3, &drawing->pixels));
+    RN_TRY(rn_new_pixels(context, RN_U8, a->width + b->width, rn_max(a->height, b->height), 3,
+                         &drawing->pixels));
     memset(canvas->data, 0, (size_t)canvas->row_stride * (size_t)canvas->height);
     RN_TRY(place_picture(context, a, canvas, 0));
     RN_TRY(place_picture(context, b, canvas, a->width));
     const float radius = fmaxf((float)canvas->width / 3000, 0.5f);
     const int apart = rn_ceil_div(rows->height, MOST_LINES);
     for (int i = 0; i < rows->height; i++) {
-        const float *row = (const float *)rows->data + (ptrdiff_t)i * rows->width, to[] = {row[2] + (float)a->width, row[3]};
+        const float *row = (const float *)rows->data + (ptrdiff_t)i * rows->width,
+                    to[] = {row[2] + (float)a->width, row[3]};
         const uint8_t *colour = colours[i / apart % COLOURS];
         paint(canvas, row, row, 3 * radius, colour);
         paint(canvas, to, to, 3 * radius, colour);

@@ -60,8 +60,8 @@ static rn_status list_folder(rn_context *context, const char *path, rn_folder *f
         if (belong_together(usual, entry))
             RN_TRY(rn_add_line(context, &listing->paths, &listing->count, "%s", entry->path));
         else if (!entry->info.is_result && !rn_inputs_match(&usual->info, &entry->info, why, sizeof why))
-            RN_TRY(rn_add_line(context, &listing->skipped, &listing->skipped_count, "%s: %s %s", entry->path, why,
-                           usual->path));
+            RN_TRY(rn_add_line(context, &listing->skipped, &listing->skipped_count, "%s: %s %s", entry->path,
+                               why, usual->path));
     }
     return RN_OK;
 }

@@ -18,7 +18,8 @@ typedef struct job {
 
 static rn_status open_job(job *j) {
     RN_TRY(rn_open_table(j->context, j->options, j->inputs, 3, &j->output));
-    for (int i = 0; i < 2 && j->inputs[i]; i++) RN_TRY(rn_read_scene(j->context, j->inputs[i], true, &j->pictures[i]));
+    for (int i = 0; i < 2 && j->inputs[i]; i++)
+        RN_TRY(rn_read_scene(j->context, j->inputs[i], true, &j->pictures[i]));
     RN_TRY(rn_read_mask(j->context, j->options->mask, true, &j->mask));
     return rn_fit_mask(j->context, j->options->mask, &j->mask, j->inputs[0], &j->pictures[0], &j->allowed);
 }
@@ -32,21 +33,26 @@ static rn_status end_job(job *j, const rn_array *rows, rn_status status) {
     return status;
 }
 
-rn_status rn_corners_file(rn_context *context, const char *path, const rn_feature_file_options *options, int *count) {
+rn_status rn_corners_file(rn_context *context, const char *path, const rn_feature_file_options *options,
+                          int *count) {
     if (!path || !options) return rn_fail(context, RN_ERROR_ARGUMENT, "a picture and options are needed");
     job j = {context, options, .inputs = {path, NULL, options->mask}};
     rn_status status = open_job(&j);
-    if (status == RN_OK) status = rn_corners(context, &j.pictures[0].pixels, j.allowed, &options->corners, &j.features[0]);
+    if (status == RN_OK)
+        status = rn_corners(context, &j.pictures[0].pixels, j.allowed, &options->corners, &j.features[0]);
     if (count) *count = j.features[0].count;
     return end_job(&j, &j.features[0].arrays[0], status);
 }
 
 static rn_status verify(job *j, rn_fit *fit) {
-    RN_TRY(rn_fit_transform(j->context, &j->features[0].arrays[RN_KEYPOINTS], &j->features[1].arrays[RN_KEYPOINTS],
-                            &j->matches.arrays[RN_PAIRS], &j->options->fit, fit, &j->inliers));
+    RN_TRY(rn_fit_transform(j->context, &j->features[0].arrays[RN_KEYPOINTS],
+                            &j->features[1].arrays[RN_KEYPOINTS], &j->matches.arrays[RN_PAIRS],
+                            &j->options->fit, fit, &j->inliers));
     if (fit->inliers >= RN_TELLING_INLIERS) return RN_OK;
-    return rn_fail(j->context, RN_ERROR_INPUT, "%s and %s: no %s explains more than %d of the %d matches, and chance could give up to %d",
-                   j->inputs[0], j->inputs[1], j->options->fit.model == RN_FIT_AFFINE ? "affine map" : "homography", fit->inliers,
+    return rn_fail(j->context, RN_ERROR_INPUT,
+                   "%s and %s: no %s explains more than %d of the %d matches, and chance could give up to %d",
+                   j->inputs[0], j->inputs[1],
+                   j->options->fit.model == RN_FIT_AFFINE ? "affine map" : "homography", fit->inliers,
                    j->matches.count, RN_TELLING_INLIERS - 1);
 }
 
@@ -56,7 +62,9 @@ static void list_rows(job *j) {
         if (j->options->verify && !((const uint8_t *)j->inliers.data)[i]) continue;
         float *row = (float *)j->rows.data + (ptrdiff_t)j->rows.height++ * j->rows.width;
         for (int k = 0; k < 4; k++)
-            row[k] = ((const float *)j->features[k / 2].arrays[RN_KEYPOINTS].data)[(ptrdiff_t)pairs[k / 2] * RN_KEYPOINT_COLUMNS + k % 2];
+            row[k] = ((const float *)j->features[k / 2]
+                          .arrays[RN_KEYPOINTS]
+                          .data)[(ptrdiff_t)pairs[k / 2] * RN_KEYPOINT_COLUMNS + k % 2];
         row[4] = ((const float *)j->matches.arrays[RN_DISTANCES].data)[i];
     }
 }
@@ -71,7 +79,8 @@ static rn_status draw(job *j) {
 static rn_status match(job *j, rn_match_summary *summary) {
     const rn_feature_file_options *options = j->options;
     if (options->drawing && options->output && rn_same_place(options->drawing, options->output))
-        return rn_fail(j->context, RN_ERROR_ARGUMENT, "%s: is named for both the matches and the drawing", options->output);
+        return rn_fail(j->context, RN_ERROR_ARGUMENT, "%s: is named for both the matches and the drawing",
+                       options->output);
     RN_TRY(open_job(j));
     rn_sift_options sift = options->sift;
     sift.describe = true, sift.type = RN_U8;
@@ -79,7 +88,8 @@ static rn_status match(job *j, rn_match_summary *summary) {
         RN_TRY(rn_sift(j->context, &j->pictures[i].pixels, i ? NULL : j->allowed, &sift, &j->features[i]));
         summary->features[i] = j->features[i].count;
     }
-    RN_TRY(rn_match(j->context, &j->features[0].arrays[RN_DESCRIPTORS], &j->features[1].arrays[RN_DESCRIPTORS], NULL, &options->match, &j->matches));
+    RN_TRY(rn_match(j->context, &j->features[0].arrays[RN_DESCRIPTORS],
+                    &j->features[1].arrays[RN_DESCRIPTORS], NULL, &options->match, &j->matches));
     const int count = summary->matches = j->matches.count;
     j->inliers = rn_array_wrap(malloc((size_t)count + 1), RN_U8, RN_CPU, 1, count, 1);
     j->rows = rn_array_wrap(calloc((size_t)count + 1, 5 * sizeof(float)), RN_F32, RN_CPU, 5, 0, 1);
@@ -89,9 +99,10 @@ static rn_status match(job *j, rn_match_summary *summary) {
     return options->drawing ? draw(j) : RN_OK;
 }
 
-rn_status rn_match_files(rn_context *context, const char *a, const char *b, const rn_feature_file_options *options,
-                         rn_match_summary *summary) {
-    if (!a || !b || !options || !summary) return rn_fail(context, RN_ERROR_ARGUMENT, "two pictures, options and a summary are needed");
+rn_status rn_match_files(rn_context *context, const char *a, const char *b,
+                         const rn_feature_file_options *options, rn_match_summary *summary) {
+    if (!a || !b || !options || !summary)
+        return rn_fail(context, RN_ERROR_ARGUMENT, "two pictures, options and a summary are needed");
     job j = {context, options, .inputs = {a, b, options->mask}};
     *summary = (rn_match_summary){0};
     return end_job(&j, &j.rows, match(&j, summary));

@@ -51,8 +51,8 @@ static rn_status take_pixels(rn_context *context, rn_array *stored, int orientat
     return type == stored->type ? rn_copy(context, stored, &view) : rn_convert(context, stored, &view, 1, 0);
 }
 
-static rn_status read_file(rn_context *context, const char *path, FILE *file, const rn_tags *tags, bool upright,
- rn_decoding *decoded, rn_picture *picture) {
+static rn_status read_file(rn_context *context, const char *path, FILE *file, const rn_tags *tags,
+                           bool upright, rn_decoding *decoded, rn_picture *picture) {
     char message[RN_MESSAGE_SIZE];
     /* A TIFF decoder would find a RAW file's thumbnail. */
     const bool is_raw =
@@ -65,8 +65,8 @@ static rn_status read_file(rn_context *context, const char *path, FILE *file, co
     if (status != RN_OK)
         return rn_fail(context, rn_describe(message, status, path, "%s", decoded->cause), "%s", message);
     take_profile(decoded, tags, picture);
-    RN_TRY(take_pixels(context, &decoded->pixels, upright ? rn_read_orientation(tags, decoded->orientation) : 1,
-                       &picture->pixels));
+    RN_TRY(take_pixels(context, &decoded->pixels,
+                       upright ? rn_read_orientation(tags, decoded->orientation) : 1, &picture->pixels));
     return decoded->premultiplied ? straighten_alpha(context, &picture->pixels) : RN_OK;
 }
 

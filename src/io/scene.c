@@ -8,7 +8,8 @@
 #include "rensha/image.h"
 
 rn_feature_file_options rn_feature_file_defaults(void) {
-    return (rn_feature_file_options){rn_sift_defaults(), rn_corner_defaults(), rn_match_defaults(), .fit = rn_fit_defaults()};
+    return (rn_feature_file_options){rn_sift_defaults(), rn_corner_defaults(), rn_match_defaults(),
+                                     .fit = rn_fit_defaults()};
 }
 
 /* Lays the picture over a grey, as a part of white, and drops its alpha. */
@@ -32,10 +33,12 @@ static rn_status flatten(rn_context *context, rn_array *pixels, double grey) {
 rn_status rn_read_scene(rn_context *context, const char *path, bool upright, rn_picture *picture) {
     RN_TRY(rn_read_turned_picture(context, path, upright, picture));
     const int width = picture->pixels.width, height = picture->pixels.height;
-    if (width <= RN_MAX_FEATURE_SIDE && height <= RN_MAX_FEATURE_SIDE && (int64_t)width * height <= RN_MAX_FEATURE_PIXELS)
+    if (width <= RN_MAX_FEATURE_SIDE && height <= RN_MAX_FEATURE_SIDE &&
+        (int64_t)width * height <= RN_MAX_FEATURE_PIXELS)
         return flatten(context, &picture->pixels, 0.5);
-    return rn_fail(context, RN_ERROR_UNSUPPORTED, "%s: is %dx%d; features take up to %d megapixels and a side of %d",
-                   path, width, height, RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
+    return rn_fail(context, RN_ERROR_UNSUPPORTED,
+                   "%s: is %dx%d; features take up to %d megapixels and a side of %d", path, width, height,
+                   RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
 }
 
 /* A JPEG's black is not quite black, and some masks are of 0 and 1: the line is at half of the brightest. */
@@ -54,7 +57,8 @@ rn_status rn_read_mask(rn_context *context, const char *path, bool upright, rn_p
     const rn_array figure = rn_array_wrap(&brightest, RN_F64, RN_CPU, 1, 1, 1);
     if (status == RN_OK) status = rn_norm(context, &grey, NULL, &figure, RN_NORM_INFINITY);
     if (status == RN_OK) status = rn_new_pixels(context, RN_U8, grey.width, grey.height, 1, &mask->pixels);
-    if (status == RN_OK) status = rn_convert(context, &grey, &mask->pixels, brightest > 0 ? 1 / brightest : 0, 0);
+    if (status == RN_OK)
+        status = rn_convert(context, &grey, &mask->pixels, brightest > 0 ? 1 / brightest : 0, 0);
     rn_picture_destroy(&read);
     return status;
 }
@@ -64,8 +68,8 @@ rn_status rn_fit_mask(rn_context *context, const char *mask_path, const rn_pictu
     const rn_array *own = &mask->pixels, *pixels = &picture->pixels;
     *fitted = own->data ? own : NULL;
     if (!own->data || (own->width == pixels->width && own->height == pixels->height)) return RN_OK;
-    return rn_fail(context, RN_ERROR_INPUT, "%s: is %dx%d, but the mask %s is %dx%d", path, pixels->width, pixels->height,
-                   mask_path, own->width, own->height);
+    return rn_fail(context, RN_ERROR_INPUT, "%s: is %dx%d, but the mask %s is %dx%d", path, pixels->width,
+                   pixels->height, mask_path, own->width, own->height);
 }
 
 /* printf would take longer over descriptors than finding them does. */
@@ -95,10 +99,12 @@ bool rn_print_rows(FILE *file, const rn_array *floats, const rn_array *bytes) {
     return !ferror(file);
 }
 
-rn_status rn_open_table(rn_context *context, const rn_feature_file_options *options, const char *const *inputs,
-                        int input_count, rn_output *output) {
+rn_status rn_open_table(rn_context *context, const rn_feature_file_options *options,
+                        const char *const *inputs, int input_count, rn_output *output) {
     *output = (rn_output){0};
-    return options->output ? rn_output_open(context, output, options->output, options->force, inputs, input_count) : RN_OK;
+    return options->output
+               ? rn_output_open(context, output, options->output, options->force, inputs, input_count)
+               : RN_OK;
 }
 
 rn_status rn_end_table(rn_context *context, const rn_feature_file_options *options, rn_output *output,
@@ -107,6 +113,7 @@ rn_status rn_end_table(rn_context *context, const rn_feature_file_options *optio
         status = rn_fail(context, RN_ERROR_CANCELLED, "cancelled");
     FILE *file = options->output ? output->file : options->stream;
     if (status == RN_OK && file && !rn_print_rows(file, rows, NULL))
-        status = options->output ? rn_output_failed(context, output) : rn_fail(context, RN_ERROR_OUTPUT, "cannot write the results");
+        status = options->output ? rn_output_failed(context, output)
+                                 : rn_fail(context, RN_ERROR_OUTPUT, "cannot write the results");
     return options->output ? rn_output_end(context, output, status) : status;
 }

@@ -22,14 +22,15 @@ rn_status rn_fit_mask(rn_context *context, const char *mask_path, const rn_pictu
 bool rn_print_rows(FILE *file, const rn_array *floats, const rn_array *bytes);
 
 /* Opens the options' output, if there is one. Always end with rn_end_table. */
-rn_status rn_open_table(rn_context *context, const rn_feature_file_options *options, const char *const *inputs,
-                        int input_count, rn_output *output);
+rn_status rn_open_table(rn_context *context, const rn_feature_file_options *options,
+                        const char *const *inputs, int input_count, rn_output *output);
 
 /* Unless `status` is a failure, prints the rows to the output or the options' stream. */
 rn_status rn_end_table(rn_context *context, const rn_feature_file_options *options, rn_output *output,
                        const rn_array *rows, rn_status status);
 
 /* The two pictures side by side, with a line for each row of x and y in both. */
-rn_status rn_draw_matches(rn_context *context, const rn_picture *pictures, const rn_array *rows, rn_picture *drawing);
+rn_status rn_draw_matches(rn_context *context, const rn_picture *pictures, const rn_array *rows,
+                          rn_picture *drawing);
 
 #endif

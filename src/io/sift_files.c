@@ -43,7 +43,8 @@ static rn_status check_names(const job *j) {
     rn_status status = RN_OK;
     for (int i = 1; i < j->count && status == RN_OK; i++)
         if (compare_names((const void *)&sorted[i - 1], (const void *)&sorted[i]) == 0)
-            status = rn_fail(j->context, RN_ERROR_ARGUMENT, "%s and %s have one name; give each folder a call and an output of its own",
+            status = rn_fail(j->context, RN_ERROR_ARGUMENT,
+                             "%s and %s have one name; give each folder a call and an output of its own",
                              sorted[i - 1], sorted[i]);
     free((void *)sorted);
     return status;
@@ -87,7 +88,10 @@ static void close_entry(job *j, entry *e, rn_status status) {
     if (status == RN_OK && j->count == 1 && e->status != RN_OK)
         rn_fail(j->context, e->status, "%s", rn_message(e->context));
     else if (status == RN_OK && j->options.report)
-        j->options.report(j->options.user, e->status != RN_OK ? rn_message(e->context) : written ? written : e->path,
+        j->options.report(j->options.user,
+                          e->status != RN_OK ? rn_message(e->context)
+                          : written          ? written
+                                             : e->path,
                           e->status == RN_OK ? e->features.count : -1);
     free(written);
     rn_picture_destroy(&e->picture);
@@ -95,15 +99,19 @@ static void close_entry(job *j, entry *e, rn_status status) {
 }
 
 static rn_status do_group(job *j, int first, int count) {
-    for (int i = 0; i < count; i++) j->entries[i] = (entry){j->paths[first + i], .context = j->entries[i].context};
+    for (int i = 0; i < count; i++)
+        j->entries[i] = (entry){j->paths[first + i], .context = j->entries[i].context};
     rn_run_parallel(j->context, read_entry, j, count);
     rn_status status = RN_OK;
     for (int i = 0; i < count && status == RN_OK; i++) {
         entry *e = &j->entries[i];
         const rn_array *mask = NULL;
-        if (e->status == RN_OK) e->status = rn_fit_mask(e->context, j->options.mask, &j->mask, e->path, &e->picture, &mask);
-        if (e->status == RN_OK) status = rn_sift(j->context, &e->picture.pixels, mask, &j->options.sift, &e->features);
-        if (status == RN_OK && j->options.progress && !j->options.progress(j->options.user, (double)(first + i + 1) / j->count))
+        if (e->status == RN_OK)
+            e->status = rn_fit_mask(e->context, j->options.mask, &j->mask, e->path, &e->picture, &mask);
+        if (e->status == RN_OK)
+            status = rn_sift(j->context, &e->picture.pixels, mask, &j->options.sift, &e->features);
+        if (status == RN_OK && j->options.progress &&
+            !j->options.progress(j->options.user, (double)(first + i + 1) / j->count))
             status = rn_fail(j->context, RN_ERROR_CANCELLED, "cancelled");
     }
     if (status == RN_OK) rn_run_parallel(j->context, write_entry, j, count);
@@ -120,16 +128,19 @@ static rn_status run(job *j, bool *made_folder) {
     rn_context_options single = rn_context_defaults();
     single.threads = 1;
     for (int i = 0; i < group; i++)
-        if (rn_context_create(&single, &j->entries[i].context) != RN_OK) return rn_fail(j->context, RN_ERROR_MEMORY, "out of memory");
+        if (rn_context_create(&single, &j->entries[i].context) != RN_OK)
+            return rn_fail(j->context, RN_ERROR_MEMORY, "out of memory");
     if (j->to_folder) RN_TRY(rn_make_folder(j->context, j->options.output, made_folder));
     if (j->to_folder && !rn_is_folder(j->options.output))
         return rn_fail(j->context, RN_ERROR_OUTPUT, "%s: exists, and is not a folder", j->options.output);
-    for (int first = 0; first < j->count; first += group) RN_TRY(do_group(j, first, rn_min(group, j->count - first)));
+    for (int first = 0; first < j->count; first += group)
+        RN_TRY(do_group(j, first, rn_min(group, j->count - first)));
     if (!j->failures || j->count == 1) return j->last_failure;
     return rn_fail(j->context, j->last_failure, "%d of %d pictures failed", j->failures, j->count);
 }
 
-rn_status rn_sift_files(rn_context *context, const char *const *paths, int count, const rn_feature_file_options *options) {
+rn_status rn_sift_files(rn_context *context, const char *const *paths, int count,
+                        const rn_feature_file_options *options) {
     if (!paths || count < 1 || !options || !options->output)
         return rn_fail(context, RN_ERROR_ARGUMENT, "pictures and an output are needed");
     job j = {context, paths, count, .options = *options};
@@ -137,7 +148,8 @@ rn_status rn_sift_files(rn_context *context, const char *const *paths, int count
     const char *extension = strrchr(options->output, '.');
     j.to_folder = !extension || strcasecmp(extension, ".txt") != 0 || rn_is_folder(options->output);
     if (!j.to_folder && count > 1)
-        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: one file holds one picture's features; name a folder", options->output);
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: one file holds one picture's features; name a folder",
+                       options->output);
     bool made_folder = false;
     const rn_status status = run(&j, &made_folder);
     if (status != RN_OK && made_folder) remove(options->output); /* if it is still empty */

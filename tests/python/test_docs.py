@@ -5,8 +5,11 @@ import kinds
 import pytest
 import rensha
 
-PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
-EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "python.md").read_text()
+EXAMPLES = re.findall(
+    r"^```python\n(.*?)^```", PAGE + (DOCS / "features.md").read_text(), re.MULTILINE | re.DOTALL
+)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
@@ -14,7 +17,7 @@ def test_example_runs(example: str, tmp_path: Path, monkeypatch: pytest.MonkeyPa
     if "import torch" in example:
         kinds.load("torch-cuda" if "torch.cuda.graph" in example else "torch-cpu")
     monkeypatch.chdir(tmp_path)
-    photo = rensha.gaussian_blur(kinds.noise((240, 320, 3)), sigma=1)
+    photo = rensha.resize(kinds.noise((60, 80, 3)), (320, 240), interpolation="cubic")
     Path("burst").mkdir()
     for i, name in enumerate(["photo.jpg", "burst/1.jpg", "burst/2.jpg"]):
         rensha.write_picture(name, photo[i : i + 230])

@@ -54,7 +54,9 @@ INLINE void raise_to(int *p, int value) {
 
 INLINE int take_place(int *count) { return (*count)++; }
 
-INLINE void add_to_bins(int *bins, vi index, vi value) { EACH_LANE(i) bins[index[i]] += value[i]; }
+INLINE void add_to_bins(int *bins, vi index, vi value) {
+    EACH_LANE(i) bins[index[i]] += value[i];
+}
 
 INLINE vi load_ints(const void *p) {
     vi a;

@@ -45,7 +45,8 @@ INLINE vi sum_byte_pairs(vi a) {
 /* The bits in each byte, which is below 16. */
 INLINE vi count_nibbles(vi a) {
 #if LANES > 4
-    const vi table = ipick((lane_index(0) & 2) == 0, 0x02010100, 0x03020201) + (lane_index(0) & 1) * 0x01010101;
+    const vi table =
+        ipick((lane_index(0) & 2) == 0, 0x02010100, 0x03020201) + (lane_index(0) & 1) * 0x01010101;
     return shuffle_bytes(table, a);
 #else
     const vi pairs = a - (a >> 1 & 0x05050505);
@@ -53,9 +54,13 @@ INLINE vi count_nibbles(vi a) {
 #endif
 }
 
-INLINE vi byte_differences(vi a, vi b) { return (vi)(subtract_bytes((vb)a, (vb)b) | subtract_bytes((vb)b, (vb)a)); }
+INLINE vi byte_differences(vi a, vi b) {
+    return (vi)(subtract_bytes((vb)a, (vb)b) | subtract_bytes((vb)b, (vb)a));
+}
 INLINE vi sum_bytes(vi a) { return dot_halves(sum_byte_pairs(a), isplat(0x00010001)); }
-INLINE vi count_bits(vi a) { return sum_bytes(count_nibbles(a & 0x0f0f0f0f) + count_nibbles(a >> 4 & 0x0f0f0f0f)); }
+INLINE vi count_bits(vi a) {
+    return sum_bytes(count_nibbles(a & 0x0f0f0f0f) + count_nibbles(a >> 4 & 0x0f0f0f0f));
+}
 
 INLINE vi sum_squares(vi a) {
     const vi even = a & 0x00ff00ff, odd = a >> 8 & 0x00ff00ff;
@@ -76,7 +81,9 @@ INLINE vi add_packed(vi partial, vi query, vi train, rn_packing packing) {
     return partial;
 }
 
-INLINE bool needs_settling(rn_packing packing) { return packing == RN_COMMON_BITS || packing == RN_BYTE_MINIMA; }
+INLINE bool needs_settling(rn_packing packing) {
+    return packing == RN_COMMON_BITS || packing == RN_BYTE_MINIMA;
+}
 
 INLINE vi settle(vi partial, rn_packing packing) {
     return packing == RN_COMMON_BITS ? sum_bytes(partial) : dot_halves(partial, isplat(0x00010001));

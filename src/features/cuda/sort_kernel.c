@@ -50,14 +50,16 @@ INLINE int rank_in(const rn_item *sorted, int length, bool lie_earlier, const rn
     return rank;
 }
 
-/* The runs move to the spare room if that is where they are to end, since filling and sorting each move them. */
+/* The runs move to the spare room if that is where they are to end, since filling and sorting each move them.
+ */
 KERNEL(count_buckets, THREADS, 1) {
     const int count = rn_item_count(&a->items);
     rn_item *home = buffer_for(a, count, RN_SORTED_RUN, true);
     FOR_GRID(i, count, tile, a->threads) {
         const int first = i / RN_SORTED_RUN * RN_BUCKETS;
         const rn_item own = a->items.data[i];
-        const int bucket = rank_in(a->splitters + first, splitters_of(length_of(count, i / RN_SORTED_RUN)), true, &own);
+        const int bucket =
+            rank_in(a->splitters + first, splitters_of(length_of(count, i / RN_SORTED_RUN)), true, &own);
         a->buckets[i] = (uint16_t)bucket, a->places[i] = take_places(&a->sizes[first + bucket], 1);
         if (home != a->items.data) home[i] = own;
     }
@@ -82,7 +84,8 @@ KERNEL(fill_buckets, THREADS, 1) {
         if (!tile.x)
             TIMES(i, EACH) a->starts[run * RN_BUCKETS + own + i] = first + sizes[i];
         SYNC();
-        FOR_GRID(i, length_of(count, run), tile, a->threads) to[starts[a->buckets[first + i]] + a->places[first + i]] = from[first + i];
+        FOR_GRID(i, length_of(count, run), tile, a->threads)
+            to[starts[a->buckets[first + i]] + a->places[first + i]] = from[first + i];
     }
 }
 

@@ -35,7 +35,8 @@ INLINE bool is_crowded(const space_corners_args *a, const rn_item *corner, int r
     for (int first = 0; first < min(cells, rank); first += AT_ONCE * WARP) {
         int ranks[AT_ONCE];
         TIMES(i, AT_ONCE) {
-            const int index = first + i * WARP + own_lane(), row = top + index / across, column = left + index % across;
+            const int index = first + i * WARP + own_lane(), row = top + index / across,
+                      column = left + index % across;
             if (rank <= cells) {
                 ranks[i] = index < rank && is_too_near(a, &a->strong.data[index], x, y) ? index : -1;
             } else {

@@ -5,10 +5,10 @@
 #include "core/team.h"
 #include "features/screen_kernel.h"
 
-#define BY_PACKING(packing, name, ...)                \
-    {                                                 \
-        const rn_packing name = RN_BYTE_DIFFERENCES;  \
-        __VA_ARGS__;                                  \
+#define BY_PACKING(packing, name, ...)               \
+    {                                                \
+        const rn_packing name = RN_BYTE_DIFFERENCES; \
+        __VA_ARGS__;                                 \
     }
 
 INLINE vi byte_differences(vi a, vi b) { return (int)__vabsdiffu4(a, b); }
