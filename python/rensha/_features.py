@@ -9,8 +9,8 @@ from ._types import Array, DType, Layout, Table
 class Features(NamedTuple, Generic[Array]):
     """`keypoints` is Nx5 float32: x, y, scale, angle and response. `descriptors` is Nx128.
 
-    The scale is the Gaussian's sigma. The angle is in radians, from x towards y. The response is above 0 for a
-    bright blob and below for a dark one.
+    The scale is the Gaussian's sigma. The angle is in radians, from x towards y. The response is above 0 for
+    a bright blob and below for a dark one.
     """
 
     keypoints: Array
@@ -34,9 +34,9 @@ def sift(
     """SIFT features of a grey or RGB image, strongest first. White is 1 in floats.
 
     `max_features` keeps the strongest. `doubled` seeks features half the size too. `contrast` and `edge` are
-    OpenCV's thresholds. A place gives up to 4 `orientations`, and 0 is upright. Descriptors are RootSIFT unless
-    `root` is false, and uint8 (512 times the unit vector) unless `dtype` is float32. An image whose scale space
-    needs more than `memory` bytes (1.5 GiB) is taken in bands, which changes no result.
+    OpenCV's thresholds. A place gives up to 4 `orientations`, and 0 is upright. Descriptors are RootSIFT
+    unless `root` is false, and uint8 (512 times the unit vector) unless `dtype` is float32. An image whose
+    scale space needs more than `memory` bytes (1.5 GiB) is taken in bands, which changes no result.
     """
     options = (max_features, doubled, contrast, edge, orientations, True, root, dtype, memory)
     return Features(*_core.sift(image, mask, *options, layout))
@@ -68,7 +68,7 @@ def sift_orient(
     memory: float | None = None,
     layout: Layout = None,
 ) -> Array:
-    """Angles for rows of x, y and scale, of shape (N, orientations): the strongest first, NaN after the last."""
+    """Angles of shape (N, orientations) for rows of x, y and scale: strongest first, then NaN."""
     found = _core.sift_describe(image, keypoints, orientations, False, doubled, True, None, memory, layout)
     return cast(Array, found[0])
 
@@ -86,8 +86,8 @@ def sift_describe(
 ) -> Array:
     """A descriptor for each row of x, y, scale and perhaps angle; zeros where there is nothing to describe.
 
-    With `orient`, the default for rows without an angle, each is at its strongest orientation. Without, at its
-    own angle or upright.
+    With `orient`, the default for rows without an angle, each is at its strongest orientation. Without, at
+    its own angle or upright.
     """
     orientations = None if orient is None else int(bool(orient))
     found = _core.sift_describe(image, keypoints, orientations, True, doubled, root, dtype, memory, layout)
@@ -108,8 +108,8 @@ def corners(
 ) -> Array:
     """Corners of a grey or RGB image as Nx3 float32: x, y and response, strongest first.
 
-    A response is at least `quality` times the strongest that `mask` allows, and no two corners are nearer than
-    `distance`. `window` is odd, from 3 to 15.
+    A response is at least `quality` times the strongest that `mask` allows, and no two corners are nearer
+    than `distance`. `window` is odd, from 3 to 15.
     """
     found = _core.corners(image, mask, max_corners, quality, distance, window, measure, harris_k, layout)
     return cast(Array, found[0])

@@ -1,8 +1,8 @@
 """Exact matching of descriptors, and robust fits.
 
-Descriptors are the rows of uint8 or float32 arrays. `metric` is "l2", which is not squared, "l1", or "hamming"
-on the bits of uint8. `mask` has shape (queries, train rows), and allows the pairs where it is not 0. Of equal
-distances the lower index comes first.
+Descriptors are the rows of uint8 or float32 arrays. `metric` is "l2", which is not squared, "l1", or
+"hamming" on the bits of uint8. `mask` has shape (queries, train rows), and allows the pairs where it is not
+0. Of equal distances the lower index comes first.
 """
 
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias
@@ -33,8 +33,9 @@ class Matches(NamedTuple, Generic[Array]):
 class Fit(NamedTuple):
     """In NumPy, wherever the points were.
 
-    `matrix` takes (x, y, 1) in the source to the target, or is None if the points determine none. `inliers` has a
-    bool for each match, and `error` is the root of their mean squared distance. Fewer than 15 may be chance.
+    `matrix` takes (x, y, 1) in the source to the target, or is None if the points determine none. `inliers`
+    has a bool for each match, and `error` is the root of their mean squared distance. Fewer than 15 may be
+    chance.
     """
 
     matrix: NDArray[np.float64] | None
@@ -74,7 +75,8 @@ def match(
 ) -> Matches[Array]:
     """Each query's nearest train row if it passes the tests, by rising distance.
 
-    It must be nearer than `ratio` times the second nearest, and with `cross_check` the query must be its nearest.
+    It must be nearer than `ratio` times the second nearest, and with `cross_check` the query must be its
+    nearest.
     """
     return Matches(*_core.match(query, train, metric, mask, ratio, cross_check, max_distance))
 
@@ -97,7 +99,8 @@ def fit_homography(
 ) -> Fit:
     """The 3x3 homography that puts the most of the source's points within `threshold` of their targets.
 
-    Rows begin with x and y, as keypoints and corners do. Row i goes with row i, or as the rows of `pairs` say.
+    Rows begin with x and y, as keypoints and corners do. Row i goes with row i, or as the rows of `pairs`
+    say.
     """
     return _fit(3, source, target, pairs, "homography", threshold, confidence, max_samples, seed)
 

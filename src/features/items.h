@@ -18,14 +18,6 @@ typedef struct rn_items {
 
 RN_INLINE int rn_item_count(const rn_items *items) { return rn_min(*items->count, items->room); }
 
-RN_INLINE bool rn_precedes(const rn_item *a, const rn_item *b) {
-    const uint64_t a_high = (uint64_t)a->word[0] << 32 | a->word[1],
-                   a_low = (uint64_t)a->word[2] << 32 | a->word[3];
-    const uint64_t b_high = (uint64_t)b->word[0] << 32 | b->word[1],
-                   b_low = (uint64_t)b->word[2] << 32 | b->word[3];
-    return (a_high < b_high) | ((a_high == b_high) & (a_low < b_low));
-}
-
 /* Floats from 0 up have the order of their bits. */
 RN_INLINE uint32_t rn_bits_of(float value) {
     uint32_t bits;

@@ -144,11 +144,15 @@ KERNEL(find_nearest, 1, 1) {
     }
 }
 
-/* Returns false once there are enough. */
+/* Turns the keys of held pairs to distances. Returns false once there are enough. */
 INLINE bool hand_in(const find_within_args *a, const rn_item *held, int count) {
     const int place = warp_least(isplat(LEADER ? take_places(a->found.count, count) : INT32_MAX));
     SYNC();
-    FOR_ITEMS(i, rn_min(count, a->found.room - place)) a->found.data[place + i] = held[i];
+    FOR_ITEMS(i, rn_min(count, a->found.room - place)) {
+        rn_item item = held[i];
+        item.word[1] = rn_bits_of(rn_distance_of(item.word[1], a->search.sets[0].type, a->search.metric));
+        a->found.data[place + i] = item;
+    }
     SYNC();
     return place <= a->enough;
 }
@@ -160,9 +164,8 @@ INLINE int hold_group(const find_within_args *a, int query, int group, rn_item *
     TIMES(i, PARTS)
         EACH_BIT(lane, near >> (i * WARP + own_lane()) & ((1 << LANES) - 1)) {
             const unsigned row = i * WARP + own_lane() + lane;
-            const float distance =
-                rn_distance_of((uint32_t)LANE(keys[i], lane), a->search.sets[0].type, a->search.metric);
-            const rn_item item = {{(uint32_t)query, rn_bits_of(distance), group * RN_GROUP + row, 0}};
+            const rn_item item = {
+                {(uint32_t)query, (uint32_t)LANE(keys[i], lane), group * RN_GROUP + row, 0}};
             held[count + count_of_bits(near & ((1U << row) - 1))] = item;
         }
     return count + count_of_bits(near);

@@ -4,7 +4,12 @@
 #include "features/list.h"
 #include "features/sort_kernel.h"
 
-static int compare_items(const void *a, const void *b) { return rn_precedes(b, a) - rn_precedes(a, b); }
+static int compare_items(const void *one, const void *other) {
+    const rn_item *a = one, *b = other;
+    int i = 0;
+    while (i < 3 && a->word[i] == b->word[i]) i++;
+    return (a->word[i] > b->word[i]) - (a->word[i] < b->word[i]);
+}
 
 /* By the digits of the first word, and then the ties. */
 static void sort_on_cpu(rn_item *items, rn_item *spare, int count) {

@@ -162,17 +162,17 @@ def test_a_bad_picture_does_not_stop_the_others() -> None:
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
-        ("sift images/a.png images/b.png -o one.txt", 1, "name a folder"),
-        ("sift images/a.png images/../images/a.png -o out", 1, "have one name"),
+        ("sift images/a.png images/b.png -o one.txt", 2, "name a folder"),
+        ("sift images/a.png images/../images/a.png -o out", 2, "have one name"),
         ("sift absent.png -o out", 1, "absent.png"),
         ("sift images/a.png -o kept.txt", 1, "kept.txt: exists"),
         ("sift images/a.png", 2, "-o OUT"),
-        ("corners images/a.png -o images/a.png --force", 1, "is an input"),
+        ("corners images/a.png -o images/a.png --force", 2, "is an input"),
         ("corners images/a.png --mask small.png", 1, "small.png is 9x9"),
         ("corners images/a.png --window 4", 2, "odd"),
         ("match images/a.png images/b.png --draw d.png -o kept.txt", 1, "kept.txt: exists"),
         ("match images/a.png images/b.png --draw small.png -o out.txt", 1, "small.png: exists"),
-        ("match images/a.png images/b.png --draw x.png -o ./x.png", 1, "for both"),
+        ("match images/a.png images/b.png --draw x.png -o ./x.png", 2, "for both"),
         ("match images/a.png images/b.png --threshold 2", 2, "--homography or --affine"),
     ],
 )

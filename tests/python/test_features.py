@@ -149,7 +149,8 @@ def test_large_work_takes_little_memory() -> None:
 import numpy as np, rensha
 rows = np.random.default_rng(0).integers(0, 256, (40000, 32), np.uint8)
 assert (rensha.match_nearest(rows, rows, 1, metric="hamming").indices.ravel() == np.arange(40000)).all()
-assert len(rensha.sift(np.kron(rows[:9600].reshape(-1, 600)[:300, :300], np.ones((10, 10), np.uint8)), max_features=900, memory=4e7).keypoints) == 900
+image = np.kron(rows.ravel()[:90000].reshape(300, 300), np.ones((10, 10), np.uint8))
+assert len(rensha.sift(image, max_features=900, memory=4e7).keypoints) == 900
 print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
     assert int(subprocess.check_output([sys.executable, "-c", program])) < 170_000

@@ -8,9 +8,15 @@ enum { THREADS = 256, ITEMS_PER_BUCKET = 24 };
 INLINE int length_of(int count, int run) { return min(count - run * RN_SORTED_RUN, RN_SORTED_RUN); }
 INLINE int splitters_of(int length) { return min(length / ITEMS_PER_BUCKET, RN_BUCKETS - 1); }
 
-/* Of equal items, the one that lies earlier comes first. */
-INLINE bool goes_before(const rn_item *other, bool lies_earlier, const rn_item *own) {
-    return lies_earlier ? !rn_precedes(own, other) : rn_precedes(other, own);
+/* Of equal items, the one that lies earlier goes first: other - own - lies_earlier borrows. */
+INLINE int goes_before(const rn_item &other, bool lies_earlier, const rn_item &own) {
+    int borrow;
+    asm("{sub.cc.u32 %0, 0, %1; subc.cc.u32 %0, %2, %3; subc.cc.u32 %0, %4, %5; subc.cc.u32 %0, %6, %7;"
+        "subc.cc.u32 %0, %8, %9; subc.u32 %0, 0, 0;}"
+        : "=&r"(borrow)
+        : "r"((int)lies_earlier), "r"(other.word[3]), "r"(own.word[3]), "r"(other.word[2]), "r"(own.word[2]),
+          "r"(other.word[1]), "r"(own.word[1]), "r"(other.word[0]), "r"(own.word[0]));
+    return -borrow;
 }
 
 /* Where runs of this length lie, so that the last merge that the count needs ends in the list itself. */
@@ -19,24 +25,25 @@ INLINE rn_item *buffer_for(const rn_sorting *a, int count, int64_t run, bool sor
     return sorted ? a->items.data : a->spare;
 }
 
-/* A warp ranks a sample among the others. */
+/* A team holds a run's samples, and each of its warps ranks one among the others. */
 KERNEL(choose_splitters, THREADS, 1) {
+    SCRATCH rn_item held[RN_BUCKETS];
     const int count = rn_item_count(&a->items);
     FOR_GRID(i, rn_ceil_div(count, RN_SORTED_RUN) * RN_BUCKETS * WARP, tile, a->threads) {
         const int run = i / WARP / RN_BUCKETS, sample = i / WARP % RN_BUCKETS;
         const int length = length_of(count, run), samples = splitters_of(length);
         a->sizes[i / WARP] = 0;
-        if (sample >= samples) continue;
+        if (sample - (int)threadIdx.x / WARP >= samples) continue;
         const rn_item *items = a->items.data + run * RN_SORTED_RUN;
         const int apart = length / samples;
-        const rn_item own = items[sample * apart];
+        SYNC();
+        FOR_EACH(k, RN_BUCKETS) held[k] = items[min(k, samples - 1) * apart];
+        SYNC();
         int rank = 0;
-#pragma unroll 8
-        for (int k = own_lane(); k < samples; k += WARP) {
-            const rn_item other = items[k * apart];
-            rank += goes_before(&other, k < sample, &own);
-        }
-        a->splitters[run * RN_BUCKETS + warp_total(rank)] = own;
+#pragma unroll 4
+        for (int k = own_lane(); k < samples; k += WARP)
+            rank += goes_before(held[k], k < sample, held[sample]);
+        if (sample < samples) a->splitters[run * RN_BUCKETS + warp_total(rank)] = held[sample];
     }
 }
 
@@ -45,7 +52,7 @@ INLINE int rank_in(const rn_item *sorted, int length, bool lie_earlier, const rn
     int rank = 0;
     for (int step = length ? 1 << (31 - __clz(length)) : 0; step; step /= 2) {
         const rn_item other = sorted[min(rank + step, length) - 1];
-        if (rank + step <= length && goes_before(&other, lie_earlier, own)) rank += step;
+        if (rank + step <= length && goes_before(other, lie_earlier, *own)) rank += step;
     }
     return rank;
 }
@@ -89,23 +96,31 @@ KERNEL(fill_buckets, THREADS, 1) {
     }
 }
 
+/* Some buckets are many times the usual size. So that they do not hold up the end, several threads count for
+ * one item where there are enough. */
 KERNEL(sort_buckets, THREADS, 1) {
-    const int count = rn_item_count(&a->items);
+    SCRATCH int starts[RN_BUCKETS];
+    const int count = rn_item_count(&a->items), sharing = 4 * count <= a->threads ? 4 : 1;
     const rn_item *from = buffer_for(a, count, RN_SORTED_RUN, false);
     rn_item *to = buffer_for(a, count, RN_SORTED_RUN, true);
-    FOR_GRID(i, count, tile, a->threads) {
-        const int first = i / RN_SORTED_RUN * RN_BUCKETS;
-        int bucket = first;
-        for (int step = RN_BUCKETS / 2; step; step /= 2) bucket += a->starts[bucket + step] <= i ? step : 0;
-        const int begin = a->starts[bucket], end = begin + a->sizes[bucket];
+    for (int first = tile.x / sharing; first < count; first += a->threads) {
+        const int run = first / RN_SORTED_RUN, i = min(first + (int)threadIdx.x / sharing, count - 1);
+        SYNC();
+        FOR_EACH(k, RN_BUCKETS) starts[k] = a->starts[run * RN_BUCKETS + k];
+        SYNC();
+        int bucket = 0, rank = 0;
+        for (int step = RN_BUCKETS / 2; step; step /= 2) bucket += starts[bucket + step] <= i ? step : 0;
+        const int end =
+            bucket + 1 < RN_BUCKETS ? starts[bucket + 1] : run * RN_SORTED_RUN + length_of(count, run);
         const rn_item own = from[i];
-        int place = begin;
 #pragma unroll 8
-        for (int k = begin; k < end; k++) {
+        for (int k = starts[bucket] + threadIdx.x % sharing; k < end; k += sharing) {
             const rn_item other = from[k];
-            place += goes_before(&other, k < i, &own);
+            rank += goes_before(other, k < i, own);
         }
-        to[place] = own;
+        for (int distance = 1; distance < sharing; distance *= 2)
+            rank += __shfl_xor_sync(~0U, rank, distance);
+        to[starts[bucket] + rank] = own;
     }
 }
 
