@@ -1,5 +1,7 @@
 #include "search.h"
 
+#include <string.h>
+
 #include "core/try.h"
 
 cli_search cli_search_defaults(void) {
@@ -11,7 +13,10 @@ cli_search cli_search_defaults(void) {
 void cli_parse_search(int option, cli_search *search) {
     rn_feature_file_options *options = &search->options;
     switch (option) {
-    case 'o': options->output = cli_only_output(options->output); break;
+    case 'o':
+        options->output = cli_only_output(options->output);
+        if (strcmp(optarg, "-") == 0) cli_wrong_call("-o takes a name; corners and match print without it");
+        break;
     case CLI_MAX:
         options->sift.max_features = options->corners.max_corners =
             cli_integer("--max", optarg, 1, RN_MAX_FEATURES);
@@ -29,7 +34,9 @@ void cli_parse_search(int option, cli_search *search) {
         break;
     case CLI_UPRIGHT: options->sift.orientations = 0; break;
     case CLI_NO_ROOT: options->sift.root = false; break;
-    default: options->force = true; break;
+    case CLI_WHITE: options->sift.white = cli_number("--white", optarg, 1e-30, 1e30); break;
+    case CLI_FORCE: options->force = true; break;
+    default: break;
     }
 }
 

@@ -17,6 +17,7 @@ enum {
     CLI_ORIENTATIONS,
     CLI_UPRIGHT,
     CLI_NO_ROOT,
+    CLI_WHITE,
     CLI_OWN_OPTION
 };
 
@@ -27,18 +28,20 @@ enum {
         {"help", 0, NULL, 'h'}, {                                                                          \
         0                                                                                                  \
     }
-#define CLI_SIFT_OPTIONS                                                            \
-    {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST}, \
-        {"edge", 1, NULL, CLI_EDGE}, {"orientations", 1, NULL, CLI_ORIENTATIONS},   \
-        {"upright", 0, NULL, CLI_UPRIGHT}, {"no-root", 0, NULL, CLI_NO_ROOT}, CLI_FEATURE_OPTIONS
+#define CLI_SIFT_OPTIONS                                                                                     \
+    {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST},                          \
+        {"edge", 1, NULL, CLI_EDGE}, {"orientations", 1, NULL, CLI_ORIENTATIONS},                            \
+        {"upright", 0, NULL, CLI_UPRIGHT}, {"no-root", 0, NULL, CLI_NO_ROOT}, {"white", 1, NULL, CLI_WHITE}, \
+        CLI_FEATURE_OPTIONS
 
-#define CLI_SIFT_HELP                                                              \
-    "  --max N              keep the strongest N features of a picture (all)\n"    \
-    "  --no-doubling        skip the finest features: about three times as fast\n" \
-    "  --contrast C         lower finds fainter features (0.05)\n"                 \
-    "  --edge R             higher keeps more that lie along edges (10)\n"         \
-    "  --orientations N     the most at one place, 1 to 4 (2)\n"                   \
-    "  --upright            no orientation, for cameras that do not roll\n"        \
+#define CLI_SIFT_HELP                                                                                 \
+    "  --max N              keep the strongest N features of a picture (all)\n"                       \
+    "  --no-doubling        skip the finest features: about three times as fast\n"                    \
+    "  --contrast C         lower finds fainter features (0.05)\n"                                    \
+    "  --white V            such as 4095 for 12 bits in a 16-bit file (255, 65535, or 1 in floats)\n" \
+    "  --edge R             higher keeps more that lie along edges (10)\n"                            \
+    "  --orientations N     the most at one place, 1 to 4 (2)\n"                                      \
+    "  --upright            no orientation, for cameras that do not roll\n"                           \
     "  --no-root            Lowe's descriptors, not RootSIFT\n"
 #define CLI_FEATURE_HELP                                \
     "  --device D           auto, cpu or cuda (auto)\n" \

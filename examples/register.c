@@ -26,7 +26,7 @@ int main(int count, char **arguments) {
     if (status == RN_OK)
         status = rn_fit_transform(context, &a.arrays[RN_KEYPOINTS], &b.arrays[RN_KEYPOINTS],
                                   &matches.arrays[RN_PAIRS], NULL, &fit, NULL);
-    if (status == RN_OK && fit.inliers < RN_TELLING_INLIERS)
+    if (status == RN_OK && !fit.significant)
         status = rn_fail(context, RN_ERROR_INPUT, "too few matches agree");
     if (status != RN_OK) fprintf(stderr, "%s\n", rn_message(context));
     for (int i = 0; status == RN_OK && i < 9; i++) printf("%g%c", fit.matrix[i], i % 3 < 2 ? ' ' : '\n');

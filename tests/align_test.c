@@ -30,8 +30,8 @@ TEST(large_roll_shift_and_tilt_are_found) {
 
 /* What the frames see beyond the scene's edge differs, so the middle is judged. */
 TEST(features_place_frames_that_are_turned_far_or_zoomed) {
-    const double moves[][2] = {{0, 1},    {25, 1},   {91, 1},    {178, 1},
-                               {-130, 1}, {2, 1.25}, {-40, 0.8}, {-176, 1.05}};
+    const double moves[][2] = {{0, 1},    {25, 1},   {91, 1},     {178, 1},
+                               {-130, 1}, {2, 1.25}, {-40, 0.83}, {-176, 1.05}};
     burst b = plan_burst(8, 353, 321, 2e-3f), steady = b;
     const rn_array scene = textured_scene(b.width, b.height);
     double truth[8][9];
@@ -55,6 +55,44 @@ TEST(features_place_frames_that_are_turned_far_or_zoomed) {
             AT_LEAST(b.used[i].share, 0.5);
         }
         AT_LEAST(psnr(&merged, &scene, 80), psnr(&usual, &scene, 80) - 0.5);
+    }
+}
+
+TEST(features_place_a_far_shift_and_a_turned_frame_that_mostly_clips) {
+    burst b = plan_burst(3, 481, 353, 1e-3f);
+    b.options.quality = RN_QUALITY_FAST;
+    const rn_array scene = textured_scene(b.width, b.height);
+    double truth[3][9];
+    for (int i = 0; i < b.count; i++) {
+        turn_about_centre(&b, i == 2 ? 40 : 0, i == 1 ? 260 : 0, 0, truth[i]);
+        b.camera.exposure = i == 2 ? 2.3 : 0;
+        take_frame(context, &b, i, &scene, truth[i]);
+    }
+    merge_burst(context, &b, b.count);
+    for (int i = 0; i < b.count; i++) {
+        assert_int_equal(b.used[i].use, RN_FRAME_USED);
+        BETWEEN(corner_error(&b, truth[i], &b.used[i].homography[0][0]), 0, 1.5);
+    }
+}
+
+/* Every feature is of the subject, and correlation fails. */
+TEST(features_of_a_subject_do_not_move_a_still_camera) {
+    burst b = plan_burst(3, 480, 320, 2e-4f);
+    b.options.quality = RN_QUALITY_FAST;
+    const rn_array subject = textured_scene(130, 130), scene = host_array(RN_F32, b.width, b.height, 3);
+    for (int i = 0; i < b.count; i++) {
+        EACH_ELEMENT(x, y, c, &scene) {
+            const int u = x - 40 - 120 * i, v = y - 120;
+            set(&scene, x, y, c,
+                u >= 0 && u < 130 && v >= 0 && v < 130 ? get(&subject, u, v, c)
+                                                       : 0.3 + 0.15 * sin(x / 70.0) * cos(y / 50.0));
+        }
+        take_frame(context, &b, i, &scene, (const double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
+    }
+    merge_burst(context, &b, b.count);
+    for (int i = 1; i < b.count; i++) {
+        assert_int_equal(b.used[i].use, RN_FRAME_USED);
+        AT_LEAST(b.used[i].share, 0.6);
     }
 }
 

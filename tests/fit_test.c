@@ -78,12 +78,43 @@ TEST(fit_follows_pairs_and_is_exact_on_four) {
 TEST_ONCE(fit_finds_nothing_in_too_few_equal_or_collinear_points) {
     for (int attempt = 0; attempt < 8; attempt++) {
         rn_array points = host_array(RN_F32, 2, 30, 1);
-        EACH_PIXEL(x, y, &points) set(&points, x, y, 0, attempt / 2 == 2 ? 7 : y * (x + 1));
+        EACH_PIXEL(x, y, &points)
+            set(&points, x, y, 0, attempt / 2 == 2 ? 7 : y * (x ? 7.4 : 20) + random_real(0, 0.3));
         points.height = attempt / 2 == 0 ? 0 : attempt / 2 == 1 ? 2 : 30;
         rn_fit_options options = rn_fit_defaults();
         options.model = (rn_fit_model)(attempt % 2);
         rn_fit fit;
         OK(rn_fit_transform(context, &points, &points, NULL, &options, &fit, NULL));
         assert_true(fit.inliers == 0 && isnan(fit.matrix[0]));
+    }
+}
+
+/* More matches end at one place than are right, and there are more than the search looks at. */
+TEST_ONCE(fit_does_not_collapse_onto_a_popular_target) {
+    const double truth[] = {0.9, -0.2, 30, 0.2, 1.1, -10, 0, 0, 1};
+    const rn_array from = host_array(RN_F32, 2, 4500, 1), to = host_array(RN_F32, 2, 4500, 1);
+    make_matches(truth, 5, 0, &from, &to);
+    EACH_PIXEL(x, y, &to)
+        if (y % 5 > 2) set(&to, x, y, 0, random_real(499, 501));
+    rn_fit_options options = rn_fit_defaults();
+    for (int model = 0; model < 2; model++) {
+        options.model = (rn_fit_model)model;
+        rn_fit fit;
+        OK(rn_fit_transform(context, &from, &to, NULL, &options, &fit, NULL));
+        NEAR(fit.inliers, 900, 3);
+        NEAR(fit.matrix[0], truth[0], 1e-3);
+        assert_true(fit.significant);
+    }
+}
+
+TEST_ONCE(fit_of_unrelated_points_is_not_significant) {
+    for (int attempt = 0; attempt < 8; attempt++) {
+        const rn_array from = host_array(RN_F32, 2, 20 << attempt, 1),
+                       to = host_array(RN_F32, 2, 20 << attempt, 1);
+        fill_randomly(&from, 0, 500), fill_randomly(&to, 0, 500);
+        const rn_fit_options options = {(rn_fit_model)(attempt % 2), ONE_OF(1, 3, 25), 0.99, 2000, 0};
+        rn_fit fit;
+        OK(rn_fit_transform(context, &from, &to, NULL, &options, &fit, NULL));
+        assert_true(fit.inliers >= 3 && !fit.significant);
     }
 }

@@ -299,3 +299,26 @@ TEST_ONCE(sift_refuses_bad_calls) {
     const rn_array places = host_array(RN_F32, 2, 9, 1);
     INVALID(rn_sift_describe(context, &image, &places, NULL, &wrong.arrays[1], NULL), "scale");
 }
+
+TEST(sift_replaces_the_arrays_that_it_made_and_frees_no_others) {
+    const rn_array small = blob_scene(60, 50), large = blob_scene(160, 120);
+    rn_list list = {0}, own = {.arrays = {host_array(RN_F32, RN_KEYPOINT_COLUMNS, 3, 1),
+                                          host_array(RN_U8, RN_SIFT_LENGTH, 3, 1)}};
+    OK(rn_sift(context, &small, NULL, NULL, &list));
+    OK(rn_sift(context, &large, NULL, NULL, &list));
+    assert_int_equal(list.count, features_of(context, &large, NULL, NULL).count);
+    OK(rn_sift(context, &large, NULL, NULL, &own));
+    rn_list_destroy(&list), rn_list_destroy(&own);
+}
+
+TEST(sift_describes_vast_keypoints_alike_in_any_memory) {
+    const rn_array image = blob_scene(30, 1500), keypoints = host_array(RN_F32, 3, 40, 1);
+    const rn_array whole = host_array(RN_U8, RN_SIFT_LENGTH, 40, 1),
+                   banded = host_array(RN_U8, RN_SIFT_LENGTH, 40, 1);
+    EACH_PIXEL(x, y, &keypoints) set(&keypoints, x, y, 0, x == 0 ? 15 : x == 1 ? 37 * y : 1 + y / 2.0);
+    rn_sift_options options = rn_sift_defaults();
+    OK(rn_sift_describe(context, &image, &keypoints, NULL, &whole, &options));
+    options.memory = 1;
+    OK(rn_sift_describe(context, &image, &keypoints, NULL, &banded, &options));
+    EXACT(&banded, &whole);
+}

@@ -42,6 +42,7 @@ typedef struct rn_sift_options {
     /* An image whose scale space needs more bytes is taken in bands, which changes no result. Default 0: 1.5
      * GiB. */
     size_t memory;
+    double white; /* what contrast and responses are parts of; default 0: the type's */
 } rn_sift_options;
 
 RN_API rn_sift_options rn_sift_defaults(void);
@@ -56,7 +57,8 @@ RN_API rn_status rn_sift(rn_context *context, const rn_array *image, const rn_ar
  * `angles` is f32 of 1 to RN_MAX_ORIENTATIONS columns, and gets the strongest orientation first, then NaN
  * where there are no more. Descriptors, u8 or f32, are at that first angle; without `angles` at the
  * keypoints' own, or upright if they have none. A keypoint that is not finite, has no size or sees no
- * gradient gets angle 0 and a descriptor of zeros. Of the options only `doubled`, `root` and `memory` count.
+ * gradient gets angle 0 and a descriptor of zeros. Of the options only `doubled`, `root`, `memory` and
+ * `white` count.
  */
 RN_API rn_status rn_sift_describe(rn_context *context, const rn_array *image, const rn_array *keypoints,
                                   const rn_array *angles, const rn_array *descriptors,

@@ -11,7 +11,7 @@ typedef rn_status rn_allocator(void *user, rn_array *array);
  * best result is first. There are three ways to use a list:
  *
  * - Zeroed. The call waits for the count, and makes arrays of that height: by `allocate`, or else packed on
- *   the host, for rn_list_destroy.
+ * the host, for rn_list_destroy. Another call with the list replaces them.
  * - With the caller's arrays, in any layout and on either device. Their height caps the results. The call
  *   waits for the count, and leaves later rows alone.
  * - The same with `device_count`. A GPU's work is only queued, and later rows become zeros. */
@@ -21,9 +21,10 @@ typedef struct rn_list {
     int32_t *device_count; /* on the context's device */
     rn_allocator *allocate;
     void *user;
+    bool made; /* set by a call that made the arrays */
 } rn_list;
 
-/* Frees arrays that a call made without `allocate`, and zeroes the list. A call that fails leaves none. */
+/* Frees arrays that a call made without `allocate`, and zeroes the list. */
 RN_API void rn_list_destroy(rn_list *list);
 
 #endif

@@ -11,7 +11,6 @@
 
 #define RN_MAX_DESCRIPTOR_LENGTH 8192 /* elements, or for Hamming bits */
 #define RN_MAX_RADIUS_MATCHES 100000000
-#define RN_TELLING_INLIERS 15 /* between photographs, a fit with fewer may be chance */
 
 /* L2 is not squared. Hamming counts the bits of u8 that differ. */
 typedef enum rn_metric { RN_METRIC_L2 = 0, RN_METRIC_L1, RN_METRIC_HAMMING } rn_metric;
@@ -49,7 +48,7 @@ typedef struct rn_fit_options {
     rn_fit_model model; /* default RN_FIT_HOMOGRAPHY */
     double threshold;   /* an inlier's greatest distance from its place in `to`; default 3 */
     double confidence;  /* that a sample of only inliers was tried; 0 to 1, default 0.9999 */
-    int max_samples;    /* default 20000 */
+    int max_samples;    /* that are scored; default 20000 */
     uint64_t seed;      /* default 0 */
 } rn_fit_options;
 
@@ -59,6 +58,7 @@ typedef struct rn_fit {
     double matrix[9]; /* row by row, from (x, y, 1) in `from` to `to`; NaN without inliers */
     int inliers;      /* 0 if the points determine no transform, which is not an error */
     double error;     /* the root of their mean squared distance */
+    bool significant; /* whether they are more than unrelated points would give, which is 14 or so */
 } rn_fit;
 
 /* `from` and `to` are one channel of any type, whose rows begin with x and y, as keypoints and corners do.

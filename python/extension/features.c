@@ -34,6 +34,7 @@ OPERATION(sift) {
     options.root = take_flag(c);
     options.type = take_descriptor_type(c);
     options.memory = take_memory(c);
+    options.white = take_none(c) ? c->is_bool : take_number(c, "white");
     rn_list list = give_list(c);
     RUN(c, rn_sift(c->context, &image, mask, &options, &list));
 }
@@ -53,6 +54,7 @@ OPERATION(sift_describe) {
     options.root = take_flag(c);
     const rn_type type = take_descriptor_type(c);
     options.memory = take_memory(c);
+    options.white = take_none(c) ? c->is_bool : take_number(c, "white");
     give_new(c);
     const rn_array angles =
         orientations ? give_rows(c, RN_F32, orientations, keypoints.height, true) : keypoints;

@@ -61,11 +61,13 @@ OPERATION(match) {
 }
 
 static rn_array take_points(call *c, const char *name) {
-    const view v = take_table(c, name, RN_F64, true);
+    view v = take_table(c, name, RN_F64, true);
+    if (v.axes == 3 && v.shape[1] == 1)
+        v.axes = 2, v.shape[1] = v.shape[2], v.strides[1] = v.strides[2]; /* OpenCV's */
     return as_rows(c, &v, name, 2);
 }
 
-/* Answers with the matrix's bytes, the error, and a byte for each match. */
+/* Answers with the matrix's bytes, the error, its significance, and a byte for each match. */
 OPERATION(fit) {
     const rn_array from = take_points(c, "source"), to = take_points(c, "target");
     const bool paired = !take_none(c);
@@ -81,6 +83,7 @@ OPERATION(fit) {
     rn_fit fit = {0};
     RUN(c, rn_fit_transform(c->context, &from, &to, paired ? &pairs : NULL, &options, &fit, &inliers));
     if (!c->failed)
-        answer(c, Py_BuildValue("y#dy#", (const char *)fit.matrix, (Py_ssize_t)sizeof fit.matrix, fit.error,
-                                (const char *)inliers.data, (Py_ssize_t)inliers.height));
+        answer(c,
+               Py_BuildValue("y#diy#", (const char *)fit.matrix, (Py_ssize_t)sizeof fit.matrix, fit.error,
+                             (int)fit.significant, (const char *)inliers.data, (Py_ssize_t)inliers.height));
 }

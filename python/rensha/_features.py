@@ -29,16 +29,18 @@ def sift(
     root: bool = True,
     dtype: DType = None,
     memory: float | None = None,
+    white: float | None = None,
     layout: Layout = None,
 ) -> Features[Array]:
-    """SIFT features of a grey or RGB image, strongest first. White is 1 in floats.
+    """SIFT features of a grey or RGB image, strongest first.
 
     `max_features` keeps the strongest. `doubled` seeks features half the size too. `contrast` and `edge` are
     OpenCV's thresholds. A place gives up to 4 `orientations`, and 0 is upright. Descriptors are RootSIFT
     unless `root` is false, and uint8 (512 times the unit vector) unless `dtype` is float32. An image whose
     scale space needs more than `memory` bytes (1.5 GiB) is taken in bands, which changes no result.
+    `white` is what `contrast` is a part of: by default an integer type's greatest value, and 1 in floats.
     """
-    options = (max_features, doubled, contrast, edge, orientations, True, root, dtype, memory)
+    options = (max_features, doubled, contrast, edge, orientations, True, root, dtype, memory, white)
     return Features(*_core.sift(image, mask, *options, layout))
 
 
@@ -52,10 +54,11 @@ def sift_keypoints(
     edge: float = 10,
     orientations: int = 2,
     memory: float | None = None,
+    white: float | None = None,
     layout: Layout = None,
 ) -> Array:
     """The keypoints of `sift` alone."""
-    options = (max_features, doubled, contrast, edge, orientations, False, True, None, memory)
+    options = (max_features, doubled, contrast, edge, orientations, False, True, None, memory, white)
     return cast(Array, _core.sift(image, mask, *options, layout)[0])
 
 
@@ -66,10 +69,13 @@ def sift_orient(
     *,
     doubled: bool = True,
     memory: float | None = None,
+    white: float | None = None,
     layout: Layout = None,
 ) -> Array:
     """Angles of shape (N, orientations) for rows of x, y and scale: strongest first, then NaN."""
-    found = _core.sift_describe(image, keypoints, orientations, False, doubled, True, None, memory, layout)
+    found = _core.sift_describe(
+        image, keypoints, orientations, False, doubled, True, None, memory, white, layout
+    )
     return cast(Array, found[0])
 
 
@@ -82,6 +88,7 @@ def sift_describe(
     root: bool = True,
     dtype: DType = None,
     memory: float | None = None,
+    white: float | None = None,
     layout: Layout = None,
 ) -> Array:
     """A descriptor for each row of x, y, scale and perhaps angle; zeros where there is nothing to describe.
@@ -90,7 +97,9 @@ def sift_describe(
     its own angle or upright.
     """
     orientations = None if orient is None else int(bool(orient))
-    found = _core.sift_describe(image, keypoints, orientations, True, doubled, root, dtype, memory, layout)
+    found = _core.sift_describe(
+        image, keypoints, orientations, True, doubled, root, dtype, memory, white, layout
+    )
     return cast(Array, found[-1])
 
 

@@ -34,13 +34,14 @@ class Fit(NamedTuple):
     """In NumPy, wherever the points were.
 
     `matrix` takes (x, y, 1) in the source to the target, or is None if the points determine none. `inliers`
-    has a bool for each match, and `error` is the root of their mean squared distance. Fewer than 15 may be
-    chance.
+    has a bool for each match, and `error` is the root of their mean squared distance. `significant` tells
+    whether they are more than unrelated points would give.
     """
 
     matrix: NDArray[np.float64] | None
     inliers: NDArray[np.bool_]
     error: float
+    significant: bool
 
 
 def match_nearest(
@@ -81,16 +82,18 @@ def match(
     return Matches(*_core.match(query, train, metric, mask, ratio, cross_check, max_distance))
 
 
-def _fit(rows: int, *arguments: Any) -> Fit:
-    entries, error, flags = _core.fit(*arguments)
+def _fit(rows: int, source: Table, target: Table, pairs: Any, *options: object) -> Fit:
+    given = pairs.pairs if isinstance(pairs, Matches) else pairs
+    entries, error, significant, flags = _core.fit(source, target, given, *options)
     inliers = np.frombuffer(flags, np.bool_).copy()
-    return Fit(np.frombuffer(entries).reshape(3, 3)[:rows].copy() if inliers.any() else None, inliers, error)
+    matrix = np.frombuffer(entries).reshape(3, 3)[:rows].copy() if inliers.any() else None
+    return Fit(matrix, inliers, error, bool(significant))
 
 
 def fit_homography(
     source: Table,
     target: Table,
-    pairs: Table | None = None,
+    pairs: Table | Matches[Any] | None = None,
     *,
     threshold: float = 3,
     confidence: float = 0.9999,
@@ -108,7 +111,7 @@ def fit_homography(
 def fit_affine(
     source: Table,
     target: Table,
-    pairs: Table | None = None,
+    pairs: Table | Matches[Any] | None = None,
     *,
     threshold: float = 3,
     confidence: float = 0.9999,

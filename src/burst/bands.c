@@ -92,7 +92,7 @@ static rn_status accumulate(rn_merge_state *m, const rn_batch *batch, bool fine)
                             .frames = batch->count};
     for (int i = 0; i < batch->count; i++) {
         const rn_member *member = &m->members[batch->slot[i]->frame];
-        args.turned |= member->has_landmarks << i, args.turn[i] = member->start;
+        args.turned |= (member->start == RN_START_AT_LANDMARKS) << i, args.turn[i] = member->landmarks;
         args.mosaic[i] = rn_result_mosaic(m, batch->slot[i]);
         args.worth[i] = rn_frame_worth(m, batch->slot[i]->frame);
         args.flow[i] = rn_flow_of(m, batch->slot[i]->frame);

@@ -26,7 +26,8 @@ static contrasts measure(const rn_merge_state *m, int frame) {
     for (int k = 0; k < RN_CONTRASTS; k++)
         sum.of[k] = shared.of[k] > 0 ? sum.of[k] / shared.of[k] * whole.of[k] : whole.of[k];
     const float both = whole.of[RN_ACROSS] + whole.of[RN_DOWN];
-    if (m->members[frame].has_landmarks && both > 0) { /* its across may be the reference's down */
+    if (m->members[frame].start == RN_START_AT_LANDMARKS &&
+        both > 0) { /* its across may be the reference's down */
         const float kept = (sum.of[RN_ACROSS] + sum.of[RN_DOWN]) / both;
         sum.of[RN_ACROSS] = kept * whole.of[RN_ACROSS], sum.of[RN_DOWN] = kept * whole.of[RN_DOWN];
     }

@@ -14,6 +14,7 @@ enum { LEAST_BLOCKS = 8, LEAST_EDGES = 12, ROUNDS = 6 };
 #define LEAST_CHANGE 0.008f /* aliasing alone can change a mean by nearly this much */
 #define MOST_RATIO 65536.0f
 #define SAME_SCENE 0.4f /* the part of the edges that agree; in unrelated pictures a fifth do */
+#define UNTOLD 0.6f     /* that part where other exposure hides the edges, or a wrong place does */
 #define SAME_LIGHT 0.6f /* or the part of the blocks that do */
 
 typedef struct view {
@@ -125,7 +126,8 @@ static float likeness(const view *anchor, const view *own, float gain, float gue
         edges++;
         agreeing += step * own_step > 0 && factor_between(step, own_step) < 2.5f;
     }
-    if (edges < LEAST_EDGES) return expected < 4 * LEAST_EDGES ? 1 : 0;
+    if (edges < LEAST_EDGES)
+        return expected >= 4 * LEAST_EDGES ? 0 : gain && factor_between(guessed, 1) < ONE_STEP ? 1 : UNTOLD;
     return (float)agreeing / (float)edges;
 }
 

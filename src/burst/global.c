@@ -29,9 +29,9 @@ static rn_status correlate(rn_merge_state *m, const rn_slot_pairs *pairs) {
     for (int i = 0; i < pairs->count; i++) {
         const int frame = pairs->to[i]->frame;
         const rn_member *member = &m->members[frame];
-        if (member->has_start)
-            RN_TRY(rn_upload(m->context, &m->motions[frame], &member->start, sizeof member->start));
-        if (member->has_start) continue;
+        if (member->start == RN_START_AT_LANDMARKS)
+            RN_TRY(rn_upload(m->context, &m->motions[frame], &member->landmarks, sizeof member->landmarks));
+        if (member->start != RN_START_BY_CORRELATION) continue;
         args.luma[count] = pairs->to[i]->luma[m->top_level];
         args.motion[count++] = &m->motions[frame];
     }

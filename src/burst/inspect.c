@@ -41,11 +41,17 @@ static bool leave_out_marked(rn_merge_state *m) {
     return m->count < before;
 }
 
-/* In a smooth scene, correlation may have followed something that moves. Returns whether there were any. */
-static bool give_second_chances(rn_merge_state *m) {
+/* In a smooth scene, correlation may have followed something that moves; failing that, the frame may have
+ * moved too far for it. Returns whether there were any. */
+static bool give_more_chances(rn_merge_state *m, int round) {
     bool any = false;
-    for (rn_member *member = m->members; member < m->members + m->count; member++)
-        if (member->use == RN_FRAME_UNLIKE) member->use = RN_FRAME_USED, member->has_start = any = true;
+    for (rn_member *member = m->members; member < m->members + m->count; member++) {
+        const bool has_more =
+            round == 0 || (round == 1 && member->has_landmarks && member->start != RN_START_AT_LANDMARKS);
+        if (member->use != RN_FRAME_UNLIKE || !has_more) continue;
+        member->use = RN_FRAME_USED, any = true;
+        member->start = round ? RN_START_AT_LANDMARKS : RN_START_AT_REST;
+    }
     return any;
 }
 
@@ -70,7 +76,7 @@ static rn_status inspect_once(rn_merge_state *m, int round, bool *settled) {
     if (m->summary.defects > known_defects && round == 0) RN_TRY(rn_is_still(m, &held));
     bool retried = false;
     if (round == 0) RN_TRY(rn_seek_landmarks(m, &retried));
-    if (round == 0) retried |= give_second_chances(m);
+    retried |= give_more_chances(m, round);
     *settled = !leave_out_marked(m) && change < MISLEADS && !held && !retried;
     return RN_OK;
 }

@@ -34,15 +34,18 @@ typedef struct rn_slot {
     uint16_t *copy, *colour, *luma[RN_MAX_LEVELS], *aligned[RN_MAX_LEVELS];
 } rn_slot;
 
+/* Where the search for a frame's global motion begins. From its landmarks it may be turned far, or zoomed. */
+typedef enum rn_start { RN_START_BY_CORRELATION, RN_START_AT_REST, RN_START_AT_LANDMARKS } rn_start;
+
 /* A frame that takes part. Frames are numbered among these, and signals are in the reference's units, from
  * its black to the white that it states, until accumulation turns them to the result's. */
 typedef struct rn_member {
     int index; /* in the source */
     rn_frame_use use;
-    bool placed;        /* its global motion is known */
-    bool has_start;     /* and is sought from `start`, without correlation */
-    bool has_landmarks; /* features gave that, so it may be turned far or zoomed */
-    rn_motion start;
+    bool placed; /* its global motion is known */
+    rn_start start;
+    bool has_landmarks; /* features gave this motion: */
+    rn_motion landmarks;
     float likeness;      /* the part of its edges that agree with another frame's, as it is placed */
     float brightness;    /* over the reference's */
     float exposure, iso; /* as it states them */
@@ -190,8 +193,7 @@ rn_status rn_place_frames(rn_merge_state *m, const rn_batch *batch);
 rn_status rn_find_motion(rn_merge_state *m, const rn_batch *batch);
 rn_status rn_forget_motion(rn_merge_state *m);
 
-/* landmarks.c: gives a start to each placed frame of low likeness that features place better. Sets *any if
- * so. */
+/* landmarks.c: for placed frames of low likeness. Sets *any if one is to start from them. */
 rn_status rn_seek_landmarks(rn_merge_state *m, bool *any);
 
 /* match.c: matches the tiles of some pairs at one level; `parents` may be NULL. */

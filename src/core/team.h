@@ -1,12 +1,13 @@
 /* The lane vocabulary for lists and searches, where threads must tell each other what they found.
  *
- * Warps      WARP lanes act as one: a CPU's vector, or 32 threads. own_lane() is where a thread's lanes
- * begin. lane_bits has a bit for each lane of a mask, and warp_total and warp_least reduce ints. SYNC_WARP is
- * SYNC within a warp. The whole warp must reach each of these. own_bits has the bits of a thread's own lanes
- * alone. Counters   take_places adds to an int that all tiles share, and gives its value before; raise_to and
- * peek are for those too. take_place and add_to_bins are for what one CPU thread has to itself, such as
- * SCRATCH. They take integers, so that the order of arrival changes no sum, and a list made with them is
- * sorted before it is read. Words      load_words reads aligned words as ints, and zeros after `count`. */
+ * Warps      WARP lanes act as one: a CPU's vector, or 32 threads. own_lane() is where a thread's begin.
+ *            lane_bits has a bit for each lane of a mask, warp_total and warp_least reduce ints, and
+ *            SYNC_WARP is SYNC within a warp; the whole warp must reach each of these. own_bits has the
+ *            bits of a thread's own lanes alone.
+ * Counters   take_places adds to an int that all tiles share, and gives its value before; raise_to and peek
+ *            are for those too. take_place and add_to_bins are for what one CPU thread has to itself, such
+ *            as SCRATCH. Sums of integers have no order, and a list made so is sorted before it is read.
+ * Words      load_words reads aligned words as ints, and zeros after `count`. */
 #ifndef RN_CORE_TEAM_H
 #define RN_CORE_TEAM_H
 

@@ -8,14 +8,24 @@
 enum {
     THREADS = 256,
     TILE_W = PER_DEVICE(122, 58),
-    TILE_H = PER_DEVICE(32, 26),
-    WIDE_TILE_H = PER_DEVICE(32, 14)
+    TILE_H = 30,
+    WIDE_TILE_H = PER_DEVICE(30, 14),
+    STRIP = 4 /* responses that share the sums of their rows */
 };
 
 /* A tile's pixels reach this far beyond it: for the slopes, the window and a peak's neighbours. */
 #define REACH(window) ((window) / 2 + 2)
 #define PITCH(window) (PADDED(TILE_W + 2 * REACH(window)) + LANES - 1)
 #define PLANE(window, height) (PITCH(window) * ((height) + 2 * REACH(window)))
+
+INLINE vf response_of(const corner_peaks_args *a, const vf *sums) {
+    const vf xx = sums[0] * a->gain, xy = sums[1] * a->gain, yy = sums[2] * a->gain, trace = xx + yy;
+    const vf response = a->harris ? xx * yy - xy * xy - trace * trace * a->k
+                                  : trace * 0.5f - vsqrt(square((xx - yy) * 0.5f) + xy * xy);
+    /* Along a straight edge, rounding is all that is left. */
+    const vm real = (response > (a->harris ? trace * trace : trace) * 1e-5f) & (response < 1e30f);
+    return pick(real, response, 0.0f);
+}
 
 /* Replaces the pixels by the responses, from one row and column before the tile. */
 INLINE void find_responses(const corner_peaks_args *a, float *pixels, float *slopes, int room, int window,
@@ -31,21 +41,20 @@ INLINE void find_responses(const corner_peaks_args *a, float *pixels, float *slo
     }
     SYNC();
     const int skip = (room - window) / 2;
-    FOR_TILE(x, y, TILE_W + 2, height + 2) {
-        vf xx = splat(0.0f), xy = xx, yy = xx;
-        for (int row = 0; row < window; row++)
+    FOR_TILE(x, strip, TILE_W + 2, (height + 2) / STRIP) {
+        vf sums[STRIP][3] = {0};
+        for (int row = 0; row < window + STRIP - 1; row++) {
+            const float *p = slopes + (strip * STRIP + skip + row) * pitch + x + skip;
+            vf own[3] = {0};
             for (int column = 0; column < window; column++) {
-                const float *p = slopes + (y + skip + row) * pitch + x + skip + column;
-                const vf across = load(p), down = load(p + plane);
-                xx += across * across, xy += across * down, yy += down * down;
+                const vf across = load(p + column), down = load(p + column + plane);
+                own[0] += across * across, own[1] += across * down, own[2] += down * down;
             }
-        xx *= a->gain, xy *= a->gain, yy *= a->gain;
-        const vf trace = xx + yy;
-        const vf response = a->harris ? xx * yy - xy * xy - trace * trace * a->k
-                                      : trace * 0.5f - vsqrt(square((xx - yy) * 0.5f) + xy * xy);
-        /* Along a straight edge, rounding is all that is left. */
-        const vm real = (response > (a->harris ? trace * trace : trace) * 1e-5f) & (response < 1e30f);
-        store(pixels + y * pitch + x, pick(real, response, 0.0f));
+            TIMES(y, STRIP)
+                if (row >= y && row < y + window)
+                    TIMES(i, 3) sums[y][i] += own[i];
+        }
+        TIMES(y, STRIP) store(pixels + (strip * STRIP + y) * pitch + x, response_of(a, sums[y]));
     }
     SYNC();
 }

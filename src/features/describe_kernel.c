@@ -164,17 +164,3 @@ KERNEL(sift_describe, 1, 1) {
         write_descriptor(&w, values, rn_view_row(&a->descriptors, i, 0), a->descriptors.type);
     }
 }
-
-KERNEL(shorten, 1, 1) {
-    (void)tile;
-    if (LEADER) *a->count = rn_item_count(a);
-}
-
-KERNEL(list_keypoints, LISTING_ROWS, 1) {
-    FOR_LISTED(i, a, tile) {
-        rn_item item;
-        float keypoint[RN_KEYPOINT_COLUMNS] = {0}, *to = (float *)rn_view_row(&a->to[0], tile.x + i, 0);
-        if (item_of_row(a, tile.x + i, &item)) rn_read_feature(&item, keypoint);
-        TIMES(k, RN_KEYPOINT_COLUMNS) to[k] = keypoint[k];
-    }
-}

@@ -13,11 +13,4 @@ typedef struct sift_describe_args {
 } sift_describe_args;
 RN_DECLARE_KERNEL(sift_describe);
 
-/* Lowers the count to the room. One tile. */
-typedef rn_items shorten_args;
-RN_DECLARE_KERNEL(shorten);
-
-typedef rn_listing list_keypoints_args;
-RN_DECLARE_KERNEL(list_keypoints);
-
 #endif

@@ -50,11 +50,17 @@ INLINE void load_span(const float *p, int count, vf *v) {
 /* Level i + 1 of a span, from the one below. On a GPU the threads of a row are in one warp, and each loads
  * its window once. */
 INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
-    const int radius = rn_blur_radius(i), reach = rn_round_up(radius, RUN);
+    const int radius = rn_blur_radius(i);
     float *own = row + i * PLANE;
-    vf window[SPAN + 2 * APRON], difference[SPAN];
-    if (LANES == 1) load_span(own + APRON - reach, SPAN + 2 * reach, window);
-#define AT(x) (LANES == 1 ? window[reach + (x)] : load(own + APRON + (x)))
+    vf difference[SPAN];
+#ifdef __CUDACC__
+    const int reach = rn_round_up(radius, RUN);
+    vf window[SPAN + 2 * APRON];
+    load_span(own + APRON - reach, SPAN + 2 * reach, window);
+#define AT(x) window[reach + (x)]
+#else
+#define AT(x) load(own + APRON + (x))
+#endif
     TIMES(x, SPAN) {
         vf sum = AT(x) * a->taps[i][0];
         TIMES(k, radius) sum += (AT(x - 1 - k) + AT(x + 1 + k)) * a->taps[i][k + 1];

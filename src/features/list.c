@@ -21,14 +21,17 @@ rn_status rn_take_items(rn_context *context, int room, int counts, rn_items *ite
 
 void rn_list_destroy(rn_list *list) {
     if (!list) return;
-    free(list->arrays[0].data);
-    free(list->arrays[1].data);
+    for (int i = 0; list->made && !list->allocate && i < 2; i++) free(list->arrays[i].data);
     *list = (rn_list){0};
+}
+
+static bool makes_arrays(const rn_list *list) {
+    return !list->device_count && (list->made || (!list->arrays[0].data && !list->arrays[1].data));
 }
 
 rn_status rn_check_list(rn_context *context, const rn_list *list, const rn_column *columns, int *most) {
     if (!list) return rn_fail(context, RN_ERROR_ARGUMENT, "a list is needed for the results");
-    if (!list->arrays[0].data && !list->arrays[1].data && !list->device_count) return RN_OK;
+    if (makes_arrays(list)) return RN_OK;
     const int rows = list->arrays[0].height;
     for (int i = 0; i < 2 && columns[i].name; i++)
         RN_TRY(rn_check_shaped(context, &list->arrays[i], columns[i].name, RN_ONLY(columns[i].type),
@@ -96,11 +99,15 @@ rn_status rn_deliver(rn_context *context, const rn_items *items, int most, const
 rn_status rn_deliver_counted(rn_context *context, const rn_items *items, int count, const rn_column *columns,
                              rn_filler *fill, const void *job, rn_list *list) {
     delivery d = {{.items = *items, .count = list->device_count}, fill, job};
-    const bool makes = !list->arrays[0].data;
-    const int rows = list->device_count ? list->arrays[0].height : count;
-    rn_status status = makes ? make_arrays(context, columns, rows, list) : RN_OK;
-    if (status == RN_OK) status = fill_parts(context, &d, columns, list, rows);
-    if (status != RN_OK && makes && !list->allocate) rn_list_destroy(list);
-    list->count = list->device_count ? -1 : status == RN_OK ? rows : 0;
+    if (!makes_arrays(list)) {
+        RN_TRY(fill_parts(context, &d, columns, list, list->device_count ? list->arrays[0].height : count));
+        list->count = list->device_count ? -1 : count;
+        return RN_OK;
+    }
+    rn_list fresh = {.count = count, .allocate = list->allocate, .user = list->user, .made = true};
+    rn_status status = make_arrays(context, columns, count, &fresh);
+    if (status == RN_OK) status = fill_parts(context, &d, columns, &fresh, count);
+    rn_list_destroy(status == RN_OK ? list : &fresh);
+    if (status == RN_OK) *list = fresh;
     return status;
 }

@@ -60,7 +60,7 @@ static rn_status within(rn_context *context, const rn_array *query, const rn_arr
     find_within_args job;
     RN_TRY(rn_open_search(context, query, train, mask, metric, &job));
     RN_TRY(rn_check_range(context, "radius", radius, 0, INFINITY));
-    int most = RN_MAX_RADIUS_MATCHES, count;
+    int most = RN_MAX_RADIUS_MATCHES, count = 0;
     RN_TRY(rn_check_list(context, list, columns, &most));
     job.farthest = farthest_key(radius, query->type, metric), job.enough = most;
     const int guess = rn_min(rn_max(1 << 20, 4 * query->height), most);

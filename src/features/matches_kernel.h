@@ -3,8 +3,8 @@
 
 #include "features/items.h"
 
-/* Lists the queries that pass, as items of the distance, the query and the train row. Launched over the
- * queries. */
+/* Lists the queries that pass, as items of the distance, the query, the train row and the distance again.
+ * Launched over the queries. */
 typedef struct sieve_matches_args {
     rn_view indices, distances; /* of each query's two nearest */
     const int *backwards;       /* each train row's nearest query, or NULL */

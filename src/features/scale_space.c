@@ -50,8 +50,10 @@ static int64_t plan_pass(const rn_scale_space *space, int pass, rn_arena *arena,
         while (octave <= sheets->last_octave) {
             rn_sheet sheet = space->octaves[octave];
             const int64_t fitting = (space->most_pixels - pixels) / sheet.pitch - 2 * RN_SHEET_MARGIN;
-            const bool last = row + rn_max((int)fitting, 0) + 2 * RN_SHEET_MARGIN >=
-                              sheet.height + (row ? RN_SHEET_MARGIN : 0);
+            /* The last octave is narrow, and serves keypoints whose descriptors reach past any margin. */
+            const bool last =
+                octave == sheets->last_octave || row + rn_max((int)fitting, 0) + 2 * RN_SHEET_MARGIN >=
+                                                     sheet.height + (row ? RN_SHEET_MARGIN : 0);
             if (!last && pixels && fitting < 2 * RN_SHEET_MARGIN) break;
             sheet.begin = row,
             sheet.end = last ? sheet.height
@@ -101,14 +103,17 @@ static void lay_out(rn_scale_space *space, rn_arena *arena, size_t pass_bytes) {
     space->pass_memory = rn_arena_take(arena, pass_bytes);
 }
 
-rn_status rn_open_scale_space(rn_context *context, const rn_view *image, bool doubled, size_t memory,
+rn_status rn_open_scale_space(rn_context *context, const rn_view *image, const rn_sift_options *options,
                               rn_scale_space *space) {
-    const size_t most_pixels = (size_t)1 << 28, pixels = (memory ? memory : (size_t)3 << 29) / PASS_BYTES;
+    const size_t most_pixels = (size_t)1 << 28,
+                 pixels = (options->memory ? options->memory : (size_t)3 << 29) / PASS_BYTES;
     *space = (rn_scale_space){.context = context,
                               .image = *image,
                               .made = -1,
                               .most_pixels = (int64_t)(pixels < most_pixels ? pixels : most_pixels)};
-    list_octaves(space, doubled);
+    RN_TRY(rn_check_range(context, "white", options->white, 0, 1e30));
+    space->white = options->white ? options->white : rn_white_of(image->type);
+    list_octaves(space, options->doubled);
     for (int i = 0; i < RN_BLURS; i++) {
         const double variance = RN_BASE_SIGMA * RN_BASE_SIGMA * (exp2(2.0 * (i + 1) / RN_SIFT_STEPS) - 1);
         gaussian_taps(variance, 0, rn_blur_radius(i) + 1, true, 1, space->levels.taps[i]);
@@ -135,7 +140,7 @@ static rn_status make_base(const rn_scale_space *space, const rn_sheet *sheet) {
         space->image, (float *)sheet->base - (ptrdiff_t)RN_OCTAVE_APRON * (sheet->pitch + 1), sheet->pitch,
         .window = {-RN_OCTAVE_APRON, sheet->top - RN_OCTAVE_APRON, sheet->width + 2 * RN_OCTAVE_APRON,
                    sheet->rows + 2 * RN_OCTAVE_APRON}};
-    double sigma = RN_BASE_SIGMA * sheet->step, had = IMAGE_SIGMA, gain = 1 / rn_white_of(space->image.type);
+    double sigma = RN_BASE_SIGMA * sheet->step, had = IMAGE_SIGMA, gain = 1 / space->white;
     if (sheet->octave > WHOLE_BASES) {
         const rn_sheet *before = &space->octaves[sheet->octave - 1];
         args.from = (rn_view){(uint8_t *)before->base,

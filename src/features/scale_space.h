@@ -4,10 +4,12 @@
 
 #include "features/levels_kernel.h"
 #include "features/list.h"
+#include "rensha/features.h"
 
 typedef struct rn_scale_space {
     rn_context *context;
     rn_view image;
+    double white;
     int64_t most_pixels;  /* in a pass, as the memory allows */
     int64_t largest_pass; /* pixels */
     int passes;
@@ -18,7 +20,7 @@ typedef struct rn_scale_space {
 } rn_scale_space;
 
 /* Plans the passes and takes their scratch. */
-rn_status rn_open_scale_space(rn_context *context, const rn_view *image, bool doubled, size_t memory,
+rn_status rn_open_scale_space(rn_context *context, const rn_view *image, const rn_sift_options *options,
                               rn_scale_space *space);
 
 /* Makes a pass's sheets, unless they are there. */

@@ -109,7 +109,7 @@ static rn_status run(rn_context *context, find_nearest_args job) {
     job.k = rn_min(job.indices.width, rows);
     job.tiles = rn_min(
         rn_warp_teams(context, rn_min(part, queries) * (job.indices.data ? 1 : rn_max(s->groups / 32, 1))),
-        rn_max(BOUND_BYTES / rn_max(job.k, 1), 1));
+        rn_max(BOUND_BYTES / (int)sizeof(uint64_t) / rn_max(job.k, 1), 1));
     rn_arena arena = {0};
     lay_out(&job, screened, part, &arena);
     if (arena.bytes) RN_TRY(rn_open_arena(context, &arena));

@@ -132,7 +132,8 @@ KERNEL(find_nearest, 1, 1) {
         FOR_ITEMS(k, a->k) heap[k] = (uint64_t)RN_NO_KEY << 32;
         FOR_ITEMS(k, a->indices.width - a->k) indices[a->k + k] = -1, distances[a->k + k] = INFINITY;
         SYNC();
-        if (a->k) fill_heap(a, query, heap);
+        if (a->k < 1) continue;
+        fill_heap(a, query, heap);
         SYNC();
         for (int k = a->k - 1; LEADER && k >= 0; k--) {
             const uint32_t key = (uint32_t)(heap[0] >> 32);
@@ -144,13 +145,13 @@ KERNEL(find_nearest, 1, 1) {
     }
 }
 
-/* Turns the keys of held pairs to distances. Returns false once there are enough. */
+/* Gives the held pairs their distances. Returns false once there are enough. */
 INLINE bool hand_in(const find_within_args *a, const rn_item *held, int count) {
     const int place = warp_least(isplat(LEADER ? take_places(a->found.count, count) : INT32_MAX));
     SYNC();
     FOR_ITEMS(i, rn_min(count, a->found.room - place)) {
         rn_item item = held[i];
-        item.word[1] = rn_bits_of(rn_distance_of(item.word[1], a->search.sets[0].type, a->search.metric));
+        item.word[3] = rn_bits_of(rn_distance_of(item.word[1], a->search.sets[0].type, a->search.metric));
         a->found.data[place + i] = item;
     }
     SYNC();

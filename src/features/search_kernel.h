@@ -26,7 +26,8 @@ typedef struct find_nearest_args {
     int k;           /* the columns that rows can fill */
     uint64_t *heaps; /* k for each tile, if that is more than RN_NEAR_HEAP */
 
-    /* find_within lists items of the query, the distance and the train row. It counts a little past `enough`.
+    /* find_within lists items of the query, the key, the train row and the distance. It counts a little past
+     * `enough`.
      */
     uint32_t farthest; /* key */
     rn_items found;

@@ -1,6 +1,7 @@
 /* SIFT: find extrema and their orientations, sort them, and describe those that are kept. */
 #include "features/describe_kernel.h"
 #include "features/grey.h"
+#include "features/keypoints_kernel.h"
 #include "features/orient_kernel.h"
 #include "features/scale_space.h"
 #include "rensha/features.h"
@@ -94,7 +95,7 @@ static rn_status sift(rn_context *context, const rn_array *image, const rn_array
     rn_view grey, allowed;
     RN_TRY(rn_stage_scene(context, image, mask, &grey, &allowed));
     rn_scale_space space;
-    RN_TRY(rn_open_scale_space(context, &grey, options->doubled, options->memory, &space));
+    RN_TRY(rn_open_scale_space(context, &grey, options, &space));
     space.levels.mask = allowed;
     space.levels.contrast = (float)(options->contrast / RN_SIFT_STEPS);
     space.levels.edge = (float)(options->edge + 2 + 1 / options->edge);
@@ -121,7 +122,7 @@ static rn_status describe_given(rn_context *context, const rn_array *image, cons
     rn_view grey, allowed;
     RN_TRY(rn_stage_scene(context, image, NULL, &grey, &allowed));
     rn_scale_space space;
-    RN_TRY(rn_open_scale_space(context, &grey, options->doubled, options->memory, &space));
+    RN_TRY(rn_open_scale_space(context, &grey, options, &space));
     return rn_run(context, operands, describe_views, &(description){&space, options->root});
 }
 
@@ -130,7 +131,8 @@ rn_status rn_sift_describe(rn_context *context, const rn_array *image, const rn_
                            const rn_sift_options *options) {
     const rn_sift_options chosen = options ? *options : rn_sift_defaults();
     RN_TRY(rn_check_scene(context, image, NULL));
-    if (keypoints && !keypoints->height) return RN_OK;
+    if (!keypoints) return rn_fail(context, RN_ERROR_ARGUMENT, "keypoints are needed");
+    if (!keypoints->height) return RN_OK;
     RN_TRY(rn_check_input(context, keypoints, "keypoints", RN_ONLY(RN_F32)));
     if (keypoints->width <= RN_KEYPOINT_SCALE || keypoints->channels > 1)
         return rn_fail(context, RN_ERROR_ARGUMENT,

@@ -8,10 +8,25 @@ static double area(const rn_pairing *p, int a, int b, int c, bool to) {
               : (p[b].x - p[a].x) * (p[c].y - p[a].y) - (p[b].y - p[a].y) * (p[c].x - p[a].x);
 }
 
+/* Whether a triangle of targets is lower than this over its longest side. */
+static bool is_thin(const rn_pairing *p, int a, int b, int c, double height) {
+    const int corners[] = {a, b, c, a};
+    double longest = 0;
+    for (int i = 0; i < 3; i++) {
+        const double u = p[corners[i]].u - p[corners[i + 1]].u, v = p[corners[i]].v - p[corners[i + 1]].v;
+        longest = u * u + v * v > longest ? u * u + v * v : longest;
+    }
+    const double twice = area(p, a, b, c, true);
+    return !(twice * twice > height * height * longest);
+}
+
 /* Three points as columns take the axes to them. Scaled by a fourth point's barycentric weights, they take
  * (1, 1, 1) to that too. */
-bool rn_fit_sample(const rn_pairing *sample, rn_fit_model model, rn_matrix *transform) {
+bool rn_fit_sample(const rn_fitting *fitting, const rn_pairing *sample, rn_matrix *transform) {
+    const rn_fit_model model = fitting->model;
     const double flat = 1e-7;
+    for (int i = 0; i < (model == RN_FIT_AFFINE ? 1 : 4); i++)
+        if (is_thin(sample, i, (i + 1) % 4, (i + 2) % 4, fitting->threshold)) return false;
     rn_matrix frames[2];
     for (int to = 0; to < 2; to++) {
         const double whole = area(sample, 0, 1, 2, to);
@@ -63,13 +78,14 @@ static bool solve(double system[ENTRIES][ENTRIES + 1], int n) {
 }
 
 /* A homography's scale is free, which a slight ridge holds. */
-bool rn_improve_fit(const rn_pairing *pairings, int count, rn_fit_model model, double reach,
-                    rn_matrix *transform) {
-    const int n = model == RN_FIT_AFFINE ? 6 : ENTRIES;
+bool rn_improve_fit(const rn_fitting *fitting, double reach, rn_matrix *transform) {
+    const int n = fitting->model == RN_FIT_AFFINE ? 6 : ENTRIES;
     double system[ENTRIES][ENTRIES + 1] = {0}, trace = 0;
-    for (const rn_pairing *p = pairings; p < pairings + count; p++) {
-        const double room = 1 - rn_squared_error(transform, p) / (reach * reach);
+    for (int i = 0; i < fitting->count; i++) {
+        const rn_pairing *p = rn_pairing_at(fitting, i);
+        double room = 1 - rn_squared_error(transform, p) / (reach * reach);
         if (!(room > 0)) continue;
+        room *= sqrt(p->weight);
         double u, v;
         const double w = project(transform, p, &u, &v) * room, x = p->x * w, y = p->y * w;
         const double across[] = {x, y, w, 0, 0, 0, -u * x, -u * y, -u * w, (p->u - u) * room};

@@ -1,11 +1,12 @@
 /* A picture of matches. */
+#include "io/drawing.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "core/kernel.h"
 #include "core/try.h"
 #include "io/alpha.h"
-#include "io/scene.h"
 #include "rensha/pixels.h"
 
 enum { MOST_LINES = 60 }; /* more would hide the pictures */

@@ -5,6 +5,7 @@
 
 #include "core/kernel.h"
 #include "core/try.h"
+#include "io/feature_table.h"
 #include "io/scene.h"
 
 enum { GROUP = 8 };

@@ -107,13 +107,21 @@ def test_alpha_and_depth_change_nothing_that_shows() -> None:
 @pytest.mark.parametrize(("name", "white"), [("mask.png", 255), ("mask.png", 1), ("mask.jpg", 255)])
 def test_masks_as_people_save_them(name: str, white: int) -> None:
     allowed = np.arange(320) + np.arange(240)[:, None] > 250
-    cv2.imwrite(name, np.dstack([allowed * white] * 3).astype(np.uint8))
+    labels = allowed * (white if white > 1 else 1 + np.arange(320) // 99)
+    cv2.imwrite(name, np.dstack([labels] * 3).astype(np.uint8))
     rensha(f"corners images/a.png --mask {name} --harris --distance 4 --max 300 -o corners.txt")
     assert_allclose(
         np.loadtxt("corners.txt"),
         rn.corners(SCENE, 300, distance=4, measure="harris", mask=allowed),
         rtol=1e-6,
     )
+
+
+def test_white_suits_12_bits_in_16() -> None:
+    cv2.imwrite("deep.tif", SCENE.astype(np.uint16) * 16)
+    rensha("sift deep.tif --white 4080 -o deep.txt")
+    assert abs(len(np.loadtxt("deep.txt", skiprows=1)) - len(rn.sift(SCENE).keypoints)) <= 2
+    assert len(rn.sift(SCENE > 128).keypoints) > 100
 
 
 def test_match_verifies_prints_and_draws() -> None:
@@ -146,8 +154,7 @@ def test_a_blank_picture_has_no_features_and_no_homography() -> None:
     rensha("match blank.png images/a.png -o none.txt --draw none.png")
     assert (Path("blank.txt").read_text(), Path("none.txt").read_text()) == ("0 128\n", "")
     assert (
-        "blank.png and images/a.png: no homography"
-        in rensha("match blank.png images/a.png --homography -o h.txt", 1).stderr
+        "blank.png: has no features" in rensha("match blank.png images/a.png --homography -o h.txt", 1).stderr
     )
     assert not Path("h.txt").exists()
 
@@ -169,6 +176,9 @@ def test_a_bad_picture_does_not_stop_the_others() -> None:
         ("sift images/a.png", 2, "-o OUT"),
         ("corners images/a.png -o images/a.png --force", 2, "is an input"),
         ("corners images/a.png --mask small.png", 1, "small.png is 9x9"),
+        ("corners images/a.png --mask black.png", 1, "allows nothing"),
+        ("corners images/a.png -o -", 2, "print without it"),
+        ("match absent.png absent.png --draw d.gif", 2, "d.gif"),
         ("corners images/a.png --window 4", 2, "odd"),
         ("match images/a.png images/b.png --draw d.png -o kept.txt", 1, "kept.txt: exists"),
         ("match images/a.png images/b.png --draw small.png -o out.txt", 1, "small.png: exists"),
@@ -179,6 +189,7 @@ def test_a_bad_picture_does_not_stop_the_others() -> None:
 def test_refusals_leave_nothing(line: str, status: int, words: str) -> None:
     Path("kept.txt").write_text("mine")
     cv2.imwrite("small.png", SCENE[:9, :9])
+    cv2.imwrite("black.png", SCENE * 0)
     before = {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
     assert words in rensha(line, status).stderr
     assert {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")} == before

@@ -24,8 +24,8 @@ def test_two_pictures_are_registered(kind: Kind) -> None:
     pairs, distances = rn.match(a.descriptors, b.descriptors)
     count = len(kind.read(distances))
     assert kind.read(pairs).shape == (count, 2) and kind.read(a.descriptors).dtype == np.uint8
-    matrix, inliers, error = rn.fit_homography(a.keypoints, b.keypoints, pairs)
-    assert inliers.shape == (count,) and inliers.sum() > max(100, 0.9 * count) and error < 0.5
+    matrix, inliers, error, significant = rn.fit_homography(a.keypoints, b.keypoints, pairs)
+    assert inliers.shape == (count,) and inliers.sum() > max(100, 0.9 * count) and error < 0.5 and significant
     corners = np.array([[[0.0, 0], [319, 0], [0, 239], [319, 239]]])
     assert_allclose(
         cv2.perspectiveTransform(corners, matrix), cv2.perspectiveTransform(corners, TURN), atol=0.5

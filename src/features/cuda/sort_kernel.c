@@ -96,31 +96,37 @@ KERNEL(fill_buckets, THREADS, 1) {
     }
 }
 
-/* Some buckets are many times the usual size. So that they do not hold up the end, several threads count for
- * one item where there are enough. */
+/* A team's items are in a few buckets, which pass through scratch. */
 KERNEL(sort_buckets, THREADS, 1) {
-    SCRATCH int starts[RN_BUCKETS];
-    const int count = rn_item_count(&a->items), sharing = 4 * count <= a->threads ? 4 : 1;
+    enum { HELD = 4 * THREADS };
+    SCRATCH int starts[RN_BUCKETS + 1], span[2];
+    SCRATCH rn_item held[HELD];
+    const int count = rn_item_count(&a->items);
     const rn_item *from = buffer_for(a, count, RN_SORTED_RUN, false);
     rn_item *to = buffer_for(a, count, RN_SORTED_RUN, true);
-    for (int first = tile.x / sharing; first < count; first += a->threads) {
-        const int run = first / RN_SORTED_RUN, i = min(first + (int)threadIdx.x / sharing, count - 1);
+    for (int first = tile.x; first < count; first += a->threads) {
+        const int run = first / RN_SORTED_RUN, i = min(first + (int)threadIdx.x, count - 1);
+        const rn_item own = from[i];
         SYNC();
         FOR_EACH(k, RN_BUCKETS) starts[k] = a->starts[run * RN_BUCKETS + k];
+        if (LEADER) starts[RN_BUCKETS] = run * RN_SORTED_RUN + length_of(count, run);
         SYNC();
-        int bucket = 0, rank = 0;
+        int bucket = 0;
         for (int step = RN_BUCKETS / 2; step; step /= 2) bucket += starts[bucket + step] <= i ? step : 0;
-        const int end =
-            bucket + 1 < RN_BUCKETS ? starts[bucket + 1] : run * RN_SORTED_RUN + length_of(count, run);
-        const rn_item own = from[i];
+        const int begin = starts[bucket], end = starts[bucket + 1];
+        if (LEADER) span[0] = begin;
+        if (threadIdx.x == THREADS - 1) span[1] = end;
+        SYNC();
+        int place = begin;
+        for (int part = span[0]; part < span[1]; part += HELD) {
+            SYNC();
+            FOR_EACH(k, HELD) held[k] = from[min(part + k, span[1] - 1)];
+            SYNC();
 #pragma unroll 8
-        for (int k = starts[bucket] + threadIdx.x % sharing; k < end; k += sharing) {
-            const rn_item other = from[k];
-            rank += goes_before(other, k < i, own);
+            for (int k = max(begin, part); k < min(end, part + HELD); k++)
+                place += goes_before(held[k - part], k < i, own);
         }
-        for (int distance = 1; distance < sharing; distance *= 2)
-            rank += __shfl_xor_sync(~0U, rank, distance);
-        to[starts[bucket] + rank] = own;
+        to[place] = own;
     }
 }
 

@@ -2,7 +2,15 @@
 #include <stdlib.h>
 
 #include "core/try.h"
+#include "io/drawing.h"
+#include "io/feature_table.h"
 #include "io/scene.h"
+#include "io/write_picture.h"
+
+rn_feature_file_options rn_feature_file_defaults(void) {
+    return (rn_feature_file_options){rn_sift_defaults(), rn_corner_defaults(), rn_match_defaults(),
+                                     .fit = rn_fit_defaults()};
+}
 
 /* What both calls hold. The mask is the first picture's. */
 typedef struct job {
@@ -45,15 +53,18 @@ rn_status rn_corners_file(rn_context *context, const char *path, const rn_featur
 }
 
 static rn_status verify(job *j, rn_fit *fit) {
+    for (int i = 0; i < 2; i++)
+        if (!j->features[i].count)
+            return rn_fail(j->context, RN_ERROR_INPUT, "%s: has no features of enough contrast",
+                           j->inputs[i]);
     RN_TRY(rn_fit_transform(j->context, &j->features[0].arrays[RN_KEYPOINTS],
                             &j->features[1].arrays[RN_KEYPOINTS], &j->matches.arrays[RN_PAIRS],
                             &j->options->fit, fit, &j->inliers));
-    if (fit->inliers >= RN_TELLING_INLIERS) return RN_OK;
+    if (fit->significant) return RN_OK;
     return rn_fail(j->context, RN_ERROR_INPUT,
-                   "%s and %s: no %s explains more than %d of the %d matches, and chance could give up to %d",
-                   j->inputs[0], j->inputs[1],
-                   j->options->fit.model == RN_FIT_AFFINE ? "affine map" : "homography", fit->inliers,
-                   j->matches.count, RN_TELLING_INLIERS - 1);
+                   "%s and %s: the best %s explains %d of the %d matches, which may be chance", j->inputs[0],
+                   j->inputs[1], j->options->fit.model == RN_FIT_AFFINE ? "affine map" : "homography",
+                   fit->inliers, j->matches.count);
 }
 
 static void list_rows(job *j) {
@@ -69,18 +80,36 @@ static void list_rows(job *j) {
     }
 }
 
-static rn_status draw(job *j) {
+static rn_save_options saving_of(const job *j) {
     rn_save_options save = rn_save_defaults();
     save.force = j->options->force, save.inputs = j->inputs, save.input_count = 3;
+    return save;
+}
+
+/* Refuses before the work what writing would refuse after it. */
+static rn_status check_drawing(job *j) {
+    const char *path = j->options->drawing;
+    if (j->options->output && rn_same_place(path, j->options->output))
+        return rn_fail(j->context, RN_ERROR_ARGUMENT, "%s: is named for both the matches and the drawing",
+                       path);
+    const rn_picture dot = {.pixels = rn_array_wrap((uint8_t[3]){0}, RN_U8, RN_CPU, 1, 1, 3)};
+    const rn_save_options save = saving_of(j);
+    rn_saving saving = {0};
+    const rn_status status =
+        rn_saving_close(j->context, &saving, rn_saving_open(j->context, &saving, path, &dot, &save));
+    rn_output_end(j->context, &saving.output, RN_ERROR_CANCELLED);
+    return status;
+}
+
+static rn_status draw(job *j) {
+    const rn_save_options save = saving_of(j);
     RN_TRY(rn_draw_matches(j->context, j->pictures, &j->rows, &j->drawing));
     return rn_write_picture(j->context, j->options->drawing, &j->drawing, &save);
 }
 
 static rn_status match(job *j, rn_match_summary *summary) {
     const rn_feature_file_options *options = j->options;
-    if (options->drawing && options->output && rn_same_place(options->drawing, options->output))
-        return rn_fail(j->context, RN_ERROR_ARGUMENT, "%s: is named for both the matches and the drawing",
-                       options->output);
+    if (options->drawing) RN_TRY(check_drawing(j));
     RN_TRY(open_job(j));
     rn_sift_options sift = options->sift;
     sift.describe = true, sift.type = RN_U8;
