@@ -82,7 +82,7 @@ TEST(features_of_a_subject_do_not_move_a_still_camera) {
     const rn_array subject = textured_scene(130, 130), scene = host_array(RN_F32, b.width, b.height, 3);
     for (int i = 0; i < b.count; i++) {
         EACH_ELEMENT(x, y, c, &scene) {
-            const int u = x - 40 - 120 * i, v = y - 120;
+            const int u = x - 20 - (i ? 200 + 50 * i : 0), v = y - 120;
             set(&scene, x, y, c,
                 u >= 0 && u < 130 && v >= 0 && v < 130 ? get(&subject, u, v, c)
                                                        : 0.3 + 0.15 * sin(x / 70.0) * cos(y / 50.0));

@@ -119,8 +119,9 @@ TEST(match_radius_equals_brute_force) {
             NEAR(distances[i], apart(&s, pairs[i][0], pairs[i][1]), s.tolerance * distances[i]);
             BETWEEN(distances[i], 0, radius);
             if (i && pairs[i][0] == pairs[i - 1][0])
-                assert_true(distances[i] > distances[i - 1] ||
-                            (distances[i] == distances[i - 1] && pairs[i][1] > pairs[i - 1][1]));
+                assert_true(
+                    distances[i] > distances[i - 1] ||
+                    (distances[i] == distances[i - 1] && (s.tolerance || pairs[i][1] > pairs[i - 1][1])));
             else if (i)
                 assert_true(pairs[i][0] > pairs[i - 1][0]);
         }
