@@ -51,7 +51,6 @@ INLINE vi own_terms(vi word, rn_packing packing, bool is_train) {
     switch (packing) {
     case RN_BYTE_PRODUCTS: return is_train ? sum_squares(word) : sum_squares(word) - 256 * sum_bytes(word);
     case RN_WORD_PRODUCTS: return sum_squares(word);
-    case RN_BYTE_MINIMA: return sum_bytes(word);
     case RN_BYTE_DIFFERENCES: return isplat(0);
     default: return count_bits(word);
     }

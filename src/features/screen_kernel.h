@@ -18,7 +18,6 @@ typedef enum rn_packing {
     RN_WORD_PRODUCTS,    /* L2: a byte in each s16 */
     RN_BIT_PRODUCTS,     /* Hamming: a bit in each byte */
     RN_COMMON_BITS,      /* Hamming: four bits in each byte */
-    RN_BYTE_MINIMA,      /* L1 */
     RN_BYTE_DIFFERENCES, /* L1 */
 } rn_packing;
 
@@ -27,17 +26,20 @@ RN_INLINE int rn_spread(rn_packing packing) {
     return packing == RN_BIT_PRODUCTS ? 8 : packing == RN_WORD_PRODUCTS || packing == RN_COMMON_BITS ? 2 : 1;
 }
 
-/* The order of the words in a unit of a panel's rows. Train rows are always by rows. Fragments are what a
- * thread gives the tensor cores: two words of two rows. */
-typedef enum rn_word_order { RN_BY_ROWS, RN_BY_WORDS, RN_BY_FRAGMENTS } rn_word_order;
+/* The order of the words in a unit of a panel's rows. Train rows are always by rows. By pairs is by words,
+ * but with two words of an even row and then two of the next, since a CPU sums the differences of eight
+ * bytes. Fragments are what a thread gives the tensor cores: two words of two rows. */
+typedef enum rn_word_order { RN_BY_ROWS, RN_BY_WORDS, RN_BY_PAIRS, RN_BY_FRAGMENTS } rn_word_order;
 
 RN_INLINE unsigned rn_word_index(rn_word_order order, unsigned row, unsigned word) {
-    const unsigned own = word % RN_UNIT;
-    return (word - own) * RN_PANEL +
-           (order == RN_BY_ROWS ? row * RN_UNIT + own
-            : order == RN_BY_WORDS
-                ? own * RN_PANEL + row
-                : (own / 2 % 2 * RN_PANEL / 2 + row / 2) * RN_UNIT + own / 4 * 4 + own % 2 * 2 + row % 2);
+    const unsigned own = word % RN_UNIT, unit = (word - own) * RN_PANEL;
+    switch (order) {
+    case RN_BY_ROWS: return unit + row * RN_UNIT + own;
+    case RN_BY_WORDS: return unit + own * RN_PANEL + row;
+    case RN_BY_PAIRS: return unit + (own / 2 * 2 + row % 2) * RN_PANEL + row / 2 * 2 + own % 2;
+    default:
+        return unit + (own / 2 % 2 * RN_PANEL / 2 + row / 2) * RN_UNIT + own / 4 * 4 + own % 2 * 2 + row % 2;
+    }
 }
 
 /* Whole panels, in which the last row repeats. A panel holds the first unit of all its rows, then the second

@@ -70,12 +70,14 @@ find_nearest_args rn_reversed_search(const find_nearest_args *job) {
 
 /* Sets the packing, and returns the kernel that takes it. */
 static const rn_kernel *choose_screen(const rn_context *context, rn_search *s) {
-    static const rn_packing on_cpu[] = {RN_WORD_PRODUCTS, RN_BYTE_MINIMA, RN_COMMON_BITS},
+    static const rn_packing on_cpu[] = {RN_WORD_PRODUCTS, RN_BYTE_DIFFERENCES, RN_COMMON_BITS},
                             on_gpu[] = {RN_BYTE_PRODUCTS, RN_BYTE_DIFFERENCES, RN_BIT_PRODUCTS};
     const bool gpu = context->device == RN_CUDA, tensor_cores = gpu && s->metric != RN_METRIC_L1;
     s->packing =
         (gpu || (s->metric == RN_METRIC_L2 && rn_has_byte_products(context)) ? on_gpu : on_cpu)[s->metric];
-    s->packed[0].order = tensor_cores ? RN_BY_FRAGMENTS : RN_BY_WORDS;
+    s->packed[0].order = tensor_cores                        ? RN_BY_FRAGMENTS
+                         : !gpu && s->metric == RN_METRIC_L1 ? RN_BY_PAIRS
+                                                             : RN_BY_WORDS;
     const rn_kernel *const products = RN_CUDA_KERNEL(screen_products);
     return tensor_cores ? products : RN_KERNEL_FOR(context, screen);
 }

@@ -1,7 +1,7 @@
 /* Sums over the four bytes of two words, as distances need them.
  *
- * add_packed adds a packing's terms to a partial sum, which holds those of one unit; settle makes it an int.
- */
+ * add_packed adds a packing's terms to a sum, for the train row's word at an address. Common bits are summed
+ * in bytes. */
 #ifndef RN_FEATURES_WORDS_LANES_H
 #define RN_FEATURES_WORDS_LANES_H
 

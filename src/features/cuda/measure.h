@@ -16,9 +16,9 @@ INLINE void measure_rows(const uint8_t *query, const uint8_t *group, int64_t str
     int sums[SIDE] = {0};
     KEEP_LOOP
     for (int at = along * sizeof(int4); at < words * (int)sizeof(int); at += SIDE * sizeof(int4)) {
-        const int4 own = *(const int4 *)(query + at);
+        const int4 own = __ldg((const int4 *)(query + at));
         int4 others[SIDE];
-        TIMES(r, SIDE) others[r] = allowed >> r & 1 ? *(const int4 *)(rows + r * stride + at) : int4{};
+        TIMES(r, SIDE) others[r] = allowed >> r & 1 ? __ldg((const int4 *)(rows + r * stride + at)) : int4{};
         TIMES(r, SIDE) {
             sums[r] = add_distance(add_distance(sums[r], own.x, others[r].x, type, metric), own.y,
                                    others[r].y, type, metric);

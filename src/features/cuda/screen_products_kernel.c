@@ -33,8 +33,8 @@ INLINE void multiply_bytes(int *sum, uint4 a, uint2 b) {
 
 INLINE void add_unit(const uint4 *queries, const uint4 *train, int sums[BLOCKS][2][4]) {
     uint4 a[4], b[BLOCKS];
-    TIMES(i, 4) a[i] = queries[(i / 2 * RN_PANEL / 2 + i % 2 * 8) * UNIT];
-    TIMES(k, BLOCKS) b[k] = train[k * 2 * UNIT];
+    TIMES(i, 4) a[i] = __ldg(queries + (i / 2 * RN_PANEL / 2 + i % 2 * 8) * UNIT);
+    TIMES(k, BLOCKS) b[k] = __ldg(train + k * 2 * UNIT);
     TIMES(k, BLOCKS)
         TIMES(i, 4)
             multiply_bytes(sums[k][i % 2], a[i], i / 2 ? uint2{b[k].z, b[k].w} : uint2{b[k].x, b[k].y});

@@ -3,7 +3,7 @@
 #ifndef RN_FEATURES_CUDA_SPACING_H
 #define RN_FEATURES_CUDA_SPACING_H
 
-enum { UNDECIDED, KEPT, DROPPED, AT_ONCE = 4 };
+enum { UNDECIDED, KEPT, DROPPED, AT_ONCE = 4, AWAITED = 3 * AT_ONCE * WARP };
 
 /* A cell holds its corner's rank, and where in the cell it is. */
 INLINE void map_corners(const map_corners_args *a, rn_tile tile) {
@@ -14,12 +14,12 @@ INLINE void map_corners(const map_corners_args *a, rn_tile tile) {
     }
 }
 
-/* Each thread has some ranks, or -1. */
-INLINE bool any_is_kept(const int *fates, const int *ranks) {
+INLINE bool any_is_kept(const int *fates, const int *ranks, int count) {
+    SYNC_WARP();
     for (;;) {
         bool kept = false, waiting = false;
-        TIMES(i, AT_ONCE) {
-            const int fate = ranks[i] < 0 ? DROPPED : peek(fates + ranks[i]);
+        for (int i = own_lane(); i < count; i += WARP) {
+            const int fate = peek(fates + ranks[i]);
             kept |= fate == KEPT, waiting |= fate == UNDECIDED;
         }
         if (lane_bits(kept)) return true;
@@ -27,8 +27,11 @@ INLINE bool any_is_kept(const int *fates, const int *ranks) {
     }
 }
 
-/* Looks through the cells round the corner, or through all stronger ones if they are fewer. */
+/* Looks through the cells round the corner, or through all stronger ones if they are fewer. Waiting is put
+ * off while there is room, so that a chain of corners does not look one after the other. */
 INLINE bool is_crowded(const space_corners_args *a, const rn_item *corner, int rank, int reach) {
+    SCRATCH int of_warps[THREADS / WARP][AWAITED];
+    int *awaited = of_warps[threadIdx.x / WARP], count = 0;
     const int x = corner->word[2], y = corner->word[1], pitch = (a->width + 1) / 2;
     const int left = max(x - reach, 0) / 2, across = min(x + reach, a->width - 1) / 2 - left + 1;
     const int top = max(y - reach, 0) / 2, cells = (min(y + reach, a->height - 1) / 2 - top + 1) * across;
@@ -45,9 +48,21 @@ INLINE bool is_crowded(const space_corners_args *a, const rn_item *corner, int r
                 ranks[i] = near && cell / 4 <= rank ? cell / 4 - 1 : -1;
             }
         }
-        if (any_is_kept(a->fates, ranks)) return true;
+        int fates[AT_ONCE];
+        TIMES(i, AT_ONCE) fates[i] = ranks[i] < 0 ? DROPPED : peek(a->fates + ranks[i]);
+        SYNC_WARP();
+        TIMES(i, AT_ONCE) {
+            if (lane_bits(fates[i] == KEPT)) return true;
+            const unsigned undecided = lane_bits(fates[i] == UNDECIDED);
+            if (fates[i] == UNDECIDED)
+                awaited[count + count_of_bits(undecided & ((1U << own_lane()) - 1))] = ranks[i];
+            count += count_of_bits(undecided);
+        }
+        if (count <= AWAITED - AT_ONCE * WARP) continue;
+        if (any_is_kept(a->fates, awaited, count)) return true;
+        count = 0;
     }
-    return false;
+    return any_is_kept(a->fates, awaited, count);
 }
 
 INLINE void space_corners(const space_corners_args *a) {

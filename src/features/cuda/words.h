@@ -16,12 +16,12 @@ INLINE vi sum_bytes(vi a) { return (int)__dp4a((unsigned)a, 0x01010101U, 0U); }
 INLINE vi sum_squares(vi a) { return (int)__dp4a((unsigned)a, (unsigned)a, 0U); }
 INLINE vi count_bits(vi a) { return __popc(a); }
 
-INLINE vi add_packed(vi partial, vi query, vi train, rn_packing) {
-    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(partial) : "r"(query), "r"(train));
+INLINE int turns_of(rn_packing) { return 1; }
+INLINE vi differences_of_turn(vi sums, int) { return sums; }
+
+INLINE vi add_packed(vi partial, vi query, const int *train, rn_packing) {
+    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(partial) : "r"(query), "r"(*train));
     return partial;
 }
-
-INLINE bool needs_settling(rn_packing) { return false; }
-INLINE vi settle(vi partial, rn_packing) { return partial; }
 
 #endif
