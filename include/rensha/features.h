@@ -34,13 +34,12 @@ typedef struct rn_sift_options {
     bool doubled;     /* seeks features half the size too; default true */
     /* A response must reach a third of this, as in OpenCV. 0 to 1; default 0.05. */
     double contrast;
-    double edge;      /* the greatest ratio of a feature's curvatures; above 1, default 10 */
+    double edge;      /* the greatest ratio of a feature's curvatures; from 1 up, default 10 */
     int orientations; /* the most features at one place, up to RN_MAX_ORIENTATIONS; default 2; 0 is upright */
     bool describe;    /* default true */
     bool root;        /* RootSIFT; default true */
     rn_type type;     /* of descriptors: RN_F32 of length 1, or RN_U8 (default), which is 512 times that */
-    /* An image whose scale space needs more bytes is taken in bands, which changes no result. Default 0: 1.5
-     * GiB. */
+    /* A scale space of more bytes is made in bands, which changes no result. Default 0: 1.5 GiB. */
     size_t memory;
     double white; /* what contrast and responses are parts of; default 0: the type's */
 } rn_sift_options;
@@ -57,9 +56,7 @@ RN_API rn_status rn_sift(rn_context *context, const rn_array *image, const rn_ar
  * `angles` is f32 of 1 to RN_MAX_ORIENTATIONS columns, and gets the strongest orientation first, then NaN
  * where there are no more. Descriptors, u8 or f32, are at that first angle; without `angles` at the
  * keypoints' own, or upright if they have none. A keypoint that is not finite, has no size or sees no
- * gradient gets angle 0 and a descriptor of zeros. Of the options only `doubled`, `root`, `memory` and
- * `white` count.
- */
+ * gradient gets angle 0 and a descriptor of zeros. The options that detect are ignored. */
 RN_API rn_status rn_sift_describe(rn_context *context, const rn_array *image, const rn_array *keypoints,
                                   const rn_array *angles, const rn_array *descriptors,
                                   const rn_sift_options *options);
@@ -69,7 +66,7 @@ RN_API rn_status rn_sift_describe(rn_context *context, const rn_array *image, co
 /* A corner's columns, in f32. */
 enum { RN_CORNER_X = 0, RN_CORNER_Y, RN_CORNER_RESPONSE, RN_CORNER_COLUMNS };
 
-/* Of the mean over a window of the products of Sobel's slopes, in whites a pixel. */
+/* Of the mean over a window of the products of Sobel's slopes; from black to white in a pixel is 1. */
 typedef enum rn_corner_measure { RN_LEAST_EIGENVALUE = 0, RN_HARRIS } rn_corner_measure;
 
 typedef struct rn_corner_options {

@@ -10,8 +10,8 @@ typedef rn_status rn_allocator(void *user, rn_array *array);
 /* Each result has a row in both arrays, which have one channel; a call states their widths and types. The
  * best result is first. There are three ways to use a list:
  *
- * - Zeroed. The call waits for the count, and makes arrays of that height: by `allocate`, or else packed on
- * the host, for rn_list_destroy. Another call with the list replaces them.
+ * - Zeroed. The call waits for the count, and makes arrays of that height: by `allocate`, or else packed
+ *   on the host, for rn_list_destroy. Another call with the list replaces them.
  * - With the caller's arrays, in any layout and on either device. Their height caps the results. The call
  *   waits for the count, and leaves later rows alone.
  * - The same with `device_count`. A GPU's work is only queued, and later rows become zeros. */

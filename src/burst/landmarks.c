@@ -10,9 +10,7 @@ enum { LONGEST_SIDE = 800, MOST_FEATURES = 2000, SIFT_BYTES = 8 << 20 };
 
 #define SURE_LIKENESS 0.85f
 #define TOLERANCE 2.0 /* pixels of the level */
-#define SPREAD                                                                                   \
-    0.2 /* the part of a frame that inliers cover if they are of the scene, and not of a subject \
-         */
+#define SPREAD 0.2    /* inliers that cover less of a frame may be of a subject */
 
 /* Correlation and the tiles follow up to these: */
 #define USUAL_ROLL 0.15f /* radians */

@@ -1,5 +1,4 @@
-/* Random sample consensus with a truncated quadratic cost. Each sample that is the best so far is polished.
- */
+/* Random sample consensus with a truncated quadratic cost. The best sample so far is polished. */
 #include <math.h>
 
 #include "core/kernel.h"

@@ -61,8 +61,7 @@ INLINE bool reaches(int row, int cell) {
     return place > -1 && place < 1;
 }
 
-/* The second band goes up from the last row, so that it meets the first one's shares with the cells reversed.
- */
+/* The second band goes up from the last row, and so has the first one's shares, with the cells reversed. */
 INLINE void sum_down(workspace *w) {
     FOR_LANES(lane, BANDS * GRID) {
         const bool reversed = lane >= GRID;

@@ -10,8 +10,9 @@ enum {
     WHOLE_BASES = 2 /* from this octave on, which is the first below the image's size */
 };
 
-#define IMAGE_SIGMA \
-    0.25 /* the blur that an image is taken to have; Lowe's 0.5 leaves the finest levels aliased */
+/* The blur that an image is taken to have. Lowe's 0.5 leaves the finest levels aliased. */
+#define IMAGE_SIGMA 0.25
+
 #define PASS_BYTES 24 /* for a pixel: its base and levels, and room in the lists */
 
 /* Taps for the places first, first + 1 ..., whose variance is right although they are few. With `both_sides`,
@@ -42,36 +43,40 @@ static const float *take_base(const rn_scale_space *space, const rn_sheet *sheet
     return memory ? memory + (ptrdiff_t)RN_OCTAVE_APRON * (sheet->pitch + 1) : NULL;
 }
 
-/* Lays out one pass, and returns its pixels: 0 after the last. */
+/* Gives an octave the band from `row` on that has about this many pixels. Returns false if it is then too
+ * thin to be worth its margins. The last octave is narrow, and serves keypoints that reach past any margin.
+ */
+static bool cut_band(const rn_scale_space *space, int row, int64_t pixels, rn_sheet *sheet) {
+    enum { THINNEST = 2 * RN_SHEET_MARGIN };
+    sheet->begin = row, sheet->top = rn_max(row - RN_SHEET_MARGIN, 0);
+    const int bottom = sheet->top + (int)(pixels / sheet->pitch), own = (bottom - RN_SHEET_MARGIN - row) & ~1;
+    const bool is_last = bottom >= sheet->height || sheet->octave == space->levels.sheets.last_octave;
+    sheet->end = is_last ? sheet->height : rn_min(row + rn_max(own, THINNEST), sheet->height);
+    sheet->rows = rn_min(sheet->end + RN_SHEET_MARGIN, sheet->height) - sheet->top;
+    sheet->plane = padded_rows(space, sheet->rows + 1) * sheet->pitch;
+    return is_last || own >= THINNEST;
+}
+
+static void take_planes(const rn_scale_space *space, rn_sheet *sheet, rn_arena *arena) {
+    sheet->levels = rn_arena_take(arena, (size_t)RN_SIFT_STEPS * sheet->plane * sizeof(float));
+    if (sheet->octave < WHOLE_BASES)
+        sheet->base = take_base(space, sheet, arena);
+    else if (sheet->base)
+        sheet->base += (ptrdiff_t)sheet->top * sheet->pitch;
+}
+
+/* Lays out one pass, and returns its pixels: 0 after the last. A band that leaves rows of its octave ends a
+ * pass. */
 static int64_t plan_pass(const rn_scale_space *space, int pass, rn_arena *arena, rn_sheets *sheets) {
     int64_t pixels = 0;
     for (int octave = sheets->first_octave, row = 0, now = 0; now <= pass; now++) {
-        pixels = sheets->count = 0;
-        while (octave <= sheets->last_octave) {
+        for (pixels = sheets->count = 0; octave <= sheets->last_octave; octave++) {
             rn_sheet sheet = space->octaves[octave];
-            const int64_t fitting = (space->most_pixels - pixels) / sheet.pitch - 2 * RN_SHEET_MARGIN;
-            /* The last octave is narrow, and serves keypoints whose descriptors reach past any margin. */
-            const bool last =
-                octave == sheets->last_octave || row + rn_max((int)fitting, 0) + 2 * RN_SHEET_MARGIN >=
-                                                     sheet.height + (row ? RN_SHEET_MARGIN : 0);
-            if (!last && pixels && fitting < 2 * RN_SHEET_MARGIN) break;
-            sheet.begin = row,
-            sheet.end = last ? sheet.height
-                             : rn_min(row + rn_max((int)fitting & ~1, 2 * RN_SHEET_MARGIN), sheet.height);
-            sheet.top = rn_max(row - RN_SHEET_MARGIN, 0);
-            sheet.rows = rn_min(sheet.end + RN_SHEET_MARGIN, sheet.height) - sheet.top;
-            sheet.plane = padded_rows(space, sheet.rows + 1) * sheet.pitch;
-            if (now == pass) {
-                sheet.levels = rn_arena_take(arena, (size_t)RN_SIFT_STEPS * sheet.plane * sizeof(float));
-                sheet.base = octave < WHOLE_BASES ? take_base(space, &sheet, arena)
-                             : sheet.base         ? sheet.base + (ptrdiff_t)sheet.top * sheet.pitch
-                                                  : NULL;
-            }
+            if (!cut_band(space, row, space->most_pixels - pixels, &sheet) && pixels) break;
+            if (now == pass) take_planes(space, &sheet, arena);
             sheets->sheet[sheets->count++] = sheet;
             pixels += (int64_t)sheet.rows * sheet.pitch;
-            row = sheet.end % sheet.height;
-            if (row) break;
-            octave++;
+            if ((row = sheet.end % sheet.height)) break;
         }
     }
     return pixels;

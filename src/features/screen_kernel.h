@@ -42,8 +42,7 @@ RN_INLINE unsigned rn_word_index(rn_word_order order, unsigned row, unsigned wor
     }
 }
 
-/* Whole panels, in which the last row repeats. A panel holds the first unit of all its rows, then the second
- * ... */
+/* Whole panels, in which the last row repeats. A panel holds one unit of all its rows at a time. */
 typedef struct rn_packed {
     uint32_t *words;
     int *own;

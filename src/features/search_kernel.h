@@ -26,9 +26,7 @@ typedef struct find_nearest_args {
     int k;           /* the columns that rows can fill */
     uint64_t *heaps; /* k for each tile, if that is more than RN_NEAR_HEAP */
 
-    /* find_within lists items of the query, the key, the train row and the distance. It counts a little past
-     * `enough`.
-     */
+    /* find_within lists items of the query, key, train row and distance, to a little past `enough`. */
     uint32_t farthest; /* key */
     rn_items found;
     int enough;

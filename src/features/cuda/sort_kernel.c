@@ -57,8 +57,7 @@ INLINE int rank_in(const rn_item *sorted, int length, bool lie_earlier, const rn
     return rank;
 }
 
-/* The runs move to the spare room if that is where they are to end, since filling and sorting each move them.
- */
+/* Filling and sorting each move the runs, so these start where they are to end. */
 KERNEL(count_buckets, THREADS, 1) {
     const int count = rn_item_count(&a->items);
     rn_item *home = buffer_for(a, count, RN_SORTED_RUN, true);
