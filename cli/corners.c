@@ -36,7 +36,7 @@ static int run(int count, char **arguments) {
     if (own->window % 2 == 0) cli_wrong_call("--window takes an odd number, not %d", own->window);
     search.options.stream = stdout;
     int found = 0;
-    rn_status status = cli_start_search(&search, false);
+    rn_status status = cli_start_search(&search, NULL, 0);
     if (status == RN_OK) status = rn_corners_file(search.context, arguments[optind], &search.options, &found);
     if (status == RN_OK && search.options.output)
         cli_print_written(stdout, search.options.output, found, "corner", "corners");

@@ -1,6 +1,7 @@
 #include "search.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/try.h"
 
@@ -40,13 +41,16 @@ void cli_parse_search(int option, cli_search *search) {
     }
 }
 
-rn_status cli_start_search(cli_search *search, bool much_work) {
+rn_status cli_start_search(cli_search *search, char *const *pictures, int count) {
+    const double bytes_per_thread = 3e6; /* about a third of a second of SIFT */
     rn_device_info device;
     RN_TRY(cli_start_device(search->device, search->context_options, &search->context, &device));
     cli_catch_interrupts();
-    return much_work && search->device == CLI_AUTO
-               ? cli_try_gpu(search->context_options, &search->context, &device)
-               : RN_OK;
+    double bytes = 0;
+    struct stat about;
+    for (int i = 0; i < count; i++) bytes += stat(pictures[i], &about) == 0 ? (double)about.st_size : 0;
+    if (search->device != CLI_AUTO || bytes < bytes_per_thread * device.threads) return RN_OK;
+    return cli_try_gpu(search->context_options, &search->context, &device);
 }
 
 void cli_print_written(FILE *stream, const char *path, int count, const char *one, const char *many) {

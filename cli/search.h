@@ -58,8 +58,9 @@ typedef struct cli_search {
 cli_search cli_search_defaults(void);
 void cli_parse_search(int option, cli_search *search);
 
-/* Starts the device, and with `much_work` prefers the GPU. Always go on to cli_finish. */
-rn_status cli_start_search(cli_search *search, bool much_work);
+/* Starts the device: for `auto` the GPU, if these pictures make up for its start. Always go on to cli_finish.
+ */
+rn_status cli_start_search(cli_search *search, char *const *pictures, int count);
 
 /* Prints "Wrote PATH (COUNT THINGs)". */
 void cli_print_written(FILE *stream, const char *path, int count, const char *one, const char *many);

@@ -7,8 +7,6 @@ static const char help[] =
     "  --mask FILE          a picture of the same size, black where no feature is wanted\n" CLI_SIFT_HELP
         CLI_FEATURE_HELP "\nExample: rensha sift images/*.jpg --max 8192 -o features\n";
 
-enum { WORTH_A_GPU = 16 }; /* pictures, which make up for its start */
-
 static void report(void *user, const char *text, int features) {
     (void)user;
     if (features < 0)
@@ -25,7 +23,7 @@ static int run(int count, char **arguments) {
     if (optind == count || !search.options.output)
         cli_wrong_call("sift needs pictures and -o OUT; see 'rensha sift --help'");
     search.options.report = report;
-    rn_status status = cli_start_search(&search, count - optind >= WORTH_A_GPU);
+    rn_status status = cli_start_search(&search, arguments + optind, count - optind);
     if (status == RN_OK)
         status = rn_sift_files(search.context, (const char *const *)arguments + optind, count - optind,
                                &search.options);
