@@ -58,8 +58,7 @@ typedef struct cli_search {
 cli_search cli_search_defaults(void);
 void cli_parse_search(int option, cli_search *search);
 
-/* Starts the device: for `auto` the GPU, if these pictures make up for its start. Always go on to cli_finish.
- */
+/* `auto` is the GPU if these pictures make up for its start. Always go on to cli_finish. */
 rn_status cli_start_search(cli_search *search, char *const *pictures, int count);
 
 /* Prints "Wrote PATH (COUNT THINGs)". */
