@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/array.h"
 #include "core/try.h"
 #include "pictures.h"
 #include "rensha/boxes.h"
@@ -98,7 +99,7 @@ static rn_status fit_batch(const cli_edit *edit, cropping *c) {
                            "--mean %g lies above white, which is %g; say which is meant with --white, such "
                            "as --white 255",
                            crop->mean[i], white);
-    crop->scale = white / cli_white(pixels);
+    crop->scale = white / rn_white_of(pixels->type);
     return RN_OK;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/array.h"
 #include "core/try.h"
 
 cli_edit cli_edit_defaults(rn_interpolation interpolation) {
@@ -49,15 +50,11 @@ void cli_parse_edit(int option, cli_edit *edit) {
     }
 }
 
-double cli_white(const rn_array *pixels) {
-    return pixels->type == RN_U8 ? 255 : pixels->type == RN_U16 ? 65535 : 1;
-}
-
 /* One number is a grey, and a colour without alpha is opaque. */
 static rn_status fit_fill(cli_edit *edit) {
     const rn_array *pixels = &edit->picture.pixels;
     const int given = edit->fill_count, colours = pixels->channels > 2 ? 3 : 1;
-    const double white = cli_white(pixels);
+    const double white = rn_white_of(pixels->type);
     double *value = edit->border.value;
     if (given > 1 && given != colours && given != pixels->channels)
         return rn_fail(edit->context, RN_ERROR_ARGUMENT, "--fill has %d numbers, and %s has %d channel%s",

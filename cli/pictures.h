@@ -71,6 +71,4 @@ rn_status cli_write_edit(const cli_edit *edit, double width, double height, cli_
 /* As cli_finish. */
 int cli_end_edit(cli_edit *edit, rn_status status);
 
-double cli_white(const rn_array *pixels);
-
 #endif

@@ -142,6 +142,7 @@ extent size_of(call *c, PyObject *object, const char *name);
 /* A dtype, or None for `usual` unless there is an `out`. */
 rn_type take_type(call *c, rn_type usual);
 rn_interpolation take_interpolation(call *c);
+size_t take_memory(call *c); /* bytes; 0 for None */
 
 /* A threshold's value, or None for white: the greatest of an integer type, and 1 in floats. */
 double take_peak(call *c, rn_type type);

@@ -7,12 +7,6 @@ static int take_cap(call *c, const char *name) {
     return most < RN_MAX_FEATURES ? most : RN_MAX_FEATURES;
 }
 
-static size_t take_memory(call *c) {
-    const double bytes = take_none(c) ? 0 : take_number(c, "memory");
-    if (!(bytes >= 0)) fail(c, PyExc_ValueError, "memory must be a number of bytes");
-    return bytes > 1e18 ? (size_t)1e18 : bytes > 0 ? (size_t)bytes : 0;
-}
-
 static rn_type take_descriptor_type(call *c) {
     const rn_type type = take_type(c, RN_U8);
     if (type != RN_U8 && type != RN_F32)

@@ -43,9 +43,7 @@ static void take_merge_options(call *c, job *j) {
         fail(c, PyExc_ValueError, "reference is %d, but frames count from 0", options->reference);
     options->pairs = take_choice(c, "pairs", "reference|block|neighbours|all");
     options->keep_defects = take_flag(c);
-    const double memory = take_none(c) ? 0 : take_number(c, "memory");
-    if (!(memory >= 0 && memory < 1e18)) fail(c, PyExc_ValueError, "memory is not a number of bytes");
-    options->memory = c->failed ? 0 : (size_t)memory;
+    options->memory = take_memory(c);
     j->gpu = take_int(c, "device");
     j->progress = take(c);
     options->progress = report, options->progress_user = j;

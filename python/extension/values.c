@@ -121,6 +121,12 @@ rn_type take_type(call *c, rn_type usual) {
     return c->failed ? usual : (rn_type)type;
 }
 
+size_t take_memory(call *c) {
+    const double memory = take_none(c) ? 0 : take_number(c, "memory");
+    if (!(memory >= 0 && memory < 1e18)) fail(c, PyExc_ValueError, "memory is not a number of bytes");
+    return c->failed ? 0 : (size_t)memory;
+}
+
 rn_interpolation take_interpolation(call *c) {
     const rn_interpolation chosen = take_choice(c, "interpolation", "nearest|linear|cubic|area|lanczos");
     c->keeps_bool = chosen != RN_INTERPOLATE_CUBIC && chosen != RN_INTERPOLATE_LANCZOS;

@@ -6,6 +6,7 @@
 #include "core/array.h"
 #include "core/context.h"
 #include "core/matrix.h"
+#include "core/random.h"
 
 rn_simulate_options rn_simulate_defaults(void) {
     rn_simulate_options options = {.sensor = rn_sensor_bayer("RGGB", 1024, 16383), .shift = 3, .roll = 0.2};
@@ -14,22 +15,16 @@ rn_simulate_options rn_simulate_defaults(void) {
     return options;
 }
 
-/* SplitMix64, between 0 and 1. */
-static double next_uniform(uint64_t *state) {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-    return ((double)((bits ^ (bits >> 31)) >> 12) + 0.5) * 0x1p-52;
-}
+static double next_uniform(rn_random *state) { return ((double)(rn_bits(state) >> 12) + 0.5) * 0x1p-52; }
 
-static double next_normal(uint64_t *state) {
+static double next_normal(rn_random *state) {
     const double radius = sqrt(-2 * log(next_uniform(state)));
     return radius * cos(2 * M_PI * next_uniform(state));
 }
 
 void rn_simulate_motion(const rn_simulate_options *options, int index, int width, int height,
                         double homography[3][3]) {
-    uint64_t state = (uint64_t)options->seed << 32 | (uint32_t)index;
+    rn_random state = {(uint64_t)options->seed << 32 | (uint32_t)index};
     const double spread[] = {options->shift, options->shift, options->roll * M_PI / 180};
     double drawn[3] = {0};
     for (int i = 0; i < 3 && index != 0; i++) drawn[i] = spread[i] * next_normal(&state);

@@ -1,5 +1,6 @@
 #include "core/context.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,14 @@ static rn_isa best_isa(void) {
 #else
     return RN_ISA_BASELINE;
 #endif
+}
+
+rn_status rn_check_range(rn_context *context, const char *name, double value, double least, double most) {
+    if (value >= least && value <= most) return RN_OK;
+    return isinf(most)
+               ? rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g or more", name, value, least)
+               : rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g to %.10g", name, value, least,
+                         most);
 }
 
 bool rn_has_byte_products(const rn_context *context) {

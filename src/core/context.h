@@ -53,6 +53,9 @@ struct rn_context {
     char message[RN_MESSAGE_SIZE];
 };
 
+/* Refuses a number outside a range, by name. */
+rn_status rn_check_range(rn_context *context, const char *name, double value, double least, double most);
+
 /* Covers width x height x depth with the kernel's tiles. `args` is read before this returns. */
 rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
                     int depth);

@@ -98,6 +98,12 @@ rn_status rn_scratch_rewind(rn_context *context, int mark, rn_status status) {
     return status == RN_OK ? marked : status;
 }
 
+rn_status rn_open_arena(rn_context *context, rn_arena *arena) {
+    const size_t bytes = arena->bytes;
+    arena->bytes = 0;
+    return rn_scratch_take(context, bytes, (void **)&arena->base);
+}
+
 void *rn_arena_take(rn_arena *arena, size_t bytes) {
     char *part = arena->base ? arena->base + arena->bytes : NULL;
     arena->bytes += (bytes + 255) / 256 * 256;

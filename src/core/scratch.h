@@ -38,6 +38,9 @@ typedef struct rn_arena {
     size_t bytes;
 } rn_arena;
 
+/* Takes the block that an arena has measured, and readies the arena to cut it. */
+rn_status rn_open_arena(rn_context *context, rn_arena *arena);
+
 void *rn_arena_take(rn_arena *arena, size_t bytes);
 
 /* Room for `count` items and for a vector that starts at the last. */

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/kernel.h"
+#include "core/random.h"
 #include "features/fit.h"
 
 enum {
@@ -15,15 +16,9 @@ typedef struct shuffled {
     float x[MOST_SEARCHED], y[MOST_SEARCHED], u[MOST_SEARCHED], v[MOST_SEARCHED];
 } shuffled;
 
-/* SplitMix64. */
-static int draw(uint64_t *state, int count) {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return (int)(((bits ^ bits >> 31) >> 32) * (uint64_t)count >> 32);
-}
+static int draw(rn_random *state, int count) { return (int)((rn_bits(state) >> 32) * (uint64_t)count >> 32); }
 
-static void draw_sample(const rn_fitting *f, int among, uint64_t *state, rn_pairing *sample) {
+static void draw_sample(const rn_fitting *f, int among, rn_random *state, rn_pairing *sample) {
     int chosen[4];
     for (int i = 0; i < rn_sample_size(f->model);) {
         sample[i] = *rn_pairing_at(f, chosen[i] = draw(state, among));
@@ -45,7 +40,7 @@ static rn_consensus judge(const rn_fitting *f, const rn_matrix *transform) {
     return own;
 }
 
-static void shuffle(const rn_fitting *f, uint64_t *state, shuffled *s) {
+static void shuffle(const rn_fitting *f, rn_random *state, shuffled *s) {
     for (int i = 0; i < rn_round_up(f->count, BLOCK); i++) s->x[i] = s->y[i] = s->u[i] = s->v[i] = NAN;
     for (int i = 0; i < f->count; i++) {
         const rn_pairing *p = rn_pairing_at(f, i);
@@ -90,7 +85,7 @@ static rn_consensus polish(const rn_fitting *f, rn_consensus start) {
  * others count towards the confidence. */
 static rn_consensus search(const rn_fitting *f, const rn_fit_options *options) {
     const int size = rn_sample_size(f->model);
-    uint64_t state = options->seed;
+    rn_random state = {options->seed};
     shuffled s;
     shuffle(f, &state, &s);
     rn_consensus best = {.cost = INFINITY};

@@ -43,12 +43,6 @@ rn_status rn_scratch_view(rn_context *context, const rn_view *like, rn_type type
                            (void **)&view->data);
 }
 
-rn_status rn_open_arena(rn_context *context, rn_arena *arena) {
-    const size_t bytes = arena->bytes;
-    arena->bytes = 0;
-    return rn_scratch_take(context, bytes, (void **)&arena->base);
-}
-
 rn_status rn_check_pair(rn_context *context, const rn_array *source, unsigned types,
                         const rn_array *destination, unsigned results) {
     RN_TRY(rn_check_input(context, source, "source", types));
@@ -67,14 +61,6 @@ rn_status rn_check_resized(rn_context *context, const rn_array *source, unsigned
 rn_status rn_check_choice(rn_context *context, const char *name, int value, int last) {
     return value >= 0 && value <= last ? RN_OK
                                        : rn_fail(context, RN_ERROR_ARGUMENT, "unknown %s: %d", name, value);
-}
-
-rn_status rn_check_range(rn_context *context, const char *name, double value, double least, double most) {
-    if (value >= least && value <= most) return RN_OK;
-    return isinf(most)
-               ? rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g or more", name, value, least)
-               : rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g to %.10g", name, value, least,
-                         most);
 }
 
 rn_status rn_stage_settings(rn_context *context, const rn_array *array, bool always, rn_array *staged) {

@@ -30,9 +30,6 @@ rn_status rn_check_resized(rn_context *context, const rn_array *source, unsigned
 /* `name` is the enumeration's, and `last` its last value. */
 rn_status rn_check_choice(rn_context *context, const char *name, int value, int last);
 
-/* Refuses a number outside a range, by name. */
-rn_status rn_check_range(rn_context *context, const char *name, double value, double least, double most);
-
 /* What an operation's kernels can do. */
 enum {
     RN_LAYERED = 1,    /* take planar arrays if all are, a layer a channel */
@@ -75,9 +72,6 @@ rn_status rn_scratch_view(rn_context *context, const rn_view *like, rn_type type
         const int mark_ = rn_scratch_mark(context); \
         rn_scratch_rewind(context, mark_, call);    \
     })
-
-/* Takes the block that an arena has measured, and readies the arena to cut it. */
-rn_status rn_open_arena(rn_context *context, rn_arena *arena);
 
 /* A packed array in scratch. */
 rn_status rn_scratch_array(rn_context *context, rn_type type, int width, int height, int channels,

@@ -68,8 +68,7 @@ static bool take_views(const rn_context *context, group *g) {
 static rn_status stage(rn_context *context, group *g) {
     rn_arena arena = {0};
     for (int round = 0; round < 2; round++) {
-        if (round) RN_TRY(rn_scratch_take(context, arena.bytes, (void **)&arena.base));
-        arena.bytes = 0;
+        if (round) RN_TRY(rn_open_arena(context, &arena));
         for (int i = 0; i < described(g); i++) {
             const rn_array *a = &g->arrays[i];
             const size_t bytes = rn_array_row_bytes(a) * (size_t)a->height;

@@ -71,9 +71,7 @@ static rn_status run_sweeps(rn_context *context, dft_lines_args *sweeps, int cou
             sweep->teams = rn_min(sweep->teams, rn_max(context->threads.count, 2 * context->multiprocessors));
         lay_out(&arena, sweep, kernel);
     }
-    void *memory;
-    RN_TRY(rn_scratch_take(context, arena.bytes, &memory));
-    arena = (rn_arena){memory, 0};
+    RN_TRY(rn_open_arena(context, &arena));
     dft_tables_args tables = {0};
     for (int i = 0; i < count; i++) {
         lay_out(&arena, &sweeps[i], kernel);

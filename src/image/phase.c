@@ -44,9 +44,8 @@ static rn_status run(rn_context *context, const rn_array *const images[2], const
                        .height = rn_quick_length(images[0]->height)};
     rn_arena arena = {0};
     lay_out(&arena, &w);
-    void *memory;
-    RN_TRY(rn_scratch_take(context, arena.bytes, &memory));
-    lay_out(&(rn_arena){memory, 0}, &w);
+    RN_TRY(rn_open_arena(context, &arena));
+    lay_out(&arena, &w);
     rn_array out;
     const bool overlaps = rn_array_overlap(result, images[0]) || rn_array_overlap(result, images[1]);
     RN_TRY(rn_stage_output(context, result, overlaps, &out));

@@ -63,9 +63,8 @@ static rn_status score(rn_context *context, rn_template_work *w) {
     const int batch = rn_clamp((int)fmin((double)fit, MOST_BLOCKS), 1, blocks);
     rn_arena arena = {0};
     lay_out(context, &arena, w, (size_t)batch);
-    void *memory;
-    RN_TRY(rn_scratch_take(context, arena.bytes, &memory));
-    lay_out(context, &(rn_arena){memory, 0}, w, (size_t)batch);
+    RN_TRY(rn_open_arena(context, &arena));
+    lay_out(context, &arena, w, (size_t)batch);
 
     if (!w->direct) RN_TRY(rn_clear(context, w->taps, sizeof(float) * channels * w->width * w->height));
     RN_TRY(RN_LAUNCH(context, measure_pattern, w, 1, 1, 1));

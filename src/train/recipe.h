@@ -2,9 +2,9 @@
 #ifndef RN_TRAIN_RECIPE_H
 #define RN_TRAIN_RECIPE_H
 
+#include "core/random.h"
 #include "rensha/train.h"
 #include "train/photos.h"
-#include "train/random.h"
 #include "train/shoot_kernel.h"
 
 enum { RN_MOST_SHOTS = 30 };

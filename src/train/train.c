@@ -47,9 +47,7 @@ static rn_status check(rn_context *context, const rn_train_options *o) {
                   {"report_steps", o->report_steps, 0, RN_MAX_STEPS, 0},
                   {"checkpoint_seconds", o->checkpoint_seconds, 0, 1e9, 0}};
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
-        if (!(limits[i].value >= limits[i].least && limits[i].value <= limits[i].most))
-            return rn_fail(context, RN_ERROR_ARGUMENT, "%s is %.10g; use %.10g to %.10g", limits[i].name,
-                           limits[i].value, limits[i].least, limits[i].most);
+        RN_TRY(rn_check_range(context, limits[i].name, limits[i].value, limits[i].least, limits[i].most));
         if (limits[i].multiple && (int)limits[i].value % limits[i].multiple)
             return rn_fail(context, RN_ERROR_ARGUMENT, "%s is %g; use a multiple of %d", limits[i].name,
                            limits[i].value, limits[i].multiple);

@@ -1,6 +1,6 @@
 /* Random numbers on the host. A stream depends on its key alone, so no generator's state needs saving. */
-#ifndef RN_TRAIN_RANDOM_H
-#define RN_TRAIN_RANDOM_H
+#ifndef RN_CORE_RANDOM_H
+#define RN_CORE_RANDOM_H
 
 #include <math.h>
 #include <stdbool.h>
