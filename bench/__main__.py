@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import calls, crops, features, fourier, image, image_more, merge, net
+from . import calls, crops, features, flow, fourier, image, image_more, merge, net
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
@@ -16,6 +16,7 @@ AREAS = {
     "image-more": image_more.run,
     "fourier": fourier.run,
     "features": features.run,
+    "flow": flow.run,
     "calls": calls.run,
     "merge": merge.run,
     "net": net.run,
@@ -37,7 +38,7 @@ def main() -> None:
         "--burst", type=Path, help="a folder of DNG frames; default: 15 simulated ones of 12 MP"
     )
     parser.add_argument(
-        "--rows", default="", metavar="REGEX", help="only the image, feature and merge rows whose names match"
+        "--rows", default="", metavar="REGEX", help="only the image, feature, flow and merge rows that match"
     )
     parser.add_argument("--size", type=size, action="append", metavar="WxH", help="of the images; repeatable")
     args = parser.parse_args()

@@ -1,7 +1,6 @@
 """SIFT and corners of the 1080p mosaic, and matching of 10,000 descriptors of the 4K one with its warp's."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
@@ -11,23 +10,11 @@ from numpy.typing import NDArray
 
 from .inputs import WARP, Shape
 from .library import ffi
-from .measure import Row, Setup, medians, show
+from .measure import Row, Setup
 from .stage import UHD, Stage
+from .tasks import HD, Task, time_task
 
-HD = (1920, 1080)
 ROWS = 10000
-
-
-@dataclass(frozen=True)
-class Task:
-    name: str
-    ours: Callable[[], object]
-    opencv: Callable[[], object]
-    count: Callable[[], int] | None = None  # of results
-    recorded: tuple[str, float] | None = None  # the fastest peer on an H100, in milliseconds
-    target: float | None = None  # likewise
-    waits: bool = False
-    opencv_share: float = 1  # of the work
 
 
 class Results:
@@ -124,30 +111,6 @@ def matching_tasks(
         waits=True,
         opencv_share=0.2,
     )
-
-
-def time_task(s: Stage, task: Task, name: str, recorded: bool) -> Row:
-    if s.context.on_gpu:
-        known = recorded and "H100" in s.context.name
-        if task.waits:
-            (ours,) = medians([lambda _: task.ours()], s.context.synchronize, 20, 5)
-        else:
-            ours = s.clock.median(lambda _: task.ours(), queued=20)
-        peer, seconds = (
-            (f"{task.recorded[0]}, recorded", task.recorded[1] / 1e3)
-            if known and task.recorded
-            else ("none", None)
-        )
-        verdict = (
-            [f"target {show(task.target / 1e3)} {'met' if ours <= task.target / 1e3 else 'MISSED'}"]
-            if known and task.target
-            else []
-        )
-    else:
-        ours, theirs = medians([lambda _: task.ours(), lambda _: task.opencv()], lambda: None, 1, 5)
-        peer, seconds, verdict = f"OpenCV {cv2.__version__}", theirs / task.opencv_share, []
-    counted = [f"{task.count()} found"] if task.count else []
-    return Row(name, ours, peer, seconds, "", None, "; ".join(counted + verdict))
 
 
 def run(setup: Setup) -> Iterator[Row]:

@@ -9,8 +9,9 @@ static const cli_command *const commands[] = {&cli_merge,    &cli_develop, &cli_
 #ifdef RN_HAVE_TRAIN
                                               &cli_train,
 #endif
-                                              &cli_simulate, &cli_resize,  &cli_warp,  &cli_crop,   &cli_sift,
-                                              &cli_corners,  &cli_match,   &cli_info,  &cli_devices};
+                                              &cli_simulate, &cli_resize,  &cli_warp,   &cli_crop,
+                                              &cli_sift,     &cli_corners, &cli_match,  &cli_flow,
+                                              &cli_track,    &cli_info,    &cli_devices};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static const cli_command *find_command(const char *name) {

@@ -16,7 +16,8 @@ void cli_parse_search(int option, cli_search *search) {
     switch (option) {
     case 'o':
         options->output = cli_only_output(options->output);
-        if (strcmp(optarg, "-") == 0) cli_wrong_call("-o takes a name; corners and match print without it");
+        if (strcmp(optarg, "-") == 0)
+            cli_wrong_call("-o takes a name; corners, match and track print without it");
         break;
     case CLI_MAX:
         options->sift.max_features = options->corners.max_corners =
@@ -53,8 +54,9 @@ rn_status cli_start_search(cli_search *search, char *const *pictures, int count)
     return cli_try_gpu(search->context_options, &search->context, &device);
 }
 
-void cli_print_written(FILE *stream, const char *path, int count, const char *one, const char *many) {
+void cli_print_written(FILE *stream, const char *path, int64_t count, const char *one, const char *many) {
     fputs("Wrote ", stream);
     cli_print_text(stream, path);
-    fprintf(stream, " (%d %s)\n", count, count == 1 ? one : many);
+    if (one) fprintf(stream, " (%lld %s)", (long long)count, count == 1 ? one : many);
+    fputc('\n', stream);
 }

@@ -1,4 +1,4 @@
-/* What sift, corners and match share. */
+/* What sift, corners, match, flow and track share. */
 #ifndef RN_CLI_SEARCH_H
 #define RN_CLI_SEARCH_H
 
@@ -21,13 +21,14 @@ enum {
     CLI_OWN_OPTION
 };
 
-/* The end of a command's options, without and with SIFT's. */
-#define CLI_FEATURE_OPTIONS                                                                                \
-    {"output", 1, NULL, 'o'}, {"max", 1, NULL, CLI_MAX}, {"mask", 1, NULL, CLI_MASK},                      \
-        {"device", 1, NULL, CLI_DEVICE}, {"threads", 1, NULL, CLI_THREADS}, {"force", 0, NULL, CLI_FORCE}, \
-        {"help", 0, NULL, 'h'}, {                                                                          \
-        0                                                                                                  \
+/* The end of a command's options: for all, for those that seek corners, and for those that seek SIFT
+ * features. */
+#define CLI_SEARCH_OPTIONS                                                                        \
+    {"output", 1, NULL, 'o'}, {"device", 1, NULL, CLI_DEVICE}, {"threads", 1, NULL, CLI_THREADS}, \
+        {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {                                  \
+        0                                                                                         \
     }
+#define CLI_FEATURE_OPTIONS {"max", 1, NULL, CLI_MAX}, {"mask", 1, NULL, CLI_MASK}, CLI_SEARCH_OPTIONS
 #define CLI_SIFT_OPTIONS                                                                                     \
     {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST},                          \
         {"edge", 1, NULL, CLI_EDGE}, {"orientations", 1, NULL, CLI_ORIENTATIONS},                            \
@@ -61,7 +62,7 @@ void cli_parse_search(int option, cli_search *search);
 /* `auto` is the GPU if these pictures make up for its start. Always go on to cli_finish. */
 rn_status cli_start_search(cli_search *search, char *const *pictures, int count);
 
-/* Prints "Wrote PATH (COUNT THINGs)". */
-void cli_print_written(FILE *stream, const char *path, int count, const char *one, const char *many);
+/* Prints "Wrote PATH (COUNT THINGs)", or without `one` only the path. */
+void cli_print_written(FILE *stream, const char *path, int64_t count, const char *one, const char *many);
 
 #endif

@@ -5,6 +5,7 @@
 #include "rensha/burst.h"
 #include "rensha/core.h"
 #include "rensha/features.h"
+#include "rensha/flow.h"
 #include "rensha/image.h"
 #include "rensha/matching.h"
 #include "rensha/model.h"

@@ -213,7 +213,7 @@ void give_several(call *c, int count);
 void give_new(call *c);
 
 /* Any number of rows. One column needs no axis. */
-rn_array give_rows(call *c, rn_type type, int width, int height, bool column_axis);
+rn_array give_rows(call *c, int element, int width, int height, bool column_axis);
 
 /* A list whose arrays become the results when the library's call asks for them. */
 rn_list give_list(call *c);

@@ -1,7 +1,7 @@
 /* Paths, and ordinary pictures. */
 #include "files.h"
 
-#include "rensha/picture.h"
+#include "rensha/flow_files.h"
 
 const char *path_of(call *c, PyObject *object) {
     PyObject *bytes = NULL;
@@ -26,16 +26,20 @@ PyObject *describe_pixels(PyObject *owner, const rn_array *pixels) {
 
 static void free_pixels(PyObject *capsule) { free(PyCapsule_GetPointer(capsule, NULL)); }
 
+/* Describes host pixels for _arrays.adopt, and takes them over unless it fails. */
+static PyObject *hand_over(call *c, rn_array *pixels) {
+    const rn_array taken = *pixels;
+    PyObject *owner = c->failed ? NULL : PyCapsule_New(taken.data, NULL, free_pixels);
+    if (owner) pixels->data = NULL;
+    return hold(c, owner) ? hold(c, describe_pixels(owner, &taken)) : NULL;
+}
+
 OPERATION(read_picture) {
     const char *path = path_of(c, take(c));
     rn_picture picture = {0};
     RUN(c, rn_read_picture(c->context, path, &picture));
-    const rn_array pixels = picture.pixels;
-    PyObject *owner = c->failed ? NULL : PyCapsule_New(pixels.data, NULL, free_pixels);
-    if (owner) picture.pixels.data = NULL;
-    if (hold(c, owner))
-        answer(c, Py_BuildValue("Ny#", describe_pixels(owner, &pixels), picture.icc,
-                                (Py_ssize_t)picture.icc_bytes));
+    PyObject *pixels = hand_over(c, &picture.pixels);
+    if (pixels) answer(c, Py_BuildValue("Oy#", pixels, picture.icc, (Py_ssize_t)picture.icc_bytes));
     rn_picture_destroy(&picture);
 }
 
@@ -51,4 +55,21 @@ OPERATION(write_picture) {
     if (!take_none(c)) c->failed = PyBytes_AsStringAndSize(take(c), &profile, &size) < 0;
     picture.icc = profile, picture.icc_bytes = (size_t)size;
     RUN(c, rn_write_picture(c->context, path, &picture, &options));
+}
+
+OPERATION(read_flow) {
+    const char *path = path_of(c, take(c));
+    rn_array flow = {0};
+    RUN(c, rn_read_flow(c->context, path, &flow));
+    PyObject *pixels = hand_over(c, &flow);
+    if (pixels) answer(c, Py_NewRef(pixels));
+    free(flow.data);
+}
+
+OPERATION(write_flow) {
+    const rn_array flow = take_image(c, "flow");
+    const char *path = path_of(c, take(c));
+    rn_save_options options = rn_save_defaults();
+    options.force = take_flag(c);
+    RUN(c, rn_write_flow(c->context, path, &flow, &options));
 }

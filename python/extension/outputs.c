@@ -93,9 +93,10 @@ rn_array give_matrix(call *c, int element, int axes, int width, int height) {
 }
 
 /* There may be more rows than an operation takes. */
-rn_array give_rows(call *c, rn_type type, int width, int height, bool column_axis) {
+rn_array give_rows(call *c, int element, int width, int height, bool column_axis) {
     const int64_t shape[] = {height, width};
-    const view v = give_array(c, (int)type, column_axis ? 2 : 1, shape);
+    const view v = give_array(c, element, column_axis ? 2 : 1, shape);
+    const rn_type type = element == BOOL ? RN_U8 : (rn_type)element;
     rn_array rows = rn_array_wrap(v.data, type, v.gpu == HOST ? RN_CPU : RN_CUDA, width, height, 1);
     if (!c->failed && height > 1) rows.row_stride = v.strides[0];
     if (!c->failed && width > 1) rows.pixel_stride = v.strides[1];

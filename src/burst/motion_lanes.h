@@ -3,40 +3,13 @@
 #define RN_BURST_MOTION_LANES_H
 
 #include "burst/planes.h"
-#include "core/lanes.h"
-
-typedef struct point {
-    vf x, y;
-} point;
-
-typedef struct symmetric {
-    vf xx, xy, yy;
-} symmetric;
-
-INLINE point make_point(vf x, vf y) {
-    const point p = {x, y};
-    return p;
-}
-
-INLINE point minus(point a, point b) { return make_point(a.x - b.x, a.y - b.y); }
-INLINE vf dot(point a, point b) { return a.x * b.x + a.y * b.y; }
-INLINE point times(symmetric m, point p) {
-    return make_point(m.xx * p.x + m.xy * p.y, m.xy * p.x + m.yy * p.y);
-}
-INLINE vf determinant(symmetric m) { return vmax(m.xx * m.yy - m.xy * m.xy, 0.0f); }
+#include "image/point_lanes.h"
 
 /* The information left when `variance` is added to a measurement's own: (m^-1 + variance I)^-1. */
 INLINE symmetric loosen(symmetric m, float variance) {
     const vf extra = determinant(m) * variance, scale = 1.0f / (1.0f + variance * (m.xx + m.yy + extra));
     const symmetric loose = {(m.xx + extra) * scale, m.xy * scale, (m.yy + extra) * scale};
     return loose;
-}
-
-/* Solves (m + ridge I) x = p. */
-INLINE point solve_2x2(symmetric m, float ridge, point p) {
-    const vf scale = 1.0f / (determinant(m) + ridge * (m.xx + m.yy + ridge));
-    return make_point(((m.yy + ridge) * p.x - m.xy * p.y) * scale,
-                      ((m.xx + ridge) * p.y - m.xy * p.x) * scale);
 }
 
 /* 1 for a residual that its information explains, falling quickly to 0 for an outlier. */

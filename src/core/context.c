@@ -34,6 +34,12 @@ rn_status rn_check_range(rn_context *context, const char *name, double value, do
                          most);
 }
 
+rn_status rn_check_odd(rn_context *context, const char *name, int value, int least, int most) {
+    if (value >= least && value <= most && value % 2) return RN_OK;
+    return rn_fail(context, RN_ERROR_ARGUMENT, "%s is %d; use an odd number from %d to %d", name, value,
+                   least, most);
+}
+
 bool rn_has_byte_products(const rn_context *context) {
 #ifdef RN_HAVE_X86
     return context->isa >= RN_ISA_AVX512 && __builtin_cpu_supports("avx512vnni");

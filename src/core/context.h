@@ -56,6 +56,9 @@ struct rn_context {
 /* Refuses a number outside a range, by name. */
 rn_status rn_check_range(rn_context *context, const char *name, double value, double least, double most);
 
+/* The same for a side that must be odd. */
+rn_status rn_check_odd(rn_context *context, const char *name, int value, int least, int most);
+
 /* Covers width x height x depth with the kernel's tiles. `args` is read before this returns. */
 rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *args, int width, int height,
                     int depth);

@@ -3,7 +3,7 @@
  * Warps      WARP lanes act as one: a CPU's vector, or 32 threads. own_lane() is where a thread's begin.
  *            lane_bits has a bit for each lane of a mask, warp_total and warp_least reduce ints, and
  *            SYNC_WARP is SYNC within a warp; the whole warp must reach each of these. own_bits has the
- *            bits of a thread's own lanes alone.
+ *            bits of a thread's own lanes alone. warp_sums replaces each of n vectors by its sum.
  * Counters   take_places adds to an int that all tiles share, and gives its value before; raise_to and peek
  *            are for those too. take_place and add_to_bins are for what one CPU thread has to itself, such
  *            as SCRATCH. Sums of integers have no order, and a list made so is sorted before it is read.

@@ -14,9 +14,7 @@ static rn_status check_options(rn_context *context, const rn_corner_options *opt
     RN_TRY(rn_check_range(context, "distance", options->distance, 0, INFINITY));
     RN_TRY(rn_check_range(context, "harris_k", options->harris_k, 0, 0.25));
     RN_TRY(rn_check_choice(context, "corner measure", (int)options->measure, RN_HARRIS));
-    if (options->window >= 3 && options->window <= RN_MAX_CORNER_WINDOW && options->window % 2) return RN_OK;
-    return rn_fail(context, RN_ERROR_ARGUMENT, "window is %d; use an odd number from 3 to %d",
-                   options->window, RN_MAX_CORNER_WINDOW);
+    return rn_check_odd(context, "window", options->window, 3, RN_MAX_CORNER_WINDOW);
 }
 
 enum { PEAKS, STRONG, KEPT, STRONGEST, TURN, COUNTS };

@@ -12,4 +12,8 @@ rn_status rn_launch_resample(rn_context *context, resample_args *args, int width
 rn_status rn_halve_planes(rn_context *context, const rn_view *from, const rn_view *to, void *const *sources,
                           void *const *results, int count);
 
+/* A linear resize, antialiased where it reduces, that also multiplies each of four channels by its gain. The
+ * edge repeats. `gains` may be NULL. */
+rn_status rn_rescale(rn_context *context, const rn_view *from, const rn_view *to, const float *gains);
+
 #endif

@@ -65,6 +65,14 @@ rn_status rn_halve_planes(rn_context *context, const rn_view *from, const rn_vie
     return launch_whole(context, &args, 2 * to->width, 2 * to->height, count);
 }
 
+rn_status rn_rescale(rn_context *context, const rn_view *from, const rn_view *to, const float *gains) {
+    const bool reduces = to->width < from->width || to->height < from->height;
+    resample_args args = unscaled((rn_method){RN_INTERPOLATE_LINEAR, reduces, !reduces});
+    args.from = *from, args.to = *to, args.edge.mode = RN_BORDER_REPLICATE;
+    for (int c = 0; gains && c < 4; c++) args.gain[c] = gains[c];
+    return launch_whole(context, &args, from->width, from->height, 1);
+}
+
 /* NULL if the kernel for halving cannot do the work. */
 static const rn_kernel *halving_kernel(const rn_context *context, const resample_args *args) {
     const rn_method method = args->method;

@@ -1,4 +1,4 @@
-/* A picture of matches. */
+/* Pictures of matches and tracks. */
 #include "io/drawing.h"
 
 #include <math.h>
@@ -7,9 +7,27 @@
 #include "core/kernel.h"
 #include "core/try.h"
 #include "io/alpha.h"
+#include "io/write_picture.h"
 #include "rensha/pixels.h"
 
 enum { MOST_LINES = 60 }; /* more would hide the pictures */
+
+static const uint8_t colours[][3] = {{255, 214, 0}, {0, 229, 255},  {255, 64, 160},
+                                     {118, 255, 3}, {255, 128, 32}, {160, 140, 255}};
+enum { COLOURS = sizeof colours / sizeof *colours };
+
+rn_status rn_check_drawing(rn_context *context, const char *path, const char *table,
+                           const rn_save_options *save) {
+    if (!path) return RN_OK;
+    if (table && rn_same_place(path, table))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "%s: is named for both the table and the drawing", path);
+    const rn_picture dot = {.pixels = rn_array_wrap((uint8_t[3]){0}, RN_U8, RN_CPU, 1, 1, 3)};
+    rn_saving saving = {0};
+    const rn_status status =
+        rn_saving_close(context, &saving, rn_saving_open(context, &saving, path, &dot, save));
+    rn_output_end(context, &saving.output, RN_ERROR_CANCELLED);
+    return status;
+}
 
 /* Paints all within `radius` of a segment, with a soft edge. */
 static void paint(const rn_array *canvas, const float *from, const float *to, float radius,
@@ -49,9 +67,6 @@ static rn_status place_picture(rn_context *context, const rn_array *pixels, cons
 /* Every match gets a dot in both pictures, and some, evenly from the best to the worst, a line. */
 rn_status rn_draw_matches(rn_context *context, const rn_picture *pictures, const rn_array *rows,
                           rn_picture *drawing) {
-    static const uint8_t colours[][3] = {{255, 214, 0}, {0, 229, 255},  {255, 64, 160},
-                                         {118, 255, 3}, {255, 128, 32}, {160, 140, 255}};
-    enum { COLOURS = sizeof colours / sizeof *colours };
     const rn_array *a = &pictures[0].pixels, *b = &pictures[1].pixels, *canvas = &drawing->pixels;
     RN_TRY(rn_new_pixels(context, RN_U8, a->width + b->width, rn_max(a->height, b->height), 3,
                          &drawing->pixels));
@@ -67,6 +82,22 @@ rn_status rn_draw_matches(rn_context *context, const rn_picture *pictures, const
         paint(canvas, row, row, 3 * radius, colour);
         paint(canvas, to, to, 3 * radius, colour);
         if (i % apart == 0) paint(canvas, row, to, radius, colour);
+    }
+    return RN_OK;
+}
+
+rn_status rn_draw_trails(rn_context *context, const rn_array *frame, const rn_trail *trails, int count,
+                         rn_picture *drawing) {
+    const rn_array *canvas = &drawing->pixels;
+    RN_TRY(rn_new_pixels(context, RN_U8, frame->width, frame->height, 3, &drawing->pixels));
+    RN_TRY(place_picture(context, frame, canvas, 0));
+    const float radius = fmaxf((float)canvas->width / 2000, 0.5f);
+    for (const rn_trail *t = trails; t < trails + count; t++) {
+        const uint8_t *colour = colours[t->track % COLOURS];
+        const float *head = t->places[(t->length - 1) % RN_TRAIL];
+        for (int64_t i = t->length - 1; i > 0 && i > t->length - RN_TRAIL; i--)
+            paint(canvas, t->places[i % RN_TRAIL], t->places[(i - 1) % RN_TRAIL], radius, colour);
+        paint(canvas, head, head, 3 * radius, colour);
     }
     return RN_OK;
 }

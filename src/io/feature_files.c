@@ -5,7 +5,6 @@
 #include "io/drawing.h"
 #include "io/feature_table.h"
 #include "io/scene.h"
-#include "io/write_picture.h"
 
 rn_feature_file_options rn_feature_file_defaults(void) {
     return (rn_feature_file_options){rn_sift_defaults(), rn_corner_defaults(), rn_match_defaults(),
@@ -86,21 +85,6 @@ static rn_save_options saving_of(const job *j) {
     return save;
 }
 
-/* Refuses before the work what writing would refuse after it. */
-static rn_status check_drawing(job *j) {
-    const char *path = j->options->drawing;
-    if (j->options->output && rn_same_place(path, j->options->output))
-        return rn_fail(j->context, RN_ERROR_ARGUMENT, "%s: is named for both the matches and the drawing",
-                       path);
-    const rn_picture dot = {.pixels = rn_array_wrap((uint8_t[3]){0}, RN_U8, RN_CPU, 1, 1, 3)};
-    const rn_save_options save = saving_of(j);
-    rn_saving saving = {0};
-    const rn_status status =
-        rn_saving_close(j->context, &saving, rn_saving_open(j->context, &saving, path, &dot, &save));
-    rn_output_end(j->context, &saving.output, RN_ERROR_CANCELLED);
-    return status;
-}
-
 static rn_status draw(job *j) {
     const rn_save_options save = saving_of(j);
     RN_TRY(rn_draw_matches(j->context, j->pictures, &j->rows, &j->drawing));
@@ -109,7 +93,8 @@ static rn_status draw(job *j) {
 
 static rn_status match(job *j, rn_match_summary *summary) {
     const rn_feature_file_options *options = j->options;
-    if (options->drawing) RN_TRY(check_drawing(j));
+    const rn_save_options save = saving_of(j);
+    RN_TRY(rn_check_drawing(j->context, options->drawing, options->output, &save));
     RN_TRY(open_job(j));
     rn_sift_options sift = options->sift;
     sift.describe = true, sift.type = RN_U8;

@@ -34,6 +34,8 @@ rn_status rn_open_input(const char *path, FILE **file, char *message) {
     return *file ? RN_OK : rn_describe(message, RN_ERROR_INPUT, path, "%s", strerror(errno));
 }
 
+const char *rn_base_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
+
 bool rn_exists(const char *path) {
     struct stat about;
     return lstat(path, &about) == 0;

@@ -13,6 +13,9 @@ rn_status rn_describe(char *message, rn_status status, const char *path, const c
 /* Opens a regular file that is not empty. */
 rn_status rn_open_input(const char *path, FILE **file, char *message);
 
+/* What follows a path's last slash. */
+const char *rn_base_name(const char *path);
+
 bool rn_exists(const char *path);
 bool rn_is_folder(const char *path);
 

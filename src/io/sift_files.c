@@ -30,10 +30,8 @@ typedef struct job {
     entry entries[GROUP];
 } job;
 
-static const char *name_of(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
-
 static int compare_names(const void *a, const void *b) {
-    return strcmp(name_of(*(const char *const *)a), name_of(*(const char *const *)b));
+    return strcmp(rn_base_name(*(const char *const *)a), rn_base_name(*(const char *const *)b));
 }
 
 static rn_status check_names(const job *j) {
@@ -53,7 +51,7 @@ static rn_status check_names(const job *j) {
 
 static rn_status open_entry(const job *j, entry *e) {
     char *path;
-    if (asprintf(&path, j->to_folder ? "%s/%s.txt" : "%s", j->options.output, name_of(e->path)) < 0)
+    if (asprintf(&path, j->to_folder ? "%s/%s.txt" : "%s", j->options.output, rn_base_name(e->path)) < 0)
         return rn_fail(e->context, RN_ERROR_MEMORY, "out of memory");
     const char *const inputs[] = {e->path, j->options.mask};
     const rn_status status = rn_output_open(e->context, &e->output, path, j->options.force, inputs, 2);

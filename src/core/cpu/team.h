@@ -42,6 +42,10 @@ INLINE int warp_least(vi a) {
     return least;
 }
 
+INLINE void warp_sums(vf *v, int n) {
+    TIMES(i, n) v[i] = splat(team_sum(v[i]));
+}
+
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write
 INLINE int take_places(int *count, int places) { return __atomic_fetch_add(count, places, __ATOMIC_RELAXED); }
 INLINE int peek(const int *p) { return __atomic_load_n(p, __ATOMIC_RELAXED); }

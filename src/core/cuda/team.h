@@ -29,6 +29,22 @@ template <bool sum> INLINE int warp_reduce(int a) {
 INLINE int warp_total(vi a) { return warp_reduce<true>(a); }
 INLINE int warp_least(vi a) { return warp_reduce<false>(a); }
 
+/* Two lanes that meet take one value each of a pair, so that every step halves the values. */
+INLINE int fold_values(vf *v, int n, int distance) {
+    const bool upper = own_lane() & distance;
+    TIMES(i, (n + 1) / 2) {
+        const float even = v[2 * i], odd = 2 * i + 1 < n ? v[2 * i + 1] : even;
+        v[i] = (upper ? odd : even) + __shfl_xor_sync(~0U, upper ? even : odd, distance);
+    }
+    return (n + 1) / 2;
+}
+
+INLINE void warp_sums(vf *v, int n) {
+    fold_values(v, fold_values(v, fold_values(v, fold_values(v, fold_values(v, n, 1), 2), 4), 8), 16);
+    const float own = v[0];
+    TIMES(i, n) v[i] = __shfl_sync(~0U, own, i);
+}
+
 INLINE int take_places(int *count, int places) { return atomicAdd(count, places); }
 INLINE int peek(const int *p) { return *(const volatile int *)p; }
 INLINE void raise_to(int *p, int value) {

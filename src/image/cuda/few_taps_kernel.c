@@ -141,7 +141,7 @@ INLINE void store_rows(const rn_view *to, uint8_t *p, int count, int rows, rn_ty
 }
 
 KERNEL_BY_SHAPE(few_taps, THREADS, TILE_H) {
-    const int together = type == RN_U8 || channels == 1 ? 4 : 1;
+    const int together = type == RN_U8 || channels == 1 || (type == RN_F32 && channels == 2) ? 4 : 1;
     SCRATCH job j;
     SCRATCH window rows[TILE_H];
     tile.y = tile.y / TILE_H * a->rows;

@@ -1,0 +1,99 @@
+#include "io/video.h"
+
+#include <stdlib.h>
+
+#include "core/kernel.h"
+#include "core/try.h"
+#include "io/alpha.h"
+#include "io/files.h"
+#include "io/scene.h"
+#include "rensha/pixels.h"
+
+enum { GROUP_PIXELS = 40000000 };
+
+rn_video_options rn_video_defaults(void) {
+    rn_video_options options = {.flow = rn_flow_defaults(RN_FLOW_TVL1),
+                                .track = rn_track_defaults(),
+                                .corners = rn_corner_defaults()};
+    options.track.round_trip = 1, options.corners.max_corners = 1000;
+    return options;
+}
+
+rn_status rn_open_video(rn_context *context, const char *const *paths, int count,
+                        const rn_video_options *options, bool for_points, rn_video *video) {
+    *video = (rn_video){context, paths, count, options, .sequence = {options->flow, for_points}};
+    if (for_points) {
+        video->sequence.options = rn_flow_defaults(RN_FLOW_LK);
+        video->sequence.options.levels = options->track.levels;
+    }
+    if (!paths || count < 2) return rn_fail(context, RN_ERROR_ARGUMENT, "two frames or more are needed");
+    for (int i = 0; i < count; i++) {
+        char message[RN_MESSAGE_SIZE];
+        FILE *file;
+        const rn_status status = rn_open_input(paths[i], &file, message);
+        if (status != RN_OK) return rn_fail(context, status, "%s", message);
+        fclose(file);
+    }
+    rn_device_info device;
+    RN_TRY(rn_context_info(context, &device));
+    video->most_held = rn_min(rn_min(device.threads, count), RN_VIDEO_GROUP);
+    rn_context_options single = rn_context_defaults();
+    single.threads = 1;
+    for (int i = 0; i < video->most_held; i++)
+        if (rn_context_create(&single, &video->decoded[i].context) != RN_OK)
+            return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    return RN_OK;
+}
+
+static void decode(void *user, int64_t index) {
+    rn_video *video = user;
+    struct rn_decoded *d = &video->decoded[index];
+    d->status = rn_read_scene(d->context, video->paths[video->first + index], true, &d->picture);
+}
+
+/* The first frames' size is not known yet. */
+static rn_status decode_group(rn_video *video) {
+    const rn_sequence *sequence = &video->sequence;
+    RN_TRY(rn_synchronize(video->context));
+    for (int i = 0; i < video->held; i++) rn_picture_destroy(&video->decoded[i].picture);
+    const int fitting = sequence->frames ? rn_max(GROUP_PIXELS / (sequence->width * sequence->height), 1) : 2;
+    video->first += video->held;
+    video->held = rn_min(rn_min(video->most_held, fitting), video->count - video->first);
+    rn_run_parallel(video->context, decode, video, video->held);
+    return RN_OK;
+}
+
+/* Frames of another depth are brought to the first one's. */
+static rn_status fit_frame(const rn_video *video, const char *path, rn_array *pixels) {
+    const rn_sequence *sequence = &video->sequence;
+    if (!sequence->frames) return rn_check_flow_size(video->context, path, pixels->width, pixels->height);
+    if (pixels->width != sequence->width || pixels->height != sequence->height)
+        return rn_fail(video->context, RN_ERROR_INPUT, "%s: is %dx%d, but %s is %dx%d", path, pixels->width,
+                       pixels->height, video->paths[0], sequence->width, sequence->height);
+    if (pixels->type == sequence->type) return RN_OK;
+    const rn_array own = *pixels;
+    RN_TRY(rn_new_pixels(video->context, sequence->type, own.width, own.height, own.channels, pixels));
+    const rn_status status =
+        rn_convert(video->context, &own, pixels, rn_white_of(pixels->type) / rn_white_of(own.type), 0);
+    free(own.data);
+    return status;
+}
+
+rn_status rn_advance_video(rn_video *video, const rn_picture **frame) {
+    const int index = (int)video->sequence.frames;
+    const rn_video_options *options = video->options;
+    if (options->progress && !options->progress(options->user, (double)index / video->count))
+        return rn_fail(video->context, RN_ERROR_CANCELLED, "cancelled");
+    if (rn_group_ends(video)) RN_TRY(decode_group(video));
+    struct rn_decoded *d = &video->decoded[index - video->first];
+    if (d->status != RN_OK) return rn_fail(video->context, d->status, "%s", rn_message(d->context));
+    RN_TRY(fit_frame(video, video->paths[index], &d->picture.pixels));
+    *frame = &d->picture;
+    return rn_sequence_add(video->context, &video->sequence, &d->picture.pixels);
+}
+
+void rn_close_video(rn_video *video) {
+    rn_sequence_destroy(video->context, &video->sequence);
+    for (struct rn_decoded *d = video->decoded; d < video->decoded + RN_VIDEO_GROUP; d++)
+        rn_picture_destroy(&d->picture), rn_context_destroy(d->context);
+}
