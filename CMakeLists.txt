@@ -91,7 +91,7 @@ include(cmake/libraries.cmake)
 include(cmake/install.cmake)
 
 if(RENSHA_IO)
-  foreach(example demo thumbnail register)
+  foreach(example demo thumbnail register motion)
     add_executable(${example} examples/${example}.c)
     target_link_libraries(${example} PRIVATE rensha-io)
   endforeach()

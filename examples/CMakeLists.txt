@@ -4,7 +4,7 @@ project(rensha-examples C)
 
 find_package(rensha 0.1 REQUIRED)
 
-foreach(example demo thumbnail register)
+foreach(example demo thumbnail register motion)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE rensha::io) # or rensha::rensha, without files
 endforeach()

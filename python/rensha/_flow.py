@@ -114,8 +114,8 @@ def track_points(
 class FlowSequence:
     """The last two frames of a video, so that each frame's pyramid is made once.
 
-    It takes the method and options of `flow`; a method of None only tracks points, and is quicker. Frames are of one
-    library and device, and a sequence serves one thread at a time. `frames` counts those that were added.
+    It takes the method and options of `flow`; a method of None only tracks points, and is quicker. Frames are
+    of one library and device, and a sequence serves one thread at a time. `frames` counts those added.
     """
 
     def __init__(

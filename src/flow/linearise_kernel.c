@@ -55,7 +55,7 @@ INLINE void store_terms(const linearise_args *a, float gain, int x, int y, point
     point there;
     const vf difference = sample_cubic(pair, across, down, &there) - load(pair->first + at);
     const point here = scaled(differences_at(pair->first + at, pair->pitch), splat(0.5f));
-    const vf used = pick(lands_inside(pair, across, down), gain, 0.0f);
+    const vf used = pick(is_comparable(pair, x, y, flow), gain, 0.0f);
     const point slope = scaled(plus(here, there), used * 0.5f), edge = scaled(here, splat(gain));
     const vf terms[] = {slope.x, slope.y, difference * used - dot(slope, flow),
                         quotient(splat(a->step), 1.0f + vsqrt(dot(edge, edge)) * EDGE_WEIGHT)};

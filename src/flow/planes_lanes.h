@@ -99,12 +99,16 @@ INLINE between moved_by(vi pixel, vf motion) {
 
 INLINE vm is_within(vi index, int side) { return (vu)index < (unsigned)side; }
 
-/* Whether a place is among a frame's pixels, or so near that rounding may have put it outside. */
-INLINE vm lands_inside(const rn_flow_pair *pair, between x, between y) {
-    const float slack = 0.05f;
-    const vf across = to_float(x.index) + x.fraction, down = to_float(y.index) + y.fraction;
-    return (vmin(across, down) > -slack) & (across < (float)pair->width - 1 + slack) &
-           (down < (float)pair->height - 1 + slack);
+/* Whether a pixel, and the place that it moves to, are clear of the edges of an axis. What is derived near
+ * them has seen the edge repeated, but a small level needs all its pixels. The slack is for rounding. */
+INLINE vm stays_clear(vi pixel, vf motion, int side) {
+    const float middle = (float)(side - 1) / 2, reach = middle - (float)rn_min(side / 16, 2) + 0.05f;
+    const vf own = to_float(pixel) - middle;
+    return vmax(vabs(own), vabs(own + motion)) < reach;
+}
+
+INLINE vm is_comparable(const rn_flow_pair *pair, int x, int y, point flow) {
+    return stays_clear(lane_index(x), flow.x, pair->width) & stays_clear(isplat(y), flow.y, pair->height);
 }
 
 /* The index of a pixel, or of the nearest that is at most `reach` outside. */

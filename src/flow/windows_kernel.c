@@ -56,7 +56,7 @@ INLINE void add_brightness(const fit_windows_args *a, float gain, int x, int y, 
     prefetch_records(own, 1, AHEAD, pair->pitch);
     prefetch_records(pair->second + first(index_near(pair, across.index, down.index, 0)), 1, AHEAD,
                      pair->pitch);
-    const vm usable = inside & lands_inside(pair, across, down);
+    const vm usable = inside & is_comparable(pair, x, y, flow);
     const point zero = {0},
                 slope = pick_point(usable, scaled(differences_at(own, pair->pitch), splat(gain / 2)), zero);
     const vf misfit = pick(usable, (load(own) - sample_second(pair, across, down)) * gain, 0.0f);
@@ -73,7 +73,7 @@ INLINE void add_quadratics(const fit_windows_args *a, float gain, int x, int y, 
     const rn_flow_pair *pair = &a->pair;
     const point whole = make_point(vround(flow.x), vround(flow.y));
     const vi column = moved_by(lane_index(x), whole.x).index, row = moved_by(isplat(y), whole.y).index;
-    const vm usable = inside & is_within(column, pair->width) & is_within(row, pair->height);
+    const vm usable = inside & is_comparable(pair, x, y, whole);
     prefetch_records(pair->first + 4 * (y * pair->pitch + x), 4, AHEAD, pair->pitch);
     prefetch_records(pair->second + 4 * first(index_near(pair, column, row, 0)), 4, AHEAD, pair->pitch);
     vf one[4], other[4];
@@ -103,7 +103,7 @@ INLINE void stage(const fit_windows_args *a, const rn_window *area, bool quadrat
         TIMES(k, STAGED_ROWS) flows[k] = load_flow(&a->from, lane_index(x), top + k);
         TIMES(k, STAGED_ROWS) {
             const int y = rn_clamp(top + k, 0, a->pair.height - 1);
-            const vm inside = is_within(lane_index(x), a->pair.width) & (isplat(y) == top + k);
+            const vm inside = isplat(y) == top + k;
             prefetch_records(field_at(&a->from, 2, x, y), 2, AHEAD, a->pair.pitch);
             equations sum = {{0}, scaled(flows[k], splat(RIDGE))};
             if (quadratics)

@@ -1,6 +1,5 @@
 """sift, corners and match on files, and their features in COLMAP."""
 
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -12,10 +11,10 @@ import cv2
 import numpy as np
 import pytest
 import rensha as rn
+from command import COMMAND, rensha
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import ExifTags, Image
 
-COMMAND = Path(os.environ.get("RENSHA_BUILD", "build")).resolve() / "rensha"
 NOISE = np.random.default_rng(0).random((3, 240, 320), np.float32)
 SCENE = cv2.normalize(
     sum(cv2.GaussianBlur(plane, (0, 0), s) * s for plane, s in zip(NOISE, (2, 4, 8), strict=True)),
@@ -31,12 +30,6 @@ def pictures(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     Path("images").mkdir()
     cv2.imwrite("images/a.png", SCENE)
     cv2.imwrite("images/b.png", cv2.warpPerspective(SCENE, TURN, (320, 240), flags=cv2.INTER_CUBIC))
-
-
-def rensha(line: str, status: int = 0) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run([COMMAND, *line.split()], capture_output=True, text=True, check=False)
-    assert done.returncode == status, done.stderr
-    return done
 
 
 def colmap(line: str) -> None:

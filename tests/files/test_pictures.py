@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
+from command import COMMAND
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-COMMAND = Path(os.environ.get("RENSHA_BUILD", "build")).resolve() / "rensha"
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 56, 4), dtype=np.uint8)
 RGB = cv2.GaussianBlur(NOISE[..., :3], (0, 0), 1)
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

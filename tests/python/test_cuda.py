@@ -102,3 +102,45 @@ def test_mixtures_are_refused() -> None:
         rn.add(tensor, IMAGE)
     with pytest.raises(TypeError, match="b is CuPy's, but the first array is PyTorch's"):
         rn.add(tensor, kinds.load("cupy-cuda").make(IMAGE))
+
+
+FRAMES = rn.gaussian_blur(IMAGE, sigma=2), np.roll(rn.gaussian_blur(IMAGE, sigma=2), 2, 1)
+
+
+def motions(first: Any, second: Any) -> list[Any]:
+    flows = [rn.flow(first, second, method) for method in ("tvl1", "farneback", "lk", "blocks", "dis")]
+    return [*flows, rn.track_points(first, second, [[100, 200]]).points]
+
+
+def check_motions(kind: kinds.Kind, results: list[Any]) -> None:
+    for flow in results[:-1]:
+        np.testing.assert_allclose(kind.read(flow)[40:-40, 40:-40] - [2, 0], 0, atol=0.1)
+    np.testing.assert_allclose(kind.read(results[-1]), [[102, 200]], atol=0.01)
+
+
+def test_flow_follows_the_stream_and_does_not_wait() -> None:
+    kind = kinds.load("torch-cuda")
+    cuda = kind.module.cuda
+    first, source, second = kind.make(FRAMES[0]), kind.make(FRAMES[1]), kind.make(FRAMES[1] * 0)
+    with cuda.stream(stream := cuda.Stream()):
+        motions(first, second)
+        cuda.synchronize()
+        cuda._sleep(CYCLES)
+        second.copy_(source)
+        results = motions(first, second)
+        assert not stream.query(), "a call waited for the GPU"
+        check_motions(kind, results)
+
+
+def test_flow_in_a_graph() -> None:
+    kind = kinds.load("torch-cuda")
+    cuda = kind.module.cuda
+    first, second = kind.make(FRAMES[0]), kind.make(FRAMES[0])
+    motions(first, second)
+    with cuda.graph(graph := cuda.CUDAGraph()):
+        results = motions(first, second)
+    graph.replay()
+    assert not kind.read(results[0]).any()
+    second.copy_(kind.make(FRAMES[1]))
+    graph.replay()
+    check_motions(kind, results)

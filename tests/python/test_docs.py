@@ -8,7 +8,9 @@ import rensha
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "python.md").read_text()
 EXAMPLES = re.findall(
-    r"^```python\n(.*?)^```", PAGE + (DOCS / "features.md").read_text(), re.MULTILINE | re.DOTALL
+    r"^```python\n(.*?)^```",
+    PAGE + (DOCS / "features.md").read_text() + (DOCS / "flow.md").read_text(),
+    re.MULTILINE | re.DOTALL,
 )
 
 
