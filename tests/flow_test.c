@@ -126,7 +126,7 @@ TEST(flow_of_unrelated_frames_is_finite_and_repeats) {
         release_arrays();
         const rn_flow_options options = random_options(attempt % 5);
         const rn_array first = random_image(pixel_type(), ONE_OF(1, 17, 65, 222), ONE_OF(1, 9, 33, 90), 1),
-                       second = random_image(first.type, first.width, first.height, random_int(1, 2)),
+                       second = random_image(first.type, first.width, first.height, random_int(1, 4)),
                        initial = host_array(RN_F32, first.width, first.height, 2);
         const double longest = ONE_OF(1, 50, 32768);
         spoil(&first), spoil(&second), fill_randomly(&initial, -longest, longest);

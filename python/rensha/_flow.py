@@ -1,6 +1,6 @@
 """Optical flow and point tracking. Frames are grey or RGB, of one type and size, and in any range."""
 
-from typing import Any, Generic, Literal, NamedTuple, TypedDict, Unpack, cast
+from typing import Any, Generic, Literal, NamedTuple, TypedDict, Unpack
 
 from numpy.typing import NDArray
 
@@ -157,7 +157,7 @@ def draw_flow(
 
 def read_flow(path: Path) -> NDArray[Any]:
     """A Middlebury .flo file as HxWx2 float32. Values beyond 1e9 mark vectors that are unknown."""
-    return cast(NDArray[Any], adopt(*_core.read_flow(path)))
+    return adopt(*_core.read_flow(path))
 
 
 def write_flow(path: Path, flow: AnyArray, *, force: bool = False, layout: Layout = None) -> None:
