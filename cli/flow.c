@@ -24,7 +24,7 @@ static const char help[] =
     "  --smoothness S       higher is smoother (4)\n"
     "  --illumination G     0 to 1: let a smooth change of brightness explain differences (0)\n"
     "  --median N           the side of the filter between warps: 1, 3 or 5 (5)\n"
-    "  --tolerance PIXELS   a warp ends when the flow changes by less (0.01)\n"
+    "  --tolerance PIXELS   a warp ends when the flow changes by less: 0 to 1 (0.01)\n"
     "farneback and lk:\n"
     "  --window N           odd, 3 to 31 (13)\n"
     "  --shape S            box or gaussian (box)\n"

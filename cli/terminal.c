@@ -68,6 +68,7 @@ int cli_finish(rn_context *context, rn_status status) {
     if (status != RN_OK) cli_print_error(rn_message(context));
     rn_context_destroy(context);
     if (status == RN_ERROR_CANCELLED) { /* die of the signal, so that a calling script stops too */
+        fflush(stdout);
         signal(interrupted, SIG_DFL);
         raise(interrupted);
     }

@@ -180,6 +180,35 @@ TEST(flow_is_the_same_in_any_type_range_and_exposure) {
     }
 }
 
+TEST(flow_heeds_neither_an_offset_nor_a_caption) {
+    const frames f = moving_frames(400, 400, swirl);
+    const rn_array *const plain[] = {&f.first, &f.second};
+    for (int captioned = 0; captioned < 2; captioned++) {
+        rn_array deep[2];
+        for (int i = 0; i < 2; i++) {
+            deep[i] = host_array(RN_U16, 400, 400, 1);
+            OK(rn_convert(context, plain[i], &deep[i], 1023, captioned ? 0 : 29000));
+            for (int x = 0; captioned && x < 100; x++) set(&deep[i], x, x % 5, 0, 65535);
+        }
+        const rn_array flow = flow_between(context, deep, deep + 1, NULL, NULL);
+        BETWEEN(flow_error(&flow, &f.truth, 60), 0, 0.06);
+    }
+}
+
+TEST(flow_to_or_from_a_blank_frame_is_zero) {
+    const frames f = moving_frames(150, 70, swirl);
+    const rn_array blanks[] = {host_array(RN_F32, 150, 70, 1), host_array(RN_F32, 150, 70, 1)},
+                   zeros = host_array(RN_F32, 150, 70, 2);
+    fill_randomly(blanks, 0.3, 0.3), fill_randomly(blanks + 1, 0.7, 0.7);
+    EACH_METHOD(method)
+        for (int i = 0; i < (method == RN_FLOW_BLOCKS ? 1 : 3); i++) {
+            const rn_flow_options options = rn_flow_defaults(method);
+            const rn_array flow = flow_between(context, i == 1 ? &f.first : blanks,
+                                               i == 2 ? &f.second : blanks + 1, NULL, &options);
+            NEAR(flow_error(&flow, &zeros, ALL_PIXELS), 0, 0);
+        }
+}
+
 TEST(flow_with_illumination_sees_through_a_glare) {
     const frames f = moving_frames(200, 150, swirl);
     EACH_PIXEL(x, y, &f.second)
@@ -318,10 +347,19 @@ TEST_ONCE(flow_refuses_what_does_not_fit) {
     options = rn_flow_defaults((rn_flow_method)5);
     INVALID(rn_flow(context, &frame, &frame, NULL, &flow, &options), "method");
 
-    rn_sequence sequence = {rn_flow_defaults(RN_FLOW_TVL1), .for_points = true};
-    for (int i = 0; i < 2; i++) OK(rn_sequence_add(context, &sequence, &frame));
-    INVALID(rn_sequence_flow(context, &sequence, NULL, &flow), "only for points");
-    rn_sequence_destroy(context, &sequence);
+    rn_sequence sequences[] = {{.for_points = true},
+                               {.options = rn_flow_defaults(RN_FLOW_DIS)},
+                               {.options = rn_flow_defaults(RN_FLOW_BLOCKS)}};
+    for (int i = 0; i < 2 * COUNT(sequences); i++) OK(rn_sequence_add(context, &sequences[i / 2], &frame));
+    INVALID(rn_sequence_flow(context, &sequences[0], NULL, &flow), "only for points");
+    sequences[1].options.warps = 1;
+    OK(rn_sequence_flow(context, &sequences[1], NULL, &flow));
+    sequences[1].options = rn_flow_defaults(RN_FLOW_TVL1);
+    INVALID(rn_sequence_flow(context, &sequences[1], NULL, &flow), "changed");
+    const rn_array point = host_array(RN_F32, 2, 1, 1);
+    INVALID(rn_sequence_track(context, &sequences[2], &(rn_tracks){.points = &point, .moved = &point}, NULL),
+            "blocks");
+    for (int i = 0; i < COUNT(sequences); i++) rn_sequence_destroy(context, &sequences[i]);
 }
 
 /* The wheel as its table: runs of 15, 6, 4, 11, 13 and 6 colours, from red round to red. */

@@ -1,8 +1,8 @@
 /* Optical flow and point tracking. docs/flow.md has the methods and the conventions.
  *
  * Frames have a pixel type, in any layout and on either device, and share their type and size. Three or four
- * channels are RGB and are turned to grey; alpha is ignored. Their range does not matter, and NaN counts as
- * 0. A flow is two channels of f32, x then y: what is at p in the first frame is at p + flow(p) in the
+ * channels are RGB and are turned to grey; alpha is ignored. Scale and offset do not matter, and NaN counts
+ * as 0. A flow is two channels of f32, x then y: what is at p in the first frame is at p + flow(p) in the
  * second. */
 #ifndef RENSHA_FLOW_H
 #define RENSHA_FLOW_H
@@ -37,12 +37,11 @@ typedef struct rn_flow_options {
     int iterations; /* for each level, or in TV-L1 and DIS the most for each warp; 1 to 1000 */
 
     /* TV-L1, and the refinement of DIS. */
-    int warps;         /* for each level; up to 100. DIS takes 0 for no refinement */
-    double smoothness; /* of the flow, against the frames' differences; 0.01 to 1000 */
-    double tolerance;  /* a warp ends when under 1 pixel in 1000 still moves this far in an iteration */
-    double
-        illumination; /* how freely a smooth change of brightness explains a difference; 0 (default) to 1 */
-    int median;       /* the side of the filter between warps: 1 (none), 3 or 5 */
+    int warps;           /* for each level; up to 100. DIS takes 0 for no refinement */
+    double smoothness;   /* of the flow, against the frames' differences; 0.01 to 1000 */
+    double tolerance;    /* a warp ends when under 1 pixel in 1000 moves this far in a step; 0 to 1 */
+    double illumination; /* how freely a smooth change of brightness is assumed; 0 (default) to 1 */
+    int median;          /* the side of the filter between warps: 1 (none), 3 or 5 */
 
     /* Farneback and Lucas-Kanade. */
     int window; /* odd, from 3 to RN_MAX_FLOW_WINDOW */
@@ -73,7 +72,7 @@ typedef struct rn_track_options {
     int window;     /* odd, from 3 to RN_MAX_TRACK_WINDOW; default 21 */
     int levels;     /* the most, with the frame itself; default 0: down to a shorter side of 10 pixels */
     int iterations; /* the most for each level; 1 to 1000, default 5 */
-    /* A window's slope in its weakest direction must reach this part of the frames' brightness for each
+    /* A window's slope in its weakest direction must reach this part of the frames' contrast for each
      * pixel. 0 to 1; default 0.001. */
     double texture;
     double likeness;   /* the two windows must correlate by more than this; default 0.5; -1 is no test */
@@ -99,15 +98,17 @@ typedef struct rn_tracks {
 RN_API rn_status rn_track_points(rn_context *context, const rn_array *first, const rn_array *second,
                                  const rn_tracks *tracks, const rn_track_options *options);
 
-/* The pyramids of a video's last two frames, so that each frame is prepared once. Set the first fields, which
- * must then stay as they are, and zero the rest. All calls on a sequence need contexts of one device. */
+/* The pyramids of a video's last two frames, so that each frame is prepared once. Set the first four fields,
+ * and zero the rest. After the first frame the method, levels, ratio, finest and polynomial cannot change.
+ * All calls on a sequence need contexts of one device. */
 typedef struct rn_sequence {
     rn_flow_options options;
-    bool for_points;        /* keeps only what rn_sequence_track needs, which is quicker */
+    bool for_points;        /* keeps only what rn_sequence_track needs; then only `levels` counts */
     rn_allocator *allocate; /* NULL, or gives `store` packed on the context's device, aligned to 16 bytes */
     void *user;
 
     rn_array store; /* made for the first frame */
+    rn_flow_options kept;
     rn_type type;
     int width, height;
     int64_t frames; /* that were added */
@@ -116,7 +117,8 @@ typedef struct rn_sequence {
 /* The frame is read in the order of the context's stream, and is not needed after that. */
 RN_API rn_status rn_sequence_add(rn_context *context, rn_sequence *sequence, const rn_array *frame);
 
-/* rn_flow and rn_track_points from the frame before the last to the last. Points use the sequence's levels.
+/* rn_flow and rn_track_points from the frame before the last to the last. Points have at most the sequence's
+ * levels, and one for blocks refuses them.
  */
 RN_API rn_status rn_sequence_flow(rn_context *context, const rn_sequence *sequence, const rn_array *initial,
                                   const rn_array *flow);

@@ -121,7 +121,10 @@ class FlowSequence:
     def __init__(
         self, method: Method | None = "tvl1", *, layout: Layout = None, **options: Unpack[FlowOptions]
     ) -> None:
-        self._state = _core.sequence_start(method or "lk", _flow_numbers(options), method is None)
+        numbers = _flow_numbers(options)
+        if method is None and (others := numbers.keys() - {"levels"}):
+            raise ValueError(f"a sequence for points has no option {min(others)!r}; see its track_points")
+        self._state = _core.sequence_start("lk" if method is None else method, numbers, method is None)
         self._store: Any = None
         self._layout = layout
         self.frames = 0
@@ -144,7 +147,7 @@ class FlowSequence:
     def track_points(
         self, points: Table, *, guesses: Table | None = None, **options: Unpack[TrackOptions]
     ) -> Tracks[Any]:
-        """`track_points` from the frame before the last to the last, on the sequence's levels."""
+        """`track_points` from the frame before the last to the last, on at most the sequence's levels."""
         return Tracks(*_core.sequence_track(*self._pair(), points, guesses, *_track_numbers(options), None))
 
 

@@ -135,9 +135,9 @@ INLINE estimate refine(const search *s, const rn_match_pair *pair, guess whole, 
         vf pull_x = splat(0.0f), pull_y = pull_x, squares = pull_x;
         FOR_TILE(x, y, T, T) {
             const uint16_t *p = to + y * s->pitch + x;
-            const vf value = mix(mix(load_u16(p), load_u16(p + 1), across),
-                                 mix(load_u16(p + s->pitch), load_u16(p + s->pitch + 1), across), down);
-            const vf error = load(&s->pattern[y][x]) - value;
+            const vf corners[] = {load_u16(p), load_u16(p + 1), load_u16(p + s->pitch),
+                                  load_u16(p + s->pitch + 1)};
+            const vf error = load(&s->pattern[y][x]) - bilinear(corners, across, down);
             pull_x += error * load(&slope_x[y][x]);
             pull_y += error * load(&slope_y[y][x]);
             squares += error * error * load(&weight[y][x]);

@@ -59,10 +59,9 @@ INLINE vf lane_position(int x) { return to_float(lane_index(x)); }
 INLINE vf low_half(vi pair) { return to_float(pair & 0xffff); }
 INLINE vf high_half(vi pair) { return to_float((pair >> 16) & 0xffff); }
 
-/* i % period for i from 0 to 2^20, without an integer division, which vectors lack. */
-INLINE vi remainder_of(vi i, int period) {
-    return i - to_int((to_float(i) + 0.5f) * (1 / (float)period)) * period;
-}
+/* i / period and i % period for i from 0 to 2^20, without an integer division, which vectors lack. */
+INLINE vi divided_by(vi i, int period) { return to_int((to_float(i) + 0.5f) * (1 / (float)period)); }
+INLINE vi remainder_of(vi i, int period) { return i - divided_by(i, period) * period; }
 
 /* A position between two samples of a row. */
 typedef struct between {
@@ -97,13 +96,17 @@ INLINE vf b_spline(vf t, int sample) {
     return sample % 3 ? 2.0f / 3 + near * near * (near * 0.5f - 1.0f) : far * far * far * (1.0f / 6);
 }
 
+/* Between the corners of a square, which are in reading order. */
+INLINE vf bilinear(const vf *corners, vf across, vf down) {
+    return mix(mix(corners[0], corners[1], across), mix(corners[2], corners[3], across), down);
+}
+
 /* Bilinear interpolation in a plane of `rows` rows, whose edge repeats beyond it. */
 INLINE vf interpolate_u16(const uint16_t *plane, int pitch, int rows, between x, between y) {
     const vm never = isplat(0) != 0;
     vf v[4];
     gather_square(plane, pitch, pitch * rows, y.index * pitch + x.index, never, never, v);
-    const vf across = vclamp(x.fraction, 0.0f, 1.0f), down = vclamp(y.fraction, 0.0f, 1.0f);
-    return mix(mix(v[0], v[1], across), mix(v[2], v[3], across), down);
+    return bilinear(v, vclamp(x.fraction, 0.0f, 1.0f), vclamp(y.fraction, 0.0f, 1.0f));
 }
 
 /* p[index], for indices that do not fall from lane to lane and span fewer than LANES: no gather on a CPU.

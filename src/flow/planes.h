@@ -20,15 +20,15 @@ typedef struct rn_flow_levels {
 } rn_flow_levels;
 
 typedef struct rn_flow_frame {
-    float *brightness; /* the greatest mean of a tile's absolute values, and then those means */
-    float *grey;       /* in the frame's own units */
-    float *derived;    /* what the method makes of it, in up to four words a pixel */
+    float *contrast; /* see contrast_lanes.h; then each tile's greatest value, and then its least */
+    float *grey;     /* in the frame's own units */
+    float *derived;  /* what the method makes of it, in up to four words a pixel */
 } rn_flow_frame;
 
 /* One level of two frames, from pixel (0, 0). */
 typedef struct rn_flow_pair {
     const float *first, *second;
-    const float *brightness[2];
+    const float *contrast[2];
     int width, height, pitch;
 } rn_flow_pair;
 
@@ -38,6 +38,7 @@ typedef struct rn_flow_stack {
     rn_flow_levels levels;
     rn_flow_frame frames[2];
     int first_level, margin;
+    rn_type type; /* that the frames had */
 } rn_flow_stack;
 
 RN_INLINE int rn_stacked_rows(const rn_flow_stack *stack, int level, int tile_height) {

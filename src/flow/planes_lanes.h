@@ -6,11 +6,15 @@
 #include "flow/planes.h"
 #include "image/point_lanes.h"
 
-/* From the frames' units to grey levels of 8 bits, in which all thresholds are stated. */
+/* From the frames' units to grey levels of a usual photo of 8 bits, in which all thresholds are stated. With
+ * a blank frame it is 0, and nothing moves. */
+enum { USUAL_CONTRAST = 200 };
+
 INLINE float gain_of(const float *one, const float *other) {
-    return 200 / rn_fmax(rn_fmax(*one, *other), 1e-30f);
+    return rn_fmin(*one, *other) > 0 ? USUAL_CONTRAST / rn_fmax(*one, *other) : 0;
 }
-INLINE float pair_gain(const rn_flow_pair *pair) { return gain_of(pair->brightness[0], pair->brightness[1]); }
+
+INLINE float pair_gain(const rn_flow_pair *pair) { return gain_of(pair->contrast[0], pair->contrast[1]); }
 
 /* Gives a tile of a stack its level, and its place there. */
 INLINE rn_flow_level unstack(const rn_flow_stack *stack, int tile_height, rn_tile *tile) {
@@ -130,8 +134,5 @@ INLINE vf sample_second(const rn_flow_pair *pair, between x, between y) {
 INLINE point differences_at(const float *p, int pitch) {
     return make_point(load(p + 1) - load(p - 1), load(p + pitch) - load(p - pitch));
 }
-
-/* Of numbers from 0 to 2^20, without an integer division, which vectors lack. */
-INLINE vi divided_by(vi i, int divisor) { return to_int((to_float(i) + 0.5f) * (1 / (float)divisor)); }
 
 #endif

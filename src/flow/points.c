@@ -6,6 +6,12 @@ rn_track_options rn_track_defaults(void) {
     return (rn_track_options){.window = 21, .iterations = 5, .texture = 0.001, .likeness = 0.5};
 }
 
+rn_flow_options rn_options_for_points(int levels) {
+    rn_flow_options options = rn_flow_defaults(RN_FLOW_LK);
+    options.levels = levels;
+    return options;
+}
+
 static rn_status check_places(rn_context *context, const rn_array *places, const char *role, int count) {
     RN_TRY(rn_check_input(context, places, role, RN_ONLY(RN_F32)));
     return rn_check_shaped(context, places, role, RN_ONLY(RN_F32), rn_max(places->width, 2), count, 1);
@@ -77,8 +83,7 @@ rn_status rn_follow_points(rn_context *context, const rn_pyramids *pyramids, con
 static rn_status track_pair(rn_context *context, const rn_array *first, const rn_array *second,
                             const rn_tracks *tracks, const rn_track_options *options) {
     RN_TRY(rn_check_tracks(context, tracks, options));
-    rn_flow_options plain = rn_flow_defaults(RN_FLOW_LK);
-    plain.levels = options->levels;
+    const rn_flow_options plain = rn_options_for_points(options->levels);
     rn_pyramids pyramids;
     RN_TRY(rn_prepare_pair(context, first, second, &plain, true, &pyramids));
     return rn_follow_points(context, &pyramids, tracks, options);

@@ -159,7 +159,7 @@ INLINE spot spot_of(const follow_points_args *a, int from, int level, point p) {
 
 /* Follows a point from one frame to the other, and tells whether its window had enough texture. */
 INLINE bool follow(const follow_points_args *a, int from, point p, point *motion) {
-    const float gain = gain_of(a->frames[0].brightness, a->frames[1].brightness);
+    const float gain = gain_of(a->frames[0].contrast, a->frames[1].contrast);
     vf weakest = splat(0.0f);
     KEEP_LOOP
     for (int level = a->levels.count - 1; level >= 0; level--) {
@@ -169,7 +169,7 @@ INLINE bool follow(const follow_points_args *a, int from, point p, point *motion
         weakest = align(a, &s, gain, level ? 0.3f : 0.05f, &own);
         *motion = level ? make_point(own.x / scale.x, own.y / scale.y) : own;
     }
-    return LANE(weakest, 0) > (a->texture * 200) * (a->texture * 200);
+    return LANE(weakest, 0) > (a->texture * USUAL_CONTRAST) * (a->texture * USUAL_CONTRAST);
 }
 
 /* Gives the windows' mean absolute difference, and whether they correlate well enough. */
@@ -179,7 +179,7 @@ INLINE float compare(const follow_points_args *a, point p, point motion, bool *a
     const between across = moved_by(isplat(0), motion.x), down = moved_by(isplat(0), motion.y);
     const overlap o = overlap_at(&s, first(across.index), first(down.index));
     if (!o.second) return INFINITY;
-    const float gain = gain_of(a->frames[0].brightness, a->frames[1].brightness), centre = *o.first;
+    const float gain = gain_of(a->frames[0].contrast, a->frames[1].contrast), centre = *o.first;
     vf totals[SUMS] = {0};
     FOR_TURNS(x, o.columns) {
         const float *own = o.first + x, *other = o.second + x;
@@ -187,9 +187,9 @@ INLINE float compare(const follow_points_args *a, point p, point motion, bool *a
         for (int y = 0; y < o.rows; y++, own += s.pitch) {
             other += s.pitch;
             const vf below = mix(load(other), load(other + 1), across.fraction);
-            const vf here = (load(own) - centre) * gain,
-                     there = (mix(above, below, down.fraction) - centre) * gain;
-            part[APART] += vabs(here - there), part[ONE] += here, part[OTHER] += there;
+            const vf one = load(own), moved = mix(above, below, down.fraction);
+            const vf here = (one - centre) * gain, there = (moved - centre) * gain;
+            part[APART] += vabs(one - moved), part[ONE] += here, part[OTHER] += there;
             part[ONES] += here * here, part[OTHERS] += there * there, part[BOTH] += here * there;
             above = below;
         }
@@ -202,7 +202,7 @@ INLINE float compare(const follow_points_args *a, point p, point motion, bool *a
         (means[ONES] - means[ONE] * means[ONE]) * (means[OTHERS] - means[OTHER] * means[OTHER]);
     *alike = a->likeness <= -1 ||
              means[BOTH] - means[ONE] * means[OTHER] > a->likeness * sqrtf(rn_fmax(spreads, 0));
-    return means[APART] / gain / a->white;
+    return means[APART] / a->white;
 }
 
 INLINE point place_in(const rn_view *list, int row) {

@@ -64,8 +64,8 @@ rn_pyramids rn_plan_pyramids(const rn_flow_options *options, bool for_points, rn
 void rn_place_pyramids(rn_pyramids *pyramids, rn_arena *arena) {
     const size_t plane = (size_t)pyramids->levels.pixels * sizeof(float);
     for (rn_flow_frame *frame = pyramids->frames; frame < pyramids->frames + 2; frame++) {
-        frame->brightness =
-            rn_arena_take(arena, (size_t)(1 + rn_grey_tiles(pyramids->levels.at)) * sizeof(float));
+        frame->contrast =
+            rn_arena_take_padded(arena, 1 + 2 * (size_t)rn_grey_tiles(pyramids->levels.at), sizeof(float));
         frame->grey = rn_arena_take(arena, plane);
         frame->derived = rn_arena_take(arena, plane * (size_t)pyramids->derived_words);
     }
@@ -77,7 +77,7 @@ rn_flow_pair rn_pair_at(const rn_pyramids *pyramids, int level, bool derived) {
     const ptrdiff_t origin = (ptrdiff_t)at->origin * (derived ? pyramids->derived_words : 1);
     return (rn_flow_pair){(derived ? frames[0].derived : frames[0].grey) + origin,
                           (derived ? frames[1].derived : frames[1].grey) + origin,
-                          {frames[0].brightness, frames[1].brightness},
+                          {frames[0].contrast, frames[1].contrast},
                           at->width,
                           at->height,
                           at->pitch};
@@ -89,7 +89,7 @@ static rn_status launch_stack(rn_context *context, const rn_kernel *kernel, cons
     for (int i = stack->first_level; i < stack->levels.count; i++)
         rows += rn_stacked_rows(stack, i, kernel->tile_height);
     const int width = stack->levels.at[stack->first_level].width + 2 * stack->margin;
-    return rn_launch(context, kernel, args, kernel->tile_width > 1 ? width : 1, rows, count);
+    return rn_launch(context, kernel, args, kernel->tile_width > 1 ? width : 2, rows, count);
 }
 
 /* The narrow blur takes out aliasing, and the wide one has the shadows and changes of exposure. A little of
@@ -157,7 +157,8 @@ static rn_status take_grey(rn_context *context, const rn_flow_stack *stack, cons
 
 rn_status rn_fill_pyramids(rn_context *context, const rn_pyramids *pyramids, int slot,
                            const rn_array *const *images, int count) {
-    rn_flow_stack stack = {pyramids->levels, {pyramids->frames[slot], pyramids->frames[1]}, 0, RN_FLOW_APRON};
+    rn_flow_stack stack = {
+        pyramids->levels, {pyramids->frames[slot], pyramids->frames[1]}, 0, RN_FLOW_APRON, pyramids->type};
     RN_TRY(RN_WITH_SCRATCH(context, take_grey(context, &stack, images, count)));
     for (int i = 1; i < stack.levels.count; i++) {
         const rn_view from = grey_view(&stack, i - 1, count), to = grey_view(&stack, i, count);

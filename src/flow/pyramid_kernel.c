@@ -1,15 +1,16 @@
 /* The grey levels of a pyramid: the first, and what lies round them all. */
 #include "flow/pyramid_kernel.h"
 
+#include "flow/contrast_lanes.h"
 #include "flow/planes_lanes.h"
 
-enum { THREADS = 256, ROWS = PER_DEVICE(64, 8) };
+enum { ROWS = PER_DEVICE(64, 8) };
 
 #define LARGEST 1e30f /* sums of many such values are still finite */
 
-INLINE vf take_rows(const rn_view *from, rn_type type, float *to, int pitch, rn_tile tile) {
+/* Raises `extremes` to the greatest value and to the least one negated. */
+INLINE void take_rows(const rn_view *from, rn_type type, float *to, int pitch, rn_tile tile, vf *extremes) {
     const bool plain = runs_are_plain(from->data, from->stride, type);
-    vf sum = splat(0.0f);
     FOR_TILE(run, y, RN_GREY_TILE_W / RUN, RN_GREY_TILE_H) {
         const int x = tile.x + run * RUN, count = from->width - x;
         if (count <= 0 || tile.y + y >= from->height) continue;
@@ -21,37 +22,36 @@ INLINE vf take_rows(const rn_view *from, rn_type type, float *to, int pitch, rn_
             load_some_run(p, type, RUN, count, v);
         TIMES(i, RUN) {
             if (rn_is_float(type)) v[i] = pick(vabs(v[i]) < INFINITY, vclamp(v[i], -LARGEST, LARGEST), 0.0f);
-            sum += vabs(v[i]);
+            const vf real =
+                count >= RUN * LANES ? v[i] : pick(lane_index(i * LANES) < count, v[i], splat(LANE(v[0], 0)));
+            extremes[0] = vmax(extremes[0], real), extremes[1] = vmax(extremes[1], -real);
         }
         store_some_run(to + (tile.y + y) * pitch + x, RN_F32, RUN, count, v);
     }
-    return sum;
 }
 
 KERNEL(take_grey, RN_GREY_TILE_W, RN_GREY_TILE_H) {
     const rn_view *from = &a->from[tile.z];
     const rn_flow_frame *frame = &a->frames[tile.z];
-    vf sum;
+    vf extremes[] = {splat(-LARGEST), splat(-LARGEST)};
     BY_PIXEL_TYPE(from->type, type,
-                  sum = take_rows(from, type, frame->grey + a->level.origin, a->level.pitch, tile))
-    const int pixels = rn_min(from->width, RN_GREY_TILE_W) * rn_min(from->height, RN_GREY_TILE_H),
-              index = tile.y / RN_GREY_TILE_H * rn_ceil_div(from->width, RN_GREY_TILE_W) +
-                      tile.x / RN_GREY_TILE_W;
-    const float mean = team_sum(sum) / (float)pixels;
-    if (LEADER) frame->brightness[1 + index] = mean;
-}
-
-INLINE void find_brightness(float *brightness, int tiles) {
-    vf most = splat(0.0f);
-    FOR_TURNS(i, tiles) most = vmax(most, load_some(brightness + 1 + i, 1, tiles - i));
-    const float all = team_max(most);
-    if (LEADER) *brightness = all;
+                  take_rows(from, type, frame->grey + a->level.origin, a->level.pitch, tile, extremes))
+    float *high = frame->contrast + 1 + tile.y / RN_GREY_TILE_H * rn_ceil_div(from->width, RN_GREY_TILE_W) +
+                  tile.x / RN_GREY_TILE_W;
+    const float greatest = team_max(extremes[0]), least = -team_max(extremes[1]);
+    if (LEADER) high[0] = greatest, high[rn_grey_tiles(&a->level)] = least;
 }
 
 KERNEL(fill_aprons, 1, ROWS) {
     enum { A = RN_FLOW_APRON };
     const rn_flow_frame *frame = &a->frames[tile.z];
-    if (tile.y == 0) find_brightness(frame->brightness, rn_grey_tiles(&a->levels.at[0]));
+    if (tile.x) {
+        if (tile.y) return;
+        const float contrast =
+            find_contrast(frame->contrast + 1, rn_grey_tiles(a->levels.at), !rn_is_float(a->type));
+        if (LEADER) *frame->contrast = contrast;
+        return;
+    }
     const rn_flow_level level = unstack(a, ROWS, &tile);
     float *plane = frame->grey + level.origin;
     FOR_TILE(x, y, 2 * A, ROWS) {

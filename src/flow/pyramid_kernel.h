@@ -3,7 +3,7 @@
 
 #include "flow/planes.h"
 
-/* The tiles whose means decide a frame's brightness, on every device. */
+/* The tiles whose ranges decide a frame's contrast, on every device. */
 enum { RN_GREY_TILE_W = 128, RN_GREY_TILE_H = 16 };
 
 RN_INLINE int rn_grey_tiles(const rn_flow_level *level) {
@@ -18,7 +18,8 @@ typedef struct take_grey_args {
 } take_grey_args;
 RN_DECLARE_KERNEL(take_grey);
 
-/* Fills the aprons, and finds the brightness. Launched one tile wide, with the apron as the margin. */
+/* Launched two tiles wide, with the apron as the margin: the first fill the aprons, and one more finds the
+ * contrast. */
 typedef rn_flow_stack fill_aprons_args;
 RN_DECLARE_KERNEL(fill_aprons);
 

@@ -31,19 +31,6 @@ typedef struct sweep {
     float pull, illumination, tolerance;
 } sweep;
 
-/* Good to 12 bits. */
-INLINE vf rough_inverse_root(vf a) {
-#if defined(__CUDACC__)
-    return rsqrtf(a);
-#elif LANES == 16
-    return _mm512_rsqrt14_ps(a);
-#elif defined(X86)
-    return X86(rsqrt_ps)(a);
-#else
-    return 1.0f / vsqrt(a);
-#endif
-}
-
 /* A pixel outside the level has no slope and no bound. Its loads are from inside, and have no branches, so
  * that a GPU makes all of a thread's at once. */
 INLINE void load_cell(const sweep *s, int n, int x, int y, cell *c) {

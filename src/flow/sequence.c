@@ -4,9 +4,13 @@
 
 enum { STORE_WIDTH = 1 << 16 };
 
+static rn_flow_options options_of(const rn_sequence *sequence) {
+    return sequence->for_points ? rn_options_for_points(sequence->options.levels) : sequence->options;
+}
+
 /* Gives the size of the store, which need not exist yet. */
 static size_t place(const rn_sequence *sequence, rn_pyramids *pyramids) {
-    *pyramids = rn_plan_pyramids(&sequence->options, sequence->for_points, sequence->type, sequence->width,
+    *pyramids = rn_plan_pyramids(&sequence->kept, sequence->for_points, sequence->type, sequence->width,
                                  sequence->height);
     rn_arena arena = {sequence->store.data, 0};
     rn_place_pyramids(pyramids, &arena);
@@ -14,7 +18,8 @@ static size_t place(const rn_sequence *sequence, rn_pyramids *pyramids) {
 }
 
 static rn_status make_store(rn_context *context, rn_sequence *sequence, const rn_array *frame) {
-    RN_TRY(rn_check_flow_options(context, &sequence->options));
+    sequence->kept = options_of(sequence);
+    RN_TRY(rn_check_flow_options(context, &sequence->kept));
     sequence->type = frame->type, sequence->width = frame->width, sequence->height = frame->height;
     rn_pyramids pyramids;
     const int rows = (int)(place(sequence, &pyramids) / STORE_WIDTH + 1);
@@ -32,12 +37,16 @@ static rn_status make_store(rn_context *context, rn_sequence *sequence, const rn
 }
 
 static rn_status open_store(rn_context *context, const rn_sequence *sequence, rn_pyramids *pyramids) {
-    RN_TRY(rn_check_flow_options(context, &sequence->options));
+    const rn_flow_options now = options_of(sequence), *kept = &sequence->kept;
+    RN_TRY(rn_check_flow_options(context, &now));
     if (sequence->store.device != context->device)
         return rn_fail(context, RN_ERROR_ARGUMENT, "the sequence is on another device than the context");
-    if (place(sequence, pyramids) / STORE_WIDTH + 1 != (size_t)sequence->store.height)
+    if (place(sequence, pyramids) / STORE_WIDTH + 1 != (size_t)sequence->store.height ||
+        now.method != kept->method || now.levels != kept->levels || now.ratio != kept->ratio ||
+        now.finest != kept->finest || now.polynomial != kept->polynomial)
         return rn_fail(context, RN_ERROR_ARGUMENT,
-                       "the sequence's options have changed since its first frame");
+                       "the options of the sequence's pyramids have changed since its first frame");
+    pyramids->options = now;
     return RN_OK;
 }
 
@@ -76,6 +85,9 @@ rn_status rn_sequence_track(rn_context *context, const rn_sequence *sequence, co
     rn_pyramids pyramids = {0};
     RN_TRY(rn_check_tracks(context, tracks, &chosen));
     RN_TRY(last_pair(context, sequence, &pyramids));
+    if (pyramids.options.method == RN_FLOW_BLOCKS)
+        return rn_fail(context, RN_ERROR_ARGUMENT,
+                       "a sequence for blocks has no pyramids to track points in");
     return RN_WITH_SCRATCH(context, rn_follow_points(context, &pyramids, tracks, &chosen));
 }
 

@@ -26,14 +26,14 @@ enum { THREADS = 256, BATCH = PER_DEVICE(4, 8), TILE_W = PER_DEVICE(16384, THREA
         }                                                                                           \
     }
 
-/* The zero leaves one way to fuse the products, so that every layout rounds alike. */
+/* The compiler would fuse other products for other layouts, which would then round differently. */
 KERNEL_BY_SHAPE(grey, TILE_W, 1) {
     if (channels < 3) return;
     const float first_weight = a->reversed ? 0.114f : 0.299f, last_weight = a->reversed ? 0.299f : 0.114f;
     EACH_STRIP({
         vf grey[BATCH];
         TIMES(n, BATCH)
-            grey[n] = *v[n][1] * 0.587f + (*v[n][0] * first_weight + 0.0f + *v[n][2] * last_weight);
+            grey[n] = fused(*v[n][1], 0.587f, fused(*v[n][2], last_weight, *v[n][0] * first_weight));
         write_strip(to.data, x, count, BATCH, type, grey);
     })
 }

@@ -43,9 +43,4 @@ INLINE void add_slope(symmetric *tensor, point slope, point weighted) {
         tensor->yy += slope.y * weighted.y;
 }
 
-/* Between the corners of a square, which are in reading order. */
-INLINE vf bilinear(const vf *corners, vf across, vf down) {
-    return mix(mix(corners[0], corners[1], across), mix(corners[2], corners[3], across), down);
-}
-
 #endif

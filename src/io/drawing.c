@@ -9,6 +9,7 @@
 #include "io/alpha.h"
 #include "io/write_picture.h"
 #include "rensha/pixels.h"
+#include "rensha/reduce.h"
 
 enum { MOST_LINES = 60 }; /* more would hide the pictures */
 
@@ -61,7 +62,12 @@ static rn_status place_picture(rn_context *context, const rn_array *pixels, cons
     const rn_array place = rn_array_region(canvas, left, 0, pixels->width, pixels->height);
     rn_array colour = *pixels;
     if (colour.channels == 1) colour.channels = 3, colour.channel_stride = 0;
-    return rn_convert(context, &colour, &place, 255 / rn_white_of(pixels->type), 0);
+    double peak = 0; /* floats may run to more than their white */
+    const rn_array figure = rn_array_wrap(&peak, RN_F64, RN_CPU, 1, 1, 1),
+                   first = rn_array_channels(pixels, 0, 1);
+    if (rn_is_float(pixels->type)) RN_TRY(rn_norm(context, &first, NULL, &figure, RN_NORM_INFINITY));
+    return rn_convert(context, &colour, &place,
+                      255 / fmax(rn_white_of(pixels->type), isfinite(peak) ? peak : 0), 0);
 }
 
 /* Every match gets a dot in both pictures, and some, evenly from the best to the worst, a line. */

@@ -2,6 +2,9 @@
 
 #include <locale.h>
 
+#include "core/try.h"
+#include "io/codec.h"
+
 /* printf would take longer over descriptors than finding them does. */
 static void print_bytes(FILE *file, const uint8_t *bytes, int count) {
     char text[4 * RN_SIFT_LENGTH], *at = text;
@@ -29,12 +32,19 @@ bool rn_print_rows(FILE *file, const rn_array *floats, const rn_array *bytes) {
     return !ferror(file);
 }
 
+rn_status rn_check_table_name(rn_context *context, const char *path) {
+    return path && rn_find_encoder(path)
+               ? rn_fail(context, RN_ERROR_ARGUMENT, "%s: is a picture's name, but the output is text", path)
+               : RN_OK;
+}
+
 rn_status rn_open_table(rn_context *context, const rn_feature_file_options *options,
                         const char *const *inputs, int input_count, rn_output *output) {
     *output = (rn_output){0};
-    return options->output
-               ? rn_output_open(context, output, options->output, options->force, inputs, input_count)
-               : RN_OK;
+    if (!options->output) return RN_OK;
+    RN_TRY(rn_check_not_input(context, options->output, inputs, input_count));
+    RN_TRY(rn_check_table_name(context, options->output));
+    return rn_output_open(context, output, options->output, options->force, inputs, input_count);
 }
 
 rn_status rn_end_table(rn_context *context, const rn_feature_file_options *options, rn_output *output,

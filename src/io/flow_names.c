@@ -16,20 +16,23 @@ static rn_status name_in_folder(const rn_video *video, int pair, rn_flow_names *
                        name);
 }
 
-/* The first %d, or %04d and the like, in the file's own name. */
+/* The first %d, or %04d and the like, in a file's own name; NULL if there is none. */
+static const char *find_number(const char *pattern) {
+    for (const char *mark = rn_base_name(pattern); (mark = strchr(mark, '%')); mark++)
+        if (mark[1] == 'd' || (mark[1] == '0' && mark[2] >= '1' && mark[2] <= '9' && mark[3] == 'd'))
+            return mark;
+    return NULL;
+}
+
 static rn_status name_by_number(const rn_video *video, int pair, rn_flow_names *names) {
-    const char *pattern = video->options->output;
-    for (const char *mark = rn_base_name(pattern); (mark = strchr(mark, '%')); mark++) {
-        const size_t digits = strspn(mark + 1, "0123456789");
-        if (digits <= 2 && mark[1 + digits] == 'd')
-            return rn_add_line(video->context, &names->paths, &names->count, "%.*s%0*d%s",
-                               (int)(mark - pattern), pattern, (int)strtol(mark + 1, NULL, 10), pair,
-                               mark + digits + 2);
-    }
+    const char *pattern = video->options->output, *mark = find_number(pattern);
+    if (mark)
+        return rn_add_line(video->context, &names->paths, &names->count, "%.*s%0*d%s", (int)(mark - pattern),
+                           pattern, (int)strtol(mark + 1, NULL, 10), pair, strchr(mark, 'd') + 1);
     if (video->count == 2) return rn_add_line(video->context, &names->paths, &names->count, "%s", pattern);
     return rn_fail(video->context, RN_ERROR_ARGUMENT,
-                   "%s: one file holds one flow; for %d, name a folder or put %%04d in the name", pattern,
-                   video->count - 1);
+                   "%s: one file holds one flow; for %d, name a folder or put %%04d in the file's own name",
+                   pattern, video->count - 1);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -77,7 +80,8 @@ static rn_status check_free(const rn_video *video, const rn_flow_names *names) {
 rn_status rn_name_flows(const rn_video *video, rn_flow_names *names) {
     const char *output = video->options->output;
     const rn_encoder *encoder = rn_find_encoder(output);
-    const bool to_folder = rn_is_folder(output) || !strchr(rn_base_name(output), '.');
+    const bool to_folder =
+        rn_is_folder(output) || (!strchr(rn_base_name(output), '.') && !find_number(output));
     *names = (rn_flow_names){0};
     if (!to_folder && !rn_names_flow(output) && !(encoder && encoder->rendered))
         return rn_fail(video->context, RN_ERROR_ARGUMENT,

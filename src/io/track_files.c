@@ -7,7 +7,7 @@
 #include "core/kernel.h"
 #include "core/try.h"
 #include "io/drawing.h"
-#include "io/files.h"
+#include "io/feature_table.h"
 #include "io/scene.h"
 #include "io/video.h"
 
@@ -118,6 +118,7 @@ static rn_status run(job *j) {
     rn_save_options save = rn_save_defaults();
     save.force = options->force, save.inputs = j->inputs, save.input_count = count + 1;
     RN_TRY(rn_check_drawing(context, options->drawing, options->output, &save));
+    RN_TRY(rn_check_table_name(context, options->output));
     if (options->output)
         RN_TRY(
             rn_output_open(context, &j->output, options->output, save.force, save.inputs, save.input_count));
@@ -133,6 +134,7 @@ static rn_status run(job *j) {
             return options->output ? rn_output_failed(context, &j->output)
                                    : rn_fail(context, RN_ERROR_OUTPUT, "cannot write the tracks");
     }
+    RN_TRY(rn_report_video(&j->video));
     if (!options->drawing || !frame) return RN_OK;
     RN_TRY(rn_draw_trails(context, &frame->pixels, j->trails, j->live, &j->drawing));
     return rn_write_picture(context, options->drawing, &j->drawing, &save);

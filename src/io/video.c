@@ -22,10 +22,7 @@ rn_video_options rn_video_defaults(void) {
 rn_status rn_open_video(rn_context *context, const char *const *paths, int count,
                         const rn_video_options *options, bool for_points, rn_video *video) {
     *video = (rn_video){context, paths, count, options, .sequence = {options->flow, for_points}};
-    if (for_points) {
-        video->sequence.options = rn_flow_defaults(RN_FLOW_LK);
-        video->sequence.options.levels = options->track.levels;
-    }
+    if (for_points) video->sequence.options.levels = options->track.levels;
     if (!paths || count < 2) return rn_fail(context, RN_ERROR_ARGUMENT, "two frames or more are needed");
     for (int i = 0; i < count; i++) {
         char message[RN_MESSAGE_SIZE];
@@ -63,7 +60,7 @@ static rn_status decode_group(rn_video *video) {
     return RN_OK;
 }
 
-/* Frames of another depth are brought to the first one's. */
+/* Integers of another depth are brought to the first frame's. Floats have no white to go by. */
 static rn_status fit_frame(const rn_video *video, const char *path, rn_array *pixels) {
     const rn_sequence *sequence = &video->sequence;
     if (!sequence->frames) return rn_check_flow_size(video->context, path, pixels->width, pixels->height);
@@ -71,6 +68,9 @@ static rn_status fit_frame(const rn_video *video, const char *path, rn_array *pi
         return rn_fail(video->context, RN_ERROR_INPUT, "%s: is %dx%d, but %s is %dx%d", path, pixels->width,
                        pixels->height, video->paths[0], sequence->width, sequence->height);
     if (pixels->type == sequence->type) return RN_OK;
+    if (rn_is_float(pixels->type) || rn_is_float(sequence->type))
+        return rn_fail(video->context, RN_ERROR_INPUT,
+                       "%s and %s: only one has floats, whose white is not known", video->paths[0], path);
     const rn_array own = *pixels;
     RN_TRY(rn_new_pixels(video->context, sequence->type, own.width, own.height, own.channels, pixels));
     const rn_status status =
@@ -79,11 +79,16 @@ static rn_status fit_frame(const rn_video *video, const char *path, rn_array *pi
     return status;
 }
 
+rn_status rn_report_video(const rn_video *video) {
+    const rn_video_options *options = video->options;
+    if (!options->progress || options->progress(options->user, (double)video->sequence.frames / video->count))
+        return RN_OK;
+    return rn_fail(video->context, RN_ERROR_CANCELLED, "cancelled");
+}
+
 rn_status rn_advance_video(rn_video *video, const rn_picture **frame) {
     const int index = (int)video->sequence.frames;
-    const rn_video_options *options = video->options;
-    if (options->progress && !options->progress(options->user, (double)index / video->count))
-        return rn_fail(video->context, RN_ERROR_CANCELLED, "cancelled");
+    RN_TRY(rn_report_video(video));
     if (rn_group_ends(video)) RN_TRY(decode_group(video));
     struct rn_decoded *d = &video->decoded[index - video->first];
     if (d->status != RN_OK) return rn_fail(video->context, d->status, "%s", rn_message(d->context));

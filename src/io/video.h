@@ -27,6 +27,9 @@ rn_status rn_open_video(rn_context *context, const char *const *paths, int count
 /* Adds the next frame to the sequence. *frame lasts until the next call. */
 rn_status rn_advance_video(rn_video *video, const rn_picture **frame);
 
+/* Tells the caller of the progress, and fails if it cancels. */
+rn_status rn_report_video(const rn_video *video);
+
 /* Whether the next frame has yet to be decoded. */
 static inline bool rn_group_ends(const rn_video *video) {
     return video->sequence.frames == video->first + video->held;

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -110,14 +112,20 @@ def test_frames_as_people_save_them() -> None:
         ("flow small.png small.png --initial start.flo -o out", 1, "start.flo: is 160x120"),
         ("flow f0.png f1.png --initial start.flo -o start.flo --force", 2, "is an input"),
         ("flow f0.png f1.png -o nowhere/a.flo", 1, "nowhere/a.flo"),
+        ("flow f0.png f1.png -o f%04d", 2, "must end in"),
+        ("flow f0.png f1.png -o out --longest 5", 2, "no picture"),
+        ("flow f0.png floats.tif -o a.flo", 1, "only one has floats"),
         ("track f0.png", 2, "two frames"),
-        ("track f0.png f1.png -o f1.png --force", 2, "is an input"),
+        ("track -o f0.png f1.png f2.png --force", 2, "f0.png: is a picture's name"),
+        ("corners -o f0.png f1.png --force", 2, "f0.png: is a picture's name"),
+        ("track f0.png f1.png --draw f1.png --force", 2, "is an input"),
         ("track f0.png f1.png -o a.png --draw a.png", 2, "both"),
         ("track f0.png f1.png --mask small.png", 1, "small.png"),
         ("track f0.png f1.png f2.png cut.png -o a.csv --draw a.png", 1, "cut.png"),
     ],
 )
 def test_refusals_leave_everything_as_it_was(line: str, status: int, words: str) -> None:
+    cv2.imwrite("floats.tif", FRAMES[1].astype(np.float32))
     cv2.imwrite("small.png", FRAMES[1][:, :80])
     Path("cut.png").write_bytes(Path("f3.png").read_bytes()[:500])
     rn.write_flow("start.flo", np.zeros((120, 160, 2), np.float32))
@@ -168,3 +176,26 @@ def test_blank_frames_have_no_tracks() -> None:
 def test_the_example_prints_the_motion() -> None:
     printed = subprocess.check_output([COMMAND.with_name("motion"), "f0.png", "f1.png", "f3.png"], text=True)
     assert_allclose(np.loadtxt(printed.splitlines()), [SHIFT, 2 * SHIFT], atol=0.2)
+
+
+def test_a_percent_sign_may_be_text() -> None:
+    assert rensha("flow f0.png f1.png -o my%20doc.flo").stdout == "Wrote my%20doc.flo\n"
+
+
+@pytest.mark.parametrize(("dtype", "offset"), [(np.uint16, 29000), (np.float32, 0)])
+def test_frames_of_any_range_are_tracked(dtype: Any, offset: int) -> None:
+    for i in range(2):
+        cv2.imwrite(f"{i}.tif", FRAMES[i].astype(dtype) + offset)
+    rensha("track 0.tif 1.tif --max 20 -o a.csv --draw a.png")
+    rows = tracks(Path("a.csv").read_text())
+    assert (rows["frame"] == 1).sum() >= 15 and np.median(rn.read_picture("a.png")) < 200
+
+
+def test_an_interrupt_in_the_last_pair_writes_nothing() -> None:
+    line = "flow f0.png f1.png --iterations 1000 --warps 10 --tolerance 0 --threads 1 -o out"
+    with subprocess.Popen([COMMAND, *line.split()]) as process:
+        while not Path("out").exists() and process.poll() is None:
+            time.sleep(0.002)
+        time.sleep(0.02)
+        process.send_signal(signal.SIGTERM)
+    assert process.returncode == -signal.SIGTERM and not Path("out").exists()

@@ -62,6 +62,8 @@ def test_a_sequence_gives_its_pairs_results(kind: Kind) -> None:
         only_points.flow()
     with pytest.raises(ValueError, match="150x50"):
         sequence.add(kind.make(FRAMES[0][:50]))
+    with pytest.raises(ValueError, match="no option 'window'"):
+        rn.FlowSequence(None, window=21)
     assert sequence.frames == 3
 
 

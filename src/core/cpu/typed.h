@@ -35,6 +35,26 @@ typedef int16_t vs16_memory __attribute__((vector_size(2 * LANES), aligned(2)));
 INLINE vf divide(vf a, vf b) { return a / b; }
 INLINE vf quotient(vf a, vf b) { return a / b; } /* on a GPU, only close */
 
+/* Good to 11 bits. */
+INLINE vf rough_inverse_root(vf a) {
+#if LANES == 16
+    return _mm512_rsqrt14_ps(a);
+#elif defined(X86)
+    return X86(rsqrt_ps)(a);
+#else
+    return 1.0f / vsqrt(a);
+#endif
+}
+
+/* a b + c, rounded once if the target can. */
+INLINE vf fused(vf a, float b, vf c) {
+#if LANES > 4
+    return X86(fmadd_ps)(a, splat(b), c);
+#else
+    return a * b + c;
+#endif
+}
+
 INLINE vi round_to_int(vf a) {
 #ifdef X86
     return (vi)X86(cvtps_epi32)(a);

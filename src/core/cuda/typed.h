@@ -46,6 +46,8 @@ enum { SPREAD = 32 };
 
 INLINE vf divide(vf a, vf b) { return __fdiv_rn(a, b); }
 INLINE vf quotient(vf a, vf b) { return a * (1 / b); }
+INLINE vf rough_inverse_root(vf a) { return rsqrtf(a); }
+INLINE vf fused(vf a, float b, vf c) { return fmaf(a, b, c); }
 INLINE vi round_to_int(vf a) { return __float2int_rn(a); }
 
 /* Keeps the compiler from taking a sum apart again. */
