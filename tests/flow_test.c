@@ -303,7 +303,7 @@ TEST(flow_of_a_sequence_is_that_of_its_pairs) {
     const rn_array flow = awkward_array(RN_F32, 99, 71, 2), small = rn_array_region(&f.first, 0, 0, 50, 71);
     EACH_METHOD(method) {
         rn_sequence sequence = {.options = random_options(method)};
-        for (int i = 0; i < COUNT(video); i++) {
+        for (int i = 0; i < 5; i++) {
             const rn_array frame = to_awkward(video[i]);
             OK(rn_sequence_add(context, &sequence, &frame));
             INVALID(rn_sequence_add(context, &sequence, &small), "50x71");

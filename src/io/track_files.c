@@ -29,7 +29,8 @@ typedef struct job {
 
 /* In every locale alike. */
 static void print_decimal(FILE *file, float value, int digits) {
-    const long long unit = llround(pow(10, digits)), whole = llround(fmin(fabs(value), 1e9) * (double)unit);
+    const long long unit = llround(pow(10, digits)),
+                    whole = llround(fminf(fabsf(value), 1e9f) * (double)unit);
     fprintf(file, ",%s%lld.%0*lld", value < 0 && whole ? "-" : "", whole / unit, digits, whole % unit);
 }
 

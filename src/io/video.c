@@ -21,7 +21,8 @@ rn_video_options rn_video_defaults(void) {
 
 rn_status rn_open_video(rn_context *context, const char *const *paths, int count,
                         const rn_video_options *options, bool for_points, rn_video *video) {
-    *video = (rn_video){context, paths, count, options, .sequence = {options->flow, for_points}};
+    *video =
+        (rn_video){context, paths, count, options, .sequence = {options->flow, .for_points = for_points}};
     if (for_points) video->sequence.options.levels = options->track.levels;
     if (!paths || count < 2) return rn_fail(context, RN_ERROR_ARGUMENT, "two frames or more are needed");
     for (int i = 0; i < count; i++) {
