@@ -147,12 +147,19 @@ static rn_view grey_view(const rn_flow_stack *stack, int level, int count) {
                      RN_F32};
 }
 
+/* Bytes give the second level too, for a quarter of the reading. */
 static rn_status take_grey(rn_context *context, const rn_flow_stack *stack, const rn_array *const *images,
                            int count) {
     take_grey_args args = {.frames = {stack->frames[0], stack->frames[1]}, .level = stack->levels.at[0]};
     rn_view no_mask;
     for (int i = 0; i < count; i++) RN_TRY(rn_stage_scene(context, images[i], NULL, &args.from[i], &no_mask));
-    return RN_LAUNCH(context, take_grey, &args, args.level.width, args.level.height, count);
+    RN_TRY(RN_LAUNCH(context, take_grey, &args, args.level.width, args.level.height, count));
+    for (int i = 0; i < count && stack->levels.count > 1 && stack->type == RN_U8; i++) {
+        rn_view to = grey_view(stack, 1, count);
+        to.data += i * to.layer_stride, to.layers = 1;
+        RN_TRY(rn_rescale(context, &args.from[i], &to, NULL));
+    }
+    return RN_OK;
 }
 
 rn_status rn_fill_pyramids(rn_context *context, const rn_pyramids *pyramids, int slot,
@@ -160,7 +167,7 @@ rn_status rn_fill_pyramids(rn_context *context, const rn_pyramids *pyramids, int
     rn_flow_stack stack = {
         pyramids->levels, {pyramids->frames[slot], pyramids->frames[1]}, 0, RN_FLOW_APRON, pyramids->type};
     RN_TRY(RN_WITH_SCRATCH(context, take_grey(context, &stack, images, count)));
-    for (int i = 1; i < stack.levels.count; i++) {
+    for (int i = 1 + (stack.type == RN_U8); i < stack.levels.count; i++) {
         const rn_view from = grey_view(&stack, i - 1, count), to = grey_view(&stack, i, count);
         RN_TRY(rn_rescale(context, &from, &to, NULL));
     }

@@ -15,6 +15,8 @@ INLINE void take_rows(const rn_view *from, rn_type type, float *to, int pitch, r
         const int x = tile.x + run * RUN, count = from->width - x;
         if (count <= 0 || tile.y + y >= from->height) continue;
         const uint8_t *p = rn_view_row(from, tile.y + y, 0) + x * rn_element_bytes(type);
+        prefetch_run(p, type, 2 * RN_GREY_TILE_W * rn_element_bytes(type));
+        prefetch_run(to + (tile.y + y) * pitch + x, RN_F32, RN_GREY_TILE_W * sizeof(float));
         vf v[RUN];
         if (plain && count >= RUN * LANES)
             load_run(p, type, RUN, v);
