@@ -31,21 +31,22 @@ typedef struct rn_flow_options {
     rn_flow_method method;
 
     /* All but blocks. */
-    int levels;     /* the most, with the frame itself; default 0: down to a shorter side of 8 pixels */
-    double ratio;   /* of a level's side to that of the one before; 0.1 to 0.95, default 0.5 */
-    int finest;     /* the last level that is solved, whose flow is then enlarged; default 0, and 1 for DIS */
-    int iterations; /* for each level, or in TV-L1 and DIS the most for each warp; 1 to 1000 */
+    int levels;   /* the most, with the frame itself; default 0: down to a shorter side of 8 pixels */
+    double ratio; /* of a level's side to that of the one before; 0.1 to 0.95, default 0.5 */
+    int finest;   /* the last level that is solved, whose flow is then enlarged; default 0, and 1 for DIS */
+    /* For each level (default 3), or the most for each warp of TV-L1 (16) and DIS (8); 1 to 1000. */
+    int iterations;
 
     /* TV-L1, and the refinement of DIS. */
-    int warps;           /* for each level; up to 100. DIS takes 0 for no refinement */
-    double smoothness;   /* of the flow, against the frames' differences; 0.01 to 1000 */
-    double tolerance;    /* a warp ends when under 1 pixel in 1000 moves this far in a step; 0 to 1 */
+    int warps;           /* for each level; up to 100, default 4. DIS has 2, and takes 0 for no refinement */
+    double smoothness;   /* of the flow, against the frames' differences; 0.01 to 1000, default 4 */
+    double tolerance;    /* a warp ends when nearly all steps are shorter, in pixels; 0 to 1, default 0.01 */
     double illumination; /* how freely a smooth change of brightness is assumed; 0 (default) to 1 */
-    int median;          /* the side of the filter between warps: 1 (none), 3 or 5 */
+    int median;          /* the side of the filter between warps: 1 (none), 3 or 5 (default) */
 
     /* Farneback and Lucas-Kanade. */
-    int window; /* odd, from 3 to RN_MAX_FLOW_WINDOW */
-    rn_window_shape shape;
+    int window;            /* odd, from 3 to RN_MAX_FLOW_WINDOW; default 13 */
+    rn_window_shape shape; /* default RN_WINDOW_BOX */
     int polynomial; /* Farneback: the side of the square that a quadratic is fitted to; 5 (default) or 7 */
 
     int block; /* blocks: their side, up to RN_MAX_BLOCK; default 16 */
@@ -118,8 +119,7 @@ typedef struct rn_sequence {
 RN_API rn_status rn_sequence_add(rn_context *context, rn_sequence *sequence, const rn_array *frame);
 
 /* rn_flow and rn_track_points from the frame before the last to the last. Points have at most the sequence's
- * levels, and one for blocks refuses them.
- */
+ * levels, and one for blocks refuses them. */
 RN_API rn_status rn_sequence_flow(rn_context *context, const rn_sequence *sequence, const rn_array *initial,
                                   const rn_array *flow);
 RN_API rn_status rn_sequence_track(rn_context *context, const rn_sequence *sequence, const rn_tracks *tracks,

@@ -45,8 +45,7 @@ RN_API rn_video_options rn_video_defaults(void);
 RN_API rn_status rn_flow_files(rn_context *context, const char *const *paths, int count,
                                const rn_video_options *options);
 
-/* Follows corners, starts new tracks where there is room, and writes them as CSV. *tracks gets their number.
- */
+/* Follows corners, starts tracks where there is room, and writes them as CSV. *tracks gets their number. */
 RN_API rn_status rn_track_files(rn_context *context, const char *const *paths, int count,
                                 const rn_video_options *options, int64_t *tracks);
 

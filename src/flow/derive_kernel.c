@@ -1,5 +1,4 @@
-/* What methods derive from the grey levels: separable filters, down from the plane and then across scratch.
- */
+/* What methods derive from the grey levels: separable filters, down a plane and then across scratch. */
 #include "flow/planes_lanes.h"
 #include "flow/pyramid_kernel.h"
 

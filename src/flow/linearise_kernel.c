@@ -6,7 +6,7 @@
 enum {
     THREADS = 128,
     TILE_W = PER_DEVICE(512, 32),
-    TILE_H = PER_DEVICE(16, 16),
+    TILE_H = 16,
     HALO = 2,
     PITCH = PADDED(TILE_W + 2 * HALO)
 };
@@ -24,7 +24,7 @@ INLINE vf catmull_rom_slope(vf t, int sample) {
 
 INLINE vf sample_cubic(const rn_flow_pair *pair, between x, between y, point *slope) {
     const vi index =
-        imin(imax(y.index, -1), pair->height - 1) * pair->pitch + iclamp(x.index, -1, pair->width - 1);
+        iclamp(y.index, -1, pair->height - 1) * pair->pitch + iclamp(x.index, -1, pair->width - 1);
     vf values[4] = {0}, rises[4] = {0}, value = splat(0.0f);
     TIMES(k, 4) {
         vf v[4];
@@ -42,8 +42,7 @@ INLINE vf sample_cubic(const rn_flow_pair *pair, between x, between y, point *sl
     return value;
 }
 
-/* A pixel that leaves the frame has no slope, and follows its neighbours. Across an edge they bind it less.
- */
+/* A pixel that leaves the frame has no slope, and follows its neighbours. At an edge they bind less. */
 INLINE void store_terms(const linearise_args *a, float gain, int x, int y, point flow) {
     const rn_flow_pair *pair = &a->pair;
     const ptrdiff_t at = y * pair->pitch + x;
@@ -92,7 +91,7 @@ INLINE void filter_tile(const linearise_args *a, rn_tile tile, int unknowns, sta
             const int y = tile.y + top + i;
             if (top + i >= rows) break;
             const vf v[] = {medians[0][i], medians[1][i], medians[unknowns - 1][i]};
-            prefetch_records(field_at(&a->to, 2, tile.x + x, y), 2, 1, MEDIAN_ROWS * (int)a->to.stride / 8);
+            prefetch_records(field_at(&a->to, 2, tile.x + x, y), 2, MEDIAN_ROWS, a->to.stride / 8);
             if (unknowns == 3 && a->to.channels == 3)
                 store_whole_pixels(field_at(&a->to, 3, tile.x + x, y), RN_F32, 3, v);
             else

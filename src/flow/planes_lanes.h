@@ -27,20 +27,21 @@ INLINE rn_flow_level unstack(const rn_flow_stack *stack, int tile_height, rn_til
 /* A record is n adjacent floats for each lane, in scratch. */
 INLINE void load_record(const float *p, int n, vf *v) {
 #ifdef __CUDACC__
-    if (n == 2)
-        *(float2 *)v = *(const float2 *)p;
-    else if (n == 4)
+    if (n == 2) {
+        const float2 two = *(const float2 *)p;
+        v[0] = two.x, v[1] = two.y;
+    } else if (n == 4) {
         load_run(p, RN_F32, n, v);
-    else
+    } else {
         TIMES(i, n) v[i] = p[i];
+    }
 #else
     load_whole_pixels(p, RN_F32, n, v);
 #endif
 }
 
-/* Asks for the records that a CPU will take some rows on: the rows of a tile are too short for it to foresee.
- */
-INLINE void prefetch_records(const float *p, int n, int rows, int pitch) {
+/* Asks for the records some rows on: a tile's rows are too short for a CPU to foresee that. */
+INLINE void prefetch_records(const float *p, int n, int rows, ptrdiff_t pitch) {
     TIMES(line, (n * LANES + 15) / 16) prefetch(p, (rows * pitch * n + 16 * line) * (ptrdiff_t)sizeof *p);
 }
 
@@ -59,7 +60,8 @@ INLINE void gather_floats(const float *p, vi index, int n, vf *v) {
 
 INLINE void gather_record(const float *p, vi record, vf v[4]) {
 #ifdef __CUDACC__
-    *(float4 *)v = __ldg((const float4 *)p + record);
+    const float4 four = __ldg((const float4 *)p + record);
+    v[0] = four.x, v[1] = four.y, v[2] = four.z, v[3] = four.w;
 #else
     gather_floats(p, record * 4, 4, v);
 #endif

@@ -1,9 +1,8 @@
 /* Lucas-Kanade for one point, by a team of one warp whose lanes are the window's columns.
  *
  * The second frame is bilinear between its pixels, and so is the step that a window asks for. One pass over
- * the window finds the steps at the four whole shifts round the estimate; all between them then cost nothing.
- */
-#define RESIDENT_TEAMS 28
+ * the window finds the steps at the four whole shifts round the estimate; those between cost nothing. */
+#define RESIDENT_TEAMS (RESIDENT_THREADS == 2048 ? 28 : 16) /* smaller multiprocessors hold fewer teams */
 #include "flow/points_kernel.h"
 
 #include "flow/planes_lanes.h"

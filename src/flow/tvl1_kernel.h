@@ -12,8 +12,7 @@ typedef struct rn_round {
     int side;   /* of the two fields, the one with the newest flow and duals */
 } rn_round;
 
-/* Filters the flow by a median, and if there are `terms`, linearises the frames' difference about the result.
- */
+/* Filters the flow by a median, and with `terms` linearises the frames' difference about the result. */
 typedef struct linearise_args {
     rn_flow_pair pair;
     rn_view sides[2], to;

@@ -16,8 +16,8 @@ enum {
     THREADS = 256,
     SPAN = PER_DEVICE(272, 64),
     HEIGHT = PER_DEVICE(60, 48),
-    STAGED_ROWS = PER_DEVICE(2, 6) /* whose loads are in flight together */,
-    AHEAD = 2,
+    STAGED_ROWS = PER_DEVICE(2, 6), /* whose loads are in flight together */
+    AHEAD = 2,                      /* rows that a CPU asks for early */
     TERMS = 5
 };
 
@@ -41,8 +41,7 @@ INLINE void add_equation(equations *sum, point slope, point from, vf misfit, vf 
     sum->pull = plus(sum->pull, scaled(weighted, misfit + dot(slope, from)));
 }
 
-/* A strong edge counts no more than a clear one, and a pixel that does not fit, as where it is covered, less.
- */
+/* A strong edge counts no more than a clear one, and a pixel that does not fit counts less. */
 INLINE vf weight_of(vm usable, vf slopes, vf misfits) {
     return pick(usable, quotient(splat(1.0f), 1.0f + slopes + misfits * 0.3f), 0.0f);
 }
@@ -57,8 +56,8 @@ INLINE void add_brightness(const fit_windows_args *a, float gain, int x, int y, 
     prefetch_records(pair->second + first(index_near(pair, across.index, down.index, 0)), 1, AHEAD,
                      pair->pitch);
     const vm usable = inside & is_comparable(pair, x, y, flow);
-    const point zero = {0},
-                slope = pick_point(usable, scaled(differences_at(own, pair->pitch), splat(gain / 2)), zero);
+    const point slope =
+        pick_point(usable, scaled(differences_at(own, pair->pitch), splat(gain / 2)), no_motion());
     const vf misfit = pick(usable, (load(own) - sample_second(pair, across, down)) * gain, 0.0f);
     add_equation(sum, slope, flow, misfit, weight_of(usable, dot(slope, slope), misfit * misfit));
 }
@@ -152,7 +151,7 @@ INLINE void solve_across(const fit_windows_args *a, const rn_window *area, const
             TIMES(k, RUN) {
                 const int x = run * RUN + k * LANES, y = area->top + 2 * two + j;
                 if (x >= area->width || y >= a->pair.height) continue;
-                prefetch_records(field_at(&a->to, 2, area->left + x, y), 2, AHEAD, (int)a->to.stride / 8);
+                prefetch_records(field_at(&a->to, 2, area->left + x, y), 2, AHEAD, a->to.stride / 8);
                 const symmetric tensor = {sums[0][j][k], sums[1][j][k], sums[2][j][k]};
                 const point flow = solve_2x2(tensor, RIDGE, make_point(sums[3][j][k], sums[4][j][k]));
                 store_flow(&a->to, area->left + x, y, area->width - x,
