@@ -45,6 +45,9 @@ INLINE vi bytes_before(vi word, int count) {
     return ipick(kept >= 4, -1, (isplat(1) << iclamp(kept, 0, 3) * 8) - 1);
 }
 
+/* Unsigned, since spare lanes may hold anything. */
+INLINE vi add_difference(vi sum, vi a, vi b) { return (vi)((vu)sum + ((vu)imax(a, b) - (vu)imin(a, b))); }
+
 /* Adds `rows` rows of one step across. Only `count` of its bytes are in the block, if `masked`. */
 INLINE void add_rows(const float *own, const float *other, int pitch, spelling kind, int rows, bool masked,
                      int count, vi *sums) {
@@ -64,7 +67,7 @@ INLINE void add_rows(const float *own, const float *other, int pitch, spelling k
             const vi wanted = isplat(pattern[i][0]), sum = sums[motion];
             sums[motion] = kind == BYTES    ? add_packed(sum, seen, pattern[i], RN_BYTE_DIFFERENCES)
                            : kind == FLOATS ? add_distance(sum, seen, wanted, RN_F32, RN_METRIC_L1)
-                                            : sum + (imax(seen, wanted) - imin(seen, wanted));
+                                            : add_difference(sum, seen, wanted);
 #if LANES > 4
             __asm__("" : "+v"(sums[motion])); /* or GCC puts off the additions, and runs out of registers */
 #endif
