@@ -113,16 +113,12 @@ static rn_status open_crop(job *j, int index, int place) {
     return rn_saving_open(j->context, &j->savings[place], path, &crop, &j->options.save);
 }
 
-static void encode_crop(void *savings, int64_t place) {
-    rn_saving_encode((rn_saving *)savings + place, NULL, NULL);
-}
-
 static rn_status write_group(job *j, int first, int *count) {
     memset(j->finished, 0, sizeof j->finished);
     memset(j->savings, 0, sizeof j->savings);
     rn_status status = cut_group(j, first, count);
     for (int i = 0; i < *count && status == RN_OK; i++) status = open_crop(j, first + i, i);
-    if (status == RN_OK) rn_run_parallel(j->context, encode_crop, j->savings, *count);
+    if (status == RN_OK) rn_savings_encode(j->context, j->savings, *count);
     for (int i = 0; i < *count; i++) {
         status = rn_saving_close(j->context, &j->savings[i], status);
         j->outputs[first + i] = j->savings[i].output;

@@ -36,6 +36,29 @@ rn_status rn_open_input(const char *path, FILE **file, char *message) {
 
 const char *rn_base_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
 
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(rn_base_name(*(const char *const *)a), rn_base_name(*(const char *const *)b));
+}
+
+rn_status rn_find_twins(rn_context *context, const char *const *paths, int count, bool by_name,
+                        const char *twins[2]) {
+    int (*const compare)(const void *, const void *) = by_name ? compare_names : compare_paths;
+    twins[0] = twins[1] = NULL;
+    const char **sorted = (const char **)malloc((size_t)count * sizeof *sorted);
+    if (!sorted) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    memcpy((void *)sorted, (const void *)paths, (size_t)count * sizeof *sorted);
+    qsort((void *)sorted, (size_t)count, sizeof *sorted, compare);
+    for (int i = 1; i < count && !twins[0]; i++)
+        if (compare((const void *)&sorted[i - 1], (const void *)&sorted[i]) == 0)
+            twins[0] = sorted[i - 1], twins[1] = sorted[i];
+    free((void *)sorted);
+    return RN_OK;
+}
+
 bool rn_exists(const char *path) {
     struct stat about;
     return lstat(path, &about) == 0;

@@ -16,6 +16,10 @@ rn_status rn_open_input(const char *path, FILE **file, char *message);
 /* What follows a path's last slash. */
 const char *rn_base_name(const char *path);
 
+/* Finds two paths that are alike, or with `by_name` have one base name. *twins are NULL if there are none. */
+rn_status rn_find_twins(rn_context *context, const char *const *paths, int count, bool by_name,
+                        const char *twins[2]);
+
 bool rn_exists(const char *path);
 bool rn_is_folder(const char *path);
 

@@ -25,14 +25,10 @@ static rn_status end_output(job *j, rn_output *output, rn_status status) {
     return RN_OK;
 }
 
-static void encode(void *savings, int64_t index) {
-    rn_saving_encode((rn_saving *)savings + index, NULL, NULL);
-}
-
 /* A failure that came after these pictures does not undo them. */
 static rn_status write_pictures(job *j) {
     rn_status status = RN_OK;
-    rn_run_parallel(j->video.context, encode, j->savings, j->waiting);
+    rn_savings_encode(j->video.context, j->savings, j->waiting);
     for (int i = 0; i < j->waiting; i++)
         status =
             end_output(j, &j->savings[i].output, rn_saving_close(j->video.context, &j->savings[i], status));

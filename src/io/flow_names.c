@@ -35,23 +35,12 @@ static rn_status name_by_number(const rn_video *video, int pair, rn_flow_names *
                    pattern, video->count - 1);
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static rn_status check_unlike(rn_context *context, const rn_flow_names *names) {
-    char **sorted = (char **)malloc((size_t)names->count * sizeof *sorted);
-    if (!sorted) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
-    memcpy((void *)sorted, (const void *)names->paths, (size_t)names->count * sizeof *sorted);
-    qsort((void *)sorted, (size_t)names->count, sizeof *sorted, compare_paths);
-    rn_status status = RN_OK;
-    for (int i = 1; i < names->count && status == RN_OK; i++)
-        if (strcmp(sorted[i - 1], sorted[i]) == 0)
-            status =
-                rn_fail(context, RN_ERROR_ARGUMENT,
-                        "%s: two frames have this name; number the flows, as in -o %%04d.flo", sorted[i]);
-    free((void *)sorted);
-    return status;
+    const char *twins[2];
+    RN_TRY(rn_find_twins(context, (const char *const *)names->paths, names->count, false, twins));
+    if (!twins[0]) return RN_OK;
+    return rn_fail(context, RN_ERROR_ARGUMENT,
+                   "%s: two frames have this name; number the flows, as in -o %%04d.flo", twins[0]);
 }
 
 /* Only an input with the same inode can be the same file, which spares looking at them all for each name. */

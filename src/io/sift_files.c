@@ -30,23 +30,13 @@ typedef struct job {
     entry entries[GROUP];
 } job;
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(rn_base_name(*(const char *const *)a), rn_base_name(*(const char *const *)b));
-}
-
 static rn_status check_names(const job *j) {
-    const char **sorted = (const char **)malloc((size_t)j->count * sizeof *sorted);
-    if (!sorted) return rn_fail(j->context, RN_ERROR_MEMORY, "out of memory");
-    memcpy((void *)sorted, (const void *)j->paths, (size_t)j->count * sizeof *sorted);
-    qsort((void *)sorted, (size_t)j->count, sizeof *sorted, compare_names);
-    rn_status status = RN_OK;
-    for (int i = 1; i < j->count && status == RN_OK; i++)
-        if (compare_names((const void *)&sorted[i - 1], (const void *)&sorted[i]) == 0)
-            status = rn_fail(j->context, RN_ERROR_ARGUMENT,
-                             "%s and %s have one name; give each folder a call and an output of its own",
-                             sorted[i - 1], sorted[i]);
-    free((void *)sorted);
-    return status;
+    const char *twins[2];
+    RN_TRY(rn_find_twins(j->context, j->paths, j->count, true, twins));
+    if (!twins[0]) return RN_OK;
+    return rn_fail(j->context, RN_ERROR_ARGUMENT,
+                   "%s and %s have one name; give each folder a call and an output of its own", twins[0],
+                   twins[1]);
 }
 
 static rn_status open_entry(const job *j, entry *e) {

@@ -93,6 +93,14 @@ void rn_saving_encode(rn_saving *saving, rn_progress *progress, void *user) {
     rn_tags_destroy(&tags);
 }
 
+static void encode_one(void *savings, int64_t index) {
+    rn_saving_encode((rn_saving *)savings + index, NULL, NULL);
+}
+
+void rn_savings_encode(rn_context *context, rn_saving *savings, int count) {
+    rn_run_parallel(context, encode_one, savings, count);
+}
+
 rn_status rn_saving_close(rn_context *context, rn_saving *saving, rn_status status) {
     free(saving->memory);
     saving->memory = NULL;

@@ -22,6 +22,9 @@ rn_status rn_saving_open(rn_context *context, rn_saving *saving, const char *pat
 /* Runs on any thread. `progress` may be NULL. */
 void rn_saving_encode(rn_saving *saving, rn_progress *progress, void *user);
 
+/* The same for several, side by side. */
+void rn_savings_encode(rn_context *context, rn_saving *savings, int count);
+
 /* Returns `status`, or else how the encoding went. */
 rn_status rn_saving_close(rn_context *context, rn_saving *saving, rn_status status);
 
