@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import calls, crops, features, flow, fourier, image, image_more, merge, net
+from . import calls, crops, cuts, features, flow, fourier, image, image_more, merge, net, segment, stereo
 from .library import Context, RenshaError
 from .measure import Setup, format_row
 
@@ -17,6 +17,9 @@ AREAS = {
     "fourier": fourier.run,
     "features": features.run,
     "flow": flow.run,
+    "stereo": stereo.run,
+    "segment": segment.run,
+    "cuts": cuts.run,
     "calls": calls.run,
     "merge": merge.run,
     "net": net.run,
@@ -38,7 +41,7 @@ def main() -> None:
         "--burst", type=Path, help="a folder of DNG frames; default: 15 simulated ones of 12 MP"
     )
     parser.add_argument(
-        "--rows", default="", metavar="REGEX", help="only the image, feature, flow and merge rows that match"
+        "--rows", default="", metavar="REGEX", help="only the rows that match, in the areas that have many"
     )
     parser.add_argument("--size", type=size, action="append", metavar="WxH", help="of the images; repeatable")
     args = parser.parse_args()

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .inputs import WARP, Shape
+from .inputs import WARP, Shape, tiled
 from .library import ffi
 from .measure import Row, Setup
 from .stage import Stage
@@ -35,7 +35,7 @@ def frames_of(width: int, height: int) -> Frames:
         grey = Shape("u8", width, height).picture()
         return [grey, cv2.warpPerspective(grey, np.eye(3) + (WARP - np.eye(3)) / 20, (width, height))]
     tiles = [np.asarray(cv2.imread(str(folder / f"frame{i}.png"), cv2.IMREAD_GRAYSCALE)) for i in (10, 11)]
-    return [np.pad(tile, ((0, height), (0, width)), "wrap")[:height, :width].copy() for tile in tiles]
+    return [tiled(tile, width, height) for tile in tiles]
 
 
 def opencv_flow(method: str, frames: Frames) -> Any:

@@ -28,6 +28,10 @@ def mosaic() -> NDArray[Any]:
     return np.vstack([np.hstack(lying[i : i + 5]) for i in range(0, 25, 5)])[..., ::-1]
 
 
+def tiled(tile: NDArray[Any], width: int, height: int) -> NDArray[Any]:
+    return np.pad(tile, ((0, height), (0, width)), "wrap")[:height, :width].copy()
+
+
 @dataclass(frozen=True)
 class Shape:
     """`kind` is like u8, u8x3 or "u8x3 planar". Two channels of f32 are a map."""

@@ -17,7 +17,7 @@ typedef struct cli_command {
 
 extern const cli_command cli_merge, cli_develop, cli_batch, cli_train, cli_simulate, cli_info, cli_devices;
 extern const cli_command cli_resize, cli_warp, cli_crop, cli_sift, cli_corners, cli_match, cli_flow,
-    cli_track;
+    cli_track, cli_stereo, cli_cutout, cli_segment, cli_skin;
 
 /* arguments.c. A wrong call ends the program with one line and EXIT_WRONG_CALL. */
 

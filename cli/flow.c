@@ -35,44 +35,34 @@ static const char help[] =
     "  --range N            the longest motion along each axis (16)\n"
     "\nExample: rensha flow frame10.png frame11.png --method dis -o flow.png\n";
 
-enum { METHOD = CLI_OWN_OPTION, INITIAL, LONGEST, SETTINGS };
+enum { METHOD = CLI_OWN_OPTION, INITIAL, LONGEST };
 
-/* Those from SETTINGS on are the fields of rn_flow_options, in the order of their `val`. */
-static const struct option options[] = {{"levels", 1, NULL, SETTINGS},
-                                        {"ratio", 1, NULL, SETTINGS + 1},
-                                        {"finest", 1, NULL, SETTINGS + 2},
-                                        {"iterations", 1, NULL, SETTINGS + 3},
-                                        {"warps", 1, NULL, SETTINGS + 4},
-                                        {"smoothness", 1, NULL, SETTINGS + 5},
-                                        {"illumination", 1, NULL, SETTINGS + 6},
-                                        {"median", 1, NULL, SETTINGS + 7},
-                                        {"tolerance", 1, NULL, SETTINGS + 8},
-                                        {"window", 1, NULL, SETTINGS + 9},
-                                        {"shape", 1, NULL, SETTINGS + 10},
-                                        {"polynomial", 1, NULL, SETTINGS + 11},
-                                        {"block", 1, NULL, SETTINGS + 12},
-                                        {"step", 1, NULL, SETTINGS + 13},
-                                        {"range", 1, NULL, SETTINGS + 14},
+static const struct option options[] = {{"levels", 1, NULL, CLI_SETTING},
+                                        {"ratio", 1, NULL, CLI_SETTING + 1},
+                                        {"finest", 1, NULL, CLI_SETTING + 2},
+                                        {"iterations", 1, NULL, CLI_SETTING + 3},
+                                        {"warps", 1, NULL, CLI_SETTING + 4},
+                                        {"smoothness", 1, NULL, CLI_SETTING + 5},
+                                        {"illumination", 1, NULL, CLI_SETTING + 6},
+                                        {"median", 1, NULL, CLI_SETTING + 7},
+                                        {"tolerance", 1, NULL, CLI_SETTING + 8},
+                                        {"window", 1, NULL, CLI_SETTING + 9},
+                                        {"shape", 1, NULL, CLI_SETTING + 10},
+                                        {"polynomial", 1, NULL, CLI_SETTING + 11},
+                                        {"block", 1, NULL, CLI_SETTING + 12},
+                                        {"step", 1, NULL, CLI_SETTING + 13},
+                                        {"range", 1, NULL, CLI_SETTING + 14},
                                         {"method", 1, NULL, METHOD},
                                         {"initial", 1, NULL, INITIAL},
                                         {"longest", 1, NULL, LONGEST},
                                         CLI_SEARCH_OPTIONS};
-enum { OPTIONS = sizeof options / sizeof *options };
 
-/* The library knows which settings a method takes, and their ranges. */
-static void apply_settings(const char *const *given, rn_flow_options *flow) {
-    rn_context *context;
-    const bool made = rn_context_create(NULL, &context) == RN_OK;
-    for (int i = 0; made && i < OPTIONS; i++) {
-        if (!given[i]) continue;
-        char option[32];
-        snprintf(option, sizeof option, "--%s", options[i].name);
-        const double value = strcmp(option, "--shape") == 0 ? cli_choice(option, given[i], "box|gaussian")
-                                                            : cli_number(option, given[i], -1e9, 1e9);
-        if (rn_set_flow_option(context, flow, options[i].name, value) != RN_OK)
-            cli_wrong_call("%s", rn_message(context));
-    }
-    rn_context_destroy(context);
+static rn_status set(rn_context *context, void *flow, const char *option, const char *field,
+                     const char *text) {
+    const bool shape = strcmp(field, "shape") == 0;
+    return rn_set_flow_option(context, flow, field,
+                              shape ? cli_choice(option, text, "box|gaussian")
+                                    : cli_number(option, text, -1e9, 1e9));
 }
 
 static void report(void *user, const char *path) {
@@ -83,9 +73,7 @@ static void report(void *user, const char *path) {
 static int run(int count, char **arguments) {
     cli_search search = cli_search_defaults();
     rn_video_options video = rn_video_defaults();
-    const char *given[OPTIONS] = {0};
     for (int option; (option = cli_next_option(&cli_flow, count, arguments, options)) != -1;) {
-        if (option >= SETTINGS) given[option - SETTINGS] = optarg;
         switch (option) {
         case METHOD:
             video.flow = rn_flow_defaults(cli_choice("--method", optarg, "tvl1|farneback|lk|blocks|dis"));
@@ -98,7 +86,7 @@ static int run(int count, char **arguments) {
     const int frames = count - optind;
     if (frames < 2 || !search.options.output)
         cli_wrong_call("flow needs two frames or more and -o OUT; see 'rensha flow --help'");
-    apply_settings(given, &video.flow);
+    cli_apply_settings(&search, options, set, &video.flow);
     video.output = search.options.output, video.force = search.options.force;
     video.progress = cli_goes_on, video.report = report;
     rn_status status =

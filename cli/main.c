@@ -5,13 +5,13 @@
 
 #include "cli.h"
 
-static const cli_command *const commands[] = {&cli_merge,    &cli_develop, &cli_batch,
+static const cli_command *const commands[] = {
+    &cli_merge,    &cli_develop, &cli_batch,
 #ifdef RN_HAVE_TRAIN
-                                              &cli_train,
+    &cli_train,
 #endif
-                                              &cli_simulate, &cli_resize,  &cli_warp,   &cli_crop,
-                                              &cli_sift,     &cli_corners, &cli_match,  &cli_flow,
-                                              &cli_track,    &cli_info,    &cli_devices};
+    &cli_simulate, &cli_resize,  &cli_warp,   &cli_crop,    &cli_sift, &cli_corners, &cli_match,  &cli_flow,
+    &cli_track,    &cli_stereo,  &cli_cutout, &cli_segment, &cli_skin, &cli_info,    &cli_devices};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static const cli_command *find_command(const char *name) {

@@ -38,8 +38,25 @@ void cli_parse_search(int option, cli_search *search) {
     case CLI_NO_ROOT: options->sift.root = false; break;
     case CLI_WHITE: options->sift.white = cli_number("--white", optarg, 1e-30, 1e30); break;
     case CLI_FORCE: options->force = true; break;
-    default: break;
+    default:
+        if (option >= CLI_SETTING) search->settings[option - CLI_SETTING] = optarg;
     }
+}
+
+void cli_apply_settings(const cli_search *search, const struct option *options, cli_setter *set,
+                        void *fields) {
+    rn_context *context;
+    const bool made = rn_context_create(NULL, &context) == RN_OK;
+    for (int i = 0; made && i < CLI_MOST_SETTINGS; i++) {
+        if (!search->settings[i]) continue;
+        char option[32], field[32];
+        snprintf(option, sizeof option, "--%s", options[i].name);
+        snprintf(field, sizeof field, "%s", options[i].name);
+        if (strchr(field, '-')) *strchr(field, '-') = '_';
+        if (set(context, fields, option, field, search->settings[i]) != RN_OK)
+            cli_wrong_call("%s", rn_message(context));
+    }
+    rn_context_destroy(context);
 }
 
 rn_status cli_start_search(cli_search *search, char *const *pictures, int count) {

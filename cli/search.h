@@ -1,4 +1,4 @@
-/* What sift, corners, match, flow and track share. */
+/* What the commands that analyse pictures share. */
 #ifndef RN_CLI_SEARCH_H
 #define RN_CLI_SEARCH_H
 
@@ -18,8 +18,10 @@ enum {
     CLI_UPRIGHT,
     CLI_NO_ROOT,
     CLI_WHITE,
-    CLI_OWN_OPTION
+    CLI_OWN_OPTION,
+    CLI_SETTING = 2 * CLI_LONG_OPTION /* plus its place among a command's options: see cli_apply_settings */
 };
+enum { CLI_MOST_SETTINGS = 16 };
 
 /* The end of a command's options: for all, for those that seek corners, and for those that seek SIFT
  * features. */
@@ -54,10 +56,17 @@ typedef struct cli_search {
     cli_device device;
     rn_context_options context_options;
     rn_context *context;
+    const char *settings[CLI_MOST_SETTINGS];
 } cli_search;
 
 cli_search cli_search_defaults(void);
 void cli_parse_search(int option, cli_search *search);
+
+/* Settings are fields of a method's options, which the library checks and sets once the method is known. */
+typedef rn_status cli_setter(rn_context *context, void *fields, const char *option, const char *field,
+                             const char *text);
+void cli_apply_settings(const cli_search *search, const struct option *options, cli_setter *set,
+                        void *fields);
 
 /* `auto` is the GPU if these pictures make up for its start. Always go on to cli_finish. */
 rn_status cli_start_search(cli_search *search, char *const *pictures, int count);

@@ -7,6 +7,7 @@
 #ifndef RENSHA_IMAGE_H
 #define RENSHA_IMAGE_H
 
+#include "rensha/components.h"
 #include "rensha/crop.h"
 #include "rensha/filter.h"
 #include "rensha/fourier.h"

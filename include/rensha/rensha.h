@@ -4,13 +4,16 @@
 
 #include "rensha/burst.h"
 #include "rensha/core.h"
+#include "rensha/cut.h"
 #include "rensha/features.h"
 #include "rensha/flow.h"
 #include "rensha/image.h"
 #include "rensha/matching.h"
 #include "rensha/model.h"
 #include "rensha/render.h"
+#include "rensha/segment.h"
 #include "rensha/simulate.h"
+#include "rensha/stereo.h"
 #include "rensha/stream.h"
 
 #endif

@@ -150,6 +150,10 @@ double take_peak(call *c, rn_type type);
 /* A mode's name, or a constant's values; NULL for None. */
 const rn_border *take_border(call *c, int channels);
 
+/* A dict of numbers by their options' names, which the library checks and sets. */
+typedef rn_status option_setter(rn_context *context, void *options, const char *name, double value);
+void take_settings(call *c, option_setter *set, void *options);
+
 /* A tuple of a sequence's items, and their number. */
 PyObject *take_items(call *c, const char *name, int *count);
 
@@ -204,6 +208,7 @@ enum { NO_BATCH = -1 };
 view give_pixels(call *c, rn_type type, int batch, extent size, int channels, bool planar, bool channel_axis);
 rn_array give_image(call *c, rn_type type, int width, int height, int channels);
 rn_array give_like(call *c, const rn_array *image, rn_type type);
+rn_array give_plane(call *c, rn_type type, const rn_array *image); /* one channel of its size */
 rn_array give_matrix(call *c, int element, int axes, int width, int height);
 
 /* The next `count` results make a list, and share an `out` that is a sequence. */

@@ -2,6 +2,7 @@
 #include "files.h"
 
 #include "rensha/flow_files.h"
+#include "rensha/stereo_files.h"
 
 const char *path_of(call *c, PyObject *object) {
     PyObject *bytes = NULL;
@@ -57,19 +58,26 @@ OPERATION(write_picture) {
     RUN(c, rn_write_picture(c->context, path, &picture, &options));
 }
 
-OPERATION(read_flow) {
+static void read_floats(call *c, rn_status (*reader)(rn_context *, const char *, rn_array *)) {
     const char *path = path_of(c, take(c));
-    rn_array flow = {0};
-    RUN(c, rn_read_flow(c->context, path, &flow));
-    PyObject *pixels = hand_over(c, &flow);
+    rn_array floats = {0};
+    RUN(c, reader(c->context, path, &floats));
+    PyObject *pixels = hand_over(c, &floats);
     if (pixels) answer(c, Py_NewRef(pixels));
-    free(flow.data);
+    free(floats.data);
 }
 
-OPERATION(write_flow) {
-    const rn_array flow = take_image(c, "flow");
+static void write_floats(call *c, const char *name,
+                         rn_status (*writer)(rn_context *, const char *, const rn_array *,
+                                             const rn_save_options *)) {
+    const rn_array floats = take_image(c, name);
     const char *path = path_of(c, take(c));
     rn_save_options options = rn_save_defaults();
     options.force = take_flag(c);
-    RUN(c, rn_write_flow(c->context, path, &flow, &options));
+    RUN(c, writer(c->context, path, &floats, &options));
 }
+
+OPERATION(read_flow) { read_floats(c, rn_read_flow); }
+OPERATION(write_flow) { write_floats(c, "flow", rn_write_flow); }
+OPERATION(read_disparity) { read_floats(c, rn_read_disparity); }
+OPERATION(write_disparity) { write_floats(c, "disparity", rn_write_disparity); }

@@ -1,15 +1,13 @@
 #include "binding.h"
 
+static rn_status set_option(rn_context *context, void *options, const char *name, double value) {
+    return rn_set_flow_option(context, options, name, value);
+}
+
 /* A method's name, and a dict of numbers by their options' names. */
 static rn_flow_options take_flow_options(call *c) {
     rn_flow_options options = rn_flow_defaults(take_choice(c, "method", "tvl1|farneback|lk|blocks|dis"));
-    PyObject *given = take(c), *key, *value;
-    for (Py_ssize_t place = 0; !c->failed && PyDict_Next(given, &place, &key, &value);) {
-        const char *name = PyUnicode_AsUTF8AndSize(key, NULL);
-        c->failed = !name;
-        const double number = number_of(c, value, name);
-        RUN(c, rn_set_flow_option(c->context, &options, name, number));
-    }
+    take_settings(c, set_option, &options);
     return options;
 }
 

@@ -86,6 +86,10 @@ rn_array give_like(call *c, const rn_array *image, rn_type type) {
     return give_image(c, type, image->width, image->height, image->channels);
 }
 
+rn_array give_plane(call *c, rn_type type, const rn_array *image) {
+    return give_image(c, type, image->width, image->height, 1);
+}
+
 rn_array give_matrix(call *c, int element, int axes, int width, int height) {
     const int64_t shape[] = {height, width};
     const view v = give_array(c, element, axes == 1 ? 1 : 2, shape + (axes == 1));

@@ -158,3 +158,13 @@ double take_peak(call *c, rn_type type) {
         [RN_S32] = INT32_MAX, [RN_F16] = 1,          [RN_F32] = 1,       [RN_F64] = 1};
     return take_none(c) ? peaks[type] : take_number(c, "value");
 }
+
+void take_settings(call *c, option_setter *set, void *options) {
+    PyObject *given = take(c), *key, *value;
+    for (Py_ssize_t place = 0; !c->failed && PyDict_Next(given, &place, &key, &value);) {
+        const char *name = PyUnicode_AsUTF8AndSize(key, NULL);
+        c->failed = !name;
+        const double number = number_of(c, value, name);
+        RUN(c, set(c->context, options, name, number));
+    }
+}

@@ -10,4 +10,9 @@
         if (tried != RN_OK) return tried; \
     } while (0)
 
+/* Tells a caller's callback, which may be NULL, how much is done, and fails if it cancels. */
+static inline rn_status rn_ask_progress(rn_context *context, rn_progress *progress, void *user, double done) {
+    return !progress || progress(user, done) ? RN_OK : rn_fail(context, RN_ERROR_CANCELLED, "cancelled");
+}
+
 #endif

@@ -1,7 +1,7 @@
 /* Corners: list the response's peaks, sort those that are strong enough, and space them. */
 #include "features/corners_kernel.h"
 #include "features/grey.h"
-#include "features/list.h"
+#include "features/sort.h"
 #include "rensha/features.h"
 
 rn_corner_options rn_corner_defaults(void) {

@@ -2,7 +2,7 @@
 #include "features/corners_kernel.h"
 
 #include "features/grey_lanes.h"
-#include "features/items_lanes.h"
+#include "image/items_lanes.h"
 #include "rensha/features.h"
 
 enum {

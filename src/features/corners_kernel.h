@@ -1,7 +1,7 @@
 #ifndef RN_FEATURES_CORNERS_KERNEL_H
 #define RN_FEATURES_CORNERS_KERNEL_H
 
-#include "features/items.h"
+#include "image/items.h"
 
 /* A corner is an item of its response's bits inverted, its row and its column. */
 RN_INLINE float rn_corner_response(const rn_item *item) { return rn_float_of(~item->word[0]); }

@@ -3,8 +3,8 @@
  * summed. */
 #include "features/describe_kernel.h"
 
-#include "features/items_lanes.h"
 #include "features/patch_lanes.h"
+#include "image/items_lanes.h"
 #include "rensha/features.h"
 
 enum {

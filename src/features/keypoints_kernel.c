@@ -1,7 +1,7 @@
 /* The list of features. */
 #include "features/keypoints_kernel.h"
 
-#include "features/items_lanes.h"
+#include "image/items_lanes.h"
 #include "rensha/features.h"
 
 enum { THREADS = 128 };

@@ -6,7 +6,7 @@
 #include "features/levels_kernel.h"
 
 #include "features/extremum_lanes.h"
-#include "features/items_lanes.h"
+#include "image/items_lanes.h"
 
 enum {
     THREADS = 128,

@@ -1,6 +1,6 @@
 #include "features/matches_kernel.h"
 
-#include "features/items_lanes.h"
+#include "image/items_lanes.h"
 
 enum { THREADS = 128 };
 

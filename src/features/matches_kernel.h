@@ -1,7 +1,7 @@
 #ifndef RN_FEATURES_MATCHES_KERNEL_H
 #define RN_FEATURES_MATCHES_KERNEL_H
 
-#include "features/items.h"
+#include "image/items.h"
 
 /* Lists the queries that pass, as items of the distance, the query, the train row and the distance again.
  * Launched over the queries. */

@@ -1,8 +1,8 @@
 /* A keypoint's orientations: the peaks of a histogram of the slopes' directions. */
 #include "features/orient_kernel.h"
 
-#include "features/items_lanes.h"
 #include "features/patch_lanes.h"
+#include "image/items_lanes.h"
 #include "rensha/features.h"
 
 enum {

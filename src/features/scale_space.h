@@ -3,7 +3,7 @@
 #define RN_FEATURES_SCALE_SPACE_H
 
 #include "features/levels_kernel.h"
-#include "features/list.h"
+#include "features/sort.h"
 #include "rensha/features.h"
 
 typedef struct rn_scale_space {

@@ -2,8 +2,8 @@
 #ifndef RN_FEATURES_SEARCH_H
 #define RN_FEATURES_SEARCH_H
 
-#include "features/list.h"
 #include "features/search_kernel.h"
+#include "features/sort.h"
 
 /* Checks the arguments and stages them in scratch, into a `job` that has nothing else. */
 rn_status rn_open_search(rn_context *context, const rn_array *query, const rn_array *train,

@@ -1,7 +1,7 @@
 /* A team is one warp, and takes a query at a time. Its lanes lie along a row, or along the groups. */
 #include "features/search_kernel.h"
 
-#include "features/items_lanes.h"
+#include "image/items_lanes.h"
 
 #ifdef __CUDACC__
 #include "features/cuda/measure.h"

@@ -2,8 +2,8 @@
 #ifndef RN_FEATURES_SEARCH_KERNEL_H
 #define RN_FEATURES_SEARCH_KERNEL_H
 
-#include "features/items.h"
 #include "features/screen_kernel.h"
+#include "image/items.h"
 
 enum { RN_NEAR_HEAP = 128, RN_NO_KEY = 0x7f800000 };
 

@@ -2,7 +2,7 @@
 #ifndef RN_FEATURES_SHEETS_H
 #define RN_FEATURES_SHEETS_H
 
-#include "features/items.h"
+#include "image/items.h"
 
 #define RN_BASE_SIGMA 1.6f /* of an octave's level 0, in its own pixels */
 

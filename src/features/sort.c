@@ -1,7 +1,7 @@
 /* Each back end has its own sort. */
 #include <stdlib.h>
 
-#include "features/list.h"
+#include "features/sort.h"
 #include "features/sort_kernel.h"
 
 static int compare_items(const void *one, const void *other) {

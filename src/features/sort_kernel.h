@@ -5,7 +5,7 @@
 #ifndef RN_FEATURES_SORT_KERNEL_H
 #define RN_FEATURES_SORT_KERNEL_H
 
-#include "features/items.h"
+#include "image/items.h"
 
 enum { RN_SORTED_RUN = 1 << 18, RN_BUCKETS = 2048 /* of a run, at most */, RN_MERGED_RUNS = 8 };
 

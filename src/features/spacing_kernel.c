@@ -1,6 +1,6 @@
 /* Keeps the corners that going through them from the strongest would keep. */
 #include "features/corners_kernel.h"
-#include "features/items_lanes.h"
+#include "image/items_lanes.h"
 
 enum { THREADS = 128 };
 

@@ -1,11 +1,11 @@
-/* Sums over the four bytes of two words, as distances need them.
+/* The parts of distances between descriptors.
  *
  * add_packed adds a packing's terms to a sum, for the train row's word at an address. Common bits are summed
  * in bytes. */
 #ifndef RN_FEATURES_WORDS_LANES_H
 #define RN_FEATURES_WORDS_LANES_H
 
-#include "core/team.h"
+#include "core/words.h"
 #include "features/screen_kernel.h"
 
 #ifdef __CUDACC__

@@ -1,7 +1,7 @@
 /* Between the warps of TV-L1: the median, and the second frame with its slopes where the flow points. */
-#include "flow/median_lanes.h"
 #include "flow/planes_lanes.h"
 #include "flow/tvl1_kernel.h"
+#include "image/median_lanes.h"
 
 enum {
     THREADS = 128,

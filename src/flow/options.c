@@ -1,7 +1,5 @@
 /* The methods' defaults, and which options each takes. */
-#include <math.h>
-#include <string.h>
-
+#include "core/options.h"
 #include "flow/dense.h"
 
 rn_flow_options rn_flow_defaults(rn_flow_method method) {
@@ -27,42 +25,26 @@ rn_flow_options rn_flow_defaults(rn_flow_method method) {
 #define ONLY(method) (1U << RN_FLOW_##method)
 #define VARIATIONAL (ONLY(TVL1) | ONLY(DIS))
 #define WINDOWED (ONLY(FARNEBACK) | ONLY(LK))
-#define FIELD(name, kind, methods, least, most) \
-    { #name, offsetof(rn_flow_options, name), kind, methods, least, most }
+#define FIELD(...) RN_OPTION(rn_flow_options, __VA_ARGS__)
 
-static const struct field {
-    const char *name;
-    size_t offset;
-    enum { WHOLE, ODD, REAL } kind;
-    unsigned methods;
-    double least, most;
-} fields[] = {FIELD(levels, WHOLE, VARIATIONAL | WINDOWED, 0, RN_MAX_FLOW_LEVELS),
-              FIELD(ratio, REAL, VARIATIONAL | WINDOWED, 0.1, 0.95),
-              FIELD(finest, WHOLE, VARIATIONAL | WINDOWED, 0, RN_MAX_FLOW_LEVELS - 1),
-              FIELD(iterations, WHOLE, VARIATIONAL | WINDOWED, 1, 1000),
-              FIELD(warps, WHOLE, ONLY(TVL1), 1, 100),
-              FIELD(warps, WHOLE, ONLY(DIS), 0, 100),
-              FIELD(smoothness, REAL, VARIATIONAL, 0.01, 1000),
-              FIELD(tolerance, REAL, VARIATIONAL, 0, 1),
-              FIELD(illumination, REAL, VARIATIONAL, 0, 1),
-              FIELD(median, ODD, VARIATIONAL, 1, 5),
-              FIELD(window, ODD, WINDOWED, 3, RN_MAX_FLOW_WINDOW),
-              FIELD(shape, WHOLE, WINDOWED, RN_WINDOW_BOX, RN_WINDOW_GAUSSIAN),
-              FIELD(polynomial, ODD, ONLY(FARNEBACK), 5, 7),
-              FIELD(block, WHOLE, ONLY(BLOCKS), 1, RN_MAX_BLOCK),
-              FIELD(step, WHOLE, ONLY(BLOCKS), 1, RN_MAX_FLOW_SIDE),
-              FIELD(step, WHOLE, ONLY(DIS), 1, 8),
-              FIELD(range, WHOLE, ONLY(BLOCKS), 0, RN_MAX_BLOCK_RANGE)};
-enum { FIELDS = sizeof fields / sizeof *fields };
-
-static rn_status check_value(rn_context *context, const struct field *field, double value) {
-    RN_TRY(rn_check_range(context, field->name, value, field->least, field->most));
-    if (field->kind != REAL && value != floor(value))
-        return rn_fail(context, RN_ERROR_ARGUMENT, "%s is %g; use a whole number", field->name, value);
-    return field->kind == ODD
-               ? rn_check_odd(context, field->name, (int)value, (int)field->least, (int)field->most)
-               : RN_OK;
-}
+static const rn_option fields[] = {FIELD(levels, WHOLE, VARIATIONAL | WINDOWED, 0, RN_MAX_FLOW_LEVELS),
+                                   FIELD(ratio, REAL, VARIATIONAL | WINDOWED, 0.1, 0.95),
+                                   FIELD(finest, WHOLE, VARIATIONAL | WINDOWED, 0, RN_MAX_FLOW_LEVELS - 1),
+                                   FIELD(iterations, WHOLE, VARIATIONAL | WINDOWED, 1, 1000),
+                                   FIELD(warps, WHOLE, ONLY(TVL1), 1, 100),
+                                   FIELD(warps, WHOLE, ONLY(DIS), 0, 100),
+                                   FIELD(smoothness, REAL, VARIATIONAL, 0.01, 1000),
+                                   FIELD(tolerance, REAL, VARIATIONAL, 0, 1),
+                                   FIELD(illumination, REAL, VARIATIONAL, 0, 1),
+                                   FIELD(median, ODD, VARIATIONAL, 1, 5),
+                                   FIELD(window, ODD, WINDOWED, 3, RN_MAX_FLOW_WINDOW),
+                                   FIELD(shape, WHOLE, WINDOWED, RN_WINDOW_BOX, RN_WINDOW_GAUSSIAN),
+                                   FIELD(polynomial, ODD, ONLY(FARNEBACK), 5, 7),
+                                   FIELD(block, WHOLE, ONLY(BLOCKS), 1, RN_MAX_BLOCK),
+                                   FIELD(step, WHOLE, ONLY(BLOCKS), 1, RN_MAX_FLOW_SIDE),
+                                   FIELD(step, WHOLE, ONLY(DIS), 1, 8),
+                                   FIELD(range, WHOLE, ONLY(BLOCKS), 0, RN_MAX_BLOCK_RANGE),
+                                   {0}};
 
 static rn_status check_method(rn_context *context, const rn_flow_options *options) {
     return rn_check_choice(context, "flow method", (int)options->method, RN_FLOW_DIS);
@@ -70,29 +52,13 @@ static rn_status check_method(rn_context *context, const rn_flow_options *option
 
 rn_status rn_check_flow_options(rn_context *context, const rn_flow_options *options) {
     RN_TRY(check_method(context, options));
-    for (const struct field *field = fields; field < fields + FIELDS; field++) {
-        const void *value = (const char *)options + field->offset;
-        if (field->methods >> options->method & 1)
-            RN_TRY(check_value(context, field,
-                               field->kind == REAL ? *(const double *)value : *(const int *)value));
-    }
-    return RN_OK;
+    return rn_check_options(context, fields, (int)options->method, options);
 }
 
 rn_status rn_set_flow_option(rn_context *context, rn_flow_options *options, const char *name, double value) {
     static const char *const methods[] = {"tvl1", "farneback", "lk", "blocks", "dis"};
     if (!options || !name) return rn_fail(context, RN_ERROR_ARGUMENT, "options and a name are needed");
     RN_TRY(check_method(context, options));
-    for (const struct field *field = fields; field < fields + FIELDS; field++) {
-        if (strcmp(field->name, name) != 0 || !(field->methods >> options->method & 1)) continue;
-        RN_TRY(check_value(context, field, value));
-        void *place = (char *)options + field->offset;
-        if (field->kind == REAL)
-            *(double *)place = value;
-        else
-            *(int *)place = (int)value;
-        return RN_OK;
-    }
-    return rn_fail(context, RN_ERROR_ARGUMENT, "the method %s has no option '%s'", methods[options->method],
-                   name);
+    return rn_set_option(context, fields, (int)options->method, methods[options->method], options, name,
+                         value);
 }

@@ -12,11 +12,7 @@
 enum { SHORTEST = 8, SHORTEST_ASKED = 4 };
 
 rn_status rn_check_flow_size(rn_context *context, const char *name, int width, int height) {
-    if (rn_max(width, height) <= RN_MAX_FLOW_SIDE && (int64_t)width * height <= RN_MAX_FLOW_PIXELS)
-        return RN_OK;
-    return rn_fail(context, RN_ERROR_UNSUPPORTED,
-                   "%s: is %dx%d; flow takes up to %d megapixels and a side of %d", name, width, height,
-                   RN_MAX_FLOW_PIXELS / 1000000, RN_MAX_FLOW_SIDE);
+    return rn_check_size(context, name, "flow", width, height, RN_MAX_FLOW_SIDE, RN_MAX_FLOW_PIXELS);
 }
 
 rn_status rn_check_frame(rn_context *context, const rn_array *frame, const char *role, const rn_array *like) {

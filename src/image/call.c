@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "rensha/pixels.h"
+
 static rn_status check_type(rn_context *context, const rn_array *array, const char *role, unsigned types,
                             rn_status failure) {
     static const char *const names[] = {"u8", "u16", "f32", "s8", "s16", "s32", "f16", "f64"};
@@ -41,6 +43,24 @@ rn_status rn_scratch_view(rn_context *context, const rn_view *like, rn_type type
     *view = (rn_view){NULL, stride, stride * height, width, height, like->channels, like->layers, type};
     return rn_scratch_take(context, (size_t)(view->layer_stride * view->layers) + RN_VIEW_SLACK,
                            (void **)&view->data);
+}
+
+rn_status rn_view_as(rn_context *context, const rn_view *view, rn_type type, double scale,
+                     rn_view *converted) {
+    const rn_view source = *view;
+    *converted = source;
+    if (source.type == type && scale == 1) return RN_OK;
+    RN_TRY(rn_scratch_view(context, &source, type, source.width, source.height, converted));
+    const rn_array from = rn_array_of(context, &source), to = rn_array_of(context, converted);
+    return rn_convert(context, &from, &to, scale, 0);
+}
+
+rn_status rn_check_size(rn_context *context, const char *name, const char *work, int width, int height,
+                        int most_side, int most_pixels) {
+    if (rn_max(width, height) <= most_side && (int64_t)width * height <= most_pixels) return RN_OK;
+    return rn_fail(context, RN_ERROR_UNSUPPORTED,
+                   "%s: is %dx%d; %s takes up to %d megapixels and a side of %d", name, width, height, work,
+                   most_pixels / 1000000, most_side);
 }
 
 rn_status rn_check_pair(rn_context *context, const rn_array *source, unsigned types,

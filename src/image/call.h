@@ -27,6 +27,10 @@ rn_status rn_check_pair(rn_context *context, const rn_array *source, unsigned ty
 rn_status rn_check_resized(rn_context *context, const rn_array *source, unsigned types,
                            const rn_array *destination);
 
+/* Refuses an image beyond what some work takes. `name` starts the message. */
+rn_status rn_check_size(rn_context *context, const char *name, const char *work, int width, int height,
+                        int most_side, int most_pixels);
+
 /* `name` is the enumeration's, and `last` its last value. */
 rn_status rn_check_choice(rn_context *context, const char *name, int value, int last);
 
@@ -65,6 +69,15 @@ void rn_join_rows(rn_view *views, int count);
 enum { RN_VIEW_SLACK = 256 };
 rn_status rn_scratch_view(rn_context *context, const rn_view *like, rn_type type, int width, int height,
                           rn_view *view);
+
+/* A view of one layer as u8 or f32, with its values scaled: itself, or a copy in scratch. */
+rn_status rn_view_as(rn_context *context, const rn_view *view, rn_type type, double scale,
+                     rn_view *converted);
+
+/* The same for colours of 8 bits, where white becomes 255. */
+static inline rn_status rn_view_as_bytes(rn_context *context, const rn_view *view, rn_view *bytes) {
+    return rn_view_as(context, view, RN_U8, 255 / rn_white_of(view->type), bytes);
+}
 
 /* Evaluates `call`, and gives back the scratch that it took. */
 #define RN_WITH_SCRATCH(context, call)              \

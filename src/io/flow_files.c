@@ -3,7 +3,7 @@
 
 #include "core/try.h"
 #include "io/alpha.h"
-#include "io/flo_file.h"
+#include "io/floats_file.h"
 #include "io/flow_names.h"
 #include "io/write_picture.h"
 
@@ -56,10 +56,11 @@ static rn_status do_pair(job *j, const char *path) {
     rn_context *context = j->video.context;
     RN_TRY(rn_sequence_flow(context, &j->video.sequence, j->initial.data ? &j->initial : NULL, &j->flow));
     RN_TRY(rn_report_video(&j->video));
-    if (!rn_names_flow(path)) return paint(j, path);
+    if (!rn_names_floats(&rn_flo_format, path)) return paint(j, path);
     rn_output output;
     const rn_status status = rn_output_open(context, &output, path, j->video.options->force, NULL, 0);
-    return end_output(j, &output, status == RN_OK ? rn_print_flow(context, &output, &j->flow) : status);
+    return end_output(j, &output,
+                      status == RN_OK ? rn_print_floats(context, &rn_flo_format, &output, &j->flow) : status);
 }
 
 static rn_status run(job *j) {
@@ -67,7 +68,7 @@ static rn_status run(job *j) {
     const rn_video_options *options = j->video.options;
     const rn_picture *frame;
     RN_TRY(rn_name_flows(&j->video, &j->names));
-    if (options->longest != 0 && rn_names_flow(j->names.paths[0]))
+    if (options->longest != 0 && rn_names_floats(&rn_flo_format, j->names.paths[0]))
         return rn_fail(context, RN_ERROR_ARGUMENT, "%s: is no picture, and so has no use for --longest",
                        j->names.paths[0]);
     if (options->initial) RN_TRY(rn_read_flow(context, options->initial, &j->initial));

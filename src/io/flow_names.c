@@ -1,11 +1,12 @@
 #include "io/flow_names.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "core/try.h"
 #include "io/codec.h"
-#include "io/flo_file.h"
+#include "io/floats_file.h"
 #include "io/folder.h"
 
 static rn_status name_in_folder(const rn_video *video, int pair, rn_flow_names *names) {
@@ -72,7 +73,7 @@ rn_status rn_name_flows(const rn_video *video, rn_flow_names *names) {
     const bool to_folder =
         rn_is_folder(output) || (!strchr(rn_base_name(output), '.') && !find_number(output));
     *names = (rn_flow_names){0};
-    if (!to_folder && !rn_names_flow(output) && !(encoder && encoder->rendered))
+    if (!to_folder && !rn_names_floats(&rn_flo_format, output) && !(encoder && encoder->rendered))
         return rn_fail(video->context, RN_ERROR_ARGUMENT,
                        "%s: the name must end in .flo, .png, .jpg or .tif, or in / for a folder", output);
     for (int pair = 0; pair + 1 < video->count; pair++)

@@ -37,6 +37,54 @@ rn_status rn_read_scene(rn_context *context, const char *path, bool upright, rn_
                    RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
 }
 
+typedef struct reading {
+    const char *const *paths;
+    rn_picture *pictures;
+    rn_context *contexts[2];
+    rn_status statuses[2];
+} reading;
+
+static void read_one(void *user, int64_t i) {
+    reading *r = user;
+    rn_context_options single = rn_context_defaults();
+    single.threads = 1;
+    r->statuses[i] = rn_context_create(&single, &r->contexts[i]);
+    if (r->statuses[i] == RN_OK)
+        r->statuses[i] = rn_read_scene(r->contexts[i], r->paths[i], true, &r->pictures[i]);
+}
+
+rn_status rn_read_scene_pair(rn_context *context, const char *const *paths, rn_picture *pictures) {
+    reading r = {.paths = paths, .pictures = pictures};
+    rn_run_parallel(context, read_one, &r, 2);
+    const int shown = r.statuses[0] == RN_OK;
+    if (r.statuses[shown] != RN_OK) rn_fail(context, r.statuses[shown], "%s", rn_message(r.contexts[shown]));
+    rn_context_destroy(r.contexts[0]), rn_context_destroy(r.contexts[1]);
+    return r.statuses[shown];
+}
+
+rn_status rn_check_same_size(rn_context *context, const char *path, const rn_array *pixels,
+                             const char *first_path, const rn_array *first) {
+    if (pixels->width == first->width && pixels->height == first->height) return RN_OK;
+    return rn_fail(context, RN_ERROR_INPUT, "%s: is %dx%d, but %s is %dx%d", path, pixels->width,
+                   pixels->height, first_path, first->width, first->height);
+}
+
+rn_status rn_fit_scene(rn_context *context, const char *path, rn_array *pixels, const char *first_path,
+                       const rn_array *first) {
+    RN_TRY(rn_check_same_size(context, path, pixels, first_path, first));
+    if (pixels->type == first->type) return RN_OK;
+    if (rn_is_float(pixels->type) || rn_is_float(first->type))
+        return rn_fail(context, RN_ERROR_INPUT, "%s and %s: only one has floats, whose white is not known",
+                       first_path, path);
+    const rn_array own = *pixels;
+    rn_array fitted;
+    RN_TRY(rn_new_pixels(context, first->type, own.width, own.height, own.channels, &fitted));
+    const rn_status status =
+        rn_convert(context, &own, &fitted, rn_white_of(fitted.type) / rn_white_of(own.type), 0);
+    free(own.data), *pixels = fitted;
+    return status;
+}
+
 /* All that is not black is allowed. A JPEG's black is not quite black, so there the line is at half its
  * brightest. */
 rn_status rn_read_mask(rn_context *context, const char *path, bool upright, rn_picture *mask) {

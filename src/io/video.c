@@ -61,30 +61,17 @@ static rn_status decode_group(rn_video *video) {
     return RN_OK;
 }
 
-/* Integers of another depth are brought to the first frame's. Floats have no white to go by. */
 static rn_status fit_frame(const rn_video *video, const char *path, rn_array *pixels) {
     const rn_sequence *sequence = &video->sequence;
     if (!sequence->frames) return rn_check_flow_size(video->context, path, pixels->width, pixels->height);
-    if (pixels->width != sequence->width || pixels->height != sequence->height)
-        return rn_fail(video->context, RN_ERROR_INPUT, "%s: is %dx%d, but %s is %dx%d", path, pixels->width,
-                       pixels->height, video->paths[0], sequence->width, sequence->height);
-    if (pixels->type == sequence->type) return RN_OK;
-    if (rn_is_float(pixels->type) || rn_is_float(sequence->type))
-        return rn_fail(video->context, RN_ERROR_INPUT,
-                       "%s and %s: only one has floats, whose white is not known", video->paths[0], path);
-    const rn_array own = *pixels;
-    RN_TRY(rn_new_pixels(video->context, sequence->type, own.width, own.height, own.channels, pixels));
-    const rn_status status =
-        rn_convert(video->context, &own, pixels, rn_white_of(pixels->type) / rn_white_of(own.type), 0);
-    free(own.data);
-    return status;
+    const rn_array first = {.type = sequence->type, .width = sequence->width, .height = sequence->height};
+    return rn_fit_scene(video->context, path, pixels, video->paths[0], &first);
 }
 
 rn_status rn_report_video(const rn_video *video) {
     const rn_video_options *options = video->options;
-    if (!options->progress || options->progress(options->user, (double)video->sequence.frames / video->count))
-        return RN_OK;
-    return rn_fail(video->context, RN_ERROR_CANCELLED, "cancelled");
+    return rn_ask_progress(video->context, options->progress, options->user,
+                           (double)video->sequence.frames / video->count);
 }
 
 rn_status rn_advance_video(rn_video *video, const rn_picture **frame) {

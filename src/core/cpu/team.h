@@ -10,6 +10,7 @@ enum { WARP = LANES };
 
 INLINE int own_lane(void) { return 0; }
 INLINE unsigned lowest_bit(unsigned bits) { return (unsigned)__builtin_ctz(bits); }
+INLINE unsigned highest_bit(unsigned bits) { return 31 - (unsigned)__builtin_clz(bits); }
 INLINE int count_of_bits(unsigned bits) { return __builtin_popcount(bits); }
 
 INLINE unsigned lane_bits(vm mask) {
@@ -36,10 +37,20 @@ INLINE int warp_total(vi a) {
     return sum;
 }
 
+INLINE int own_total(vi a) { return warp_total(a); }
+
 INLINE int warp_least(vi a) {
-    int least = a[0];
-    EACH_LANE(i) least = rn_min(least, a[i]);
-    return least;
+#if LANES > 4
+    UNROLL
+    for (int distance = LANES / 2; distance > 1; distance /= 2) a = imin(a, (vi)ACROSS((vf)a, distance));
+#else
+    a = imin(a, ACROSS(a, 2));
+#endif
+    return rn_min(a[0], a[1]);
+}
+
+INLINE void store_bits(uint16_t *row, int x, vm mask) {
+    row[x / 16] = (uint16_t)((LANES < 16 && x % 16 ? row[x / 16] : 0) | lane_bits(mask) << x % 16);
 }
 
 INLINE void warp_sums(vf *v, int n) {
@@ -54,9 +65,24 @@ INLINE void raise_to(int *p, int value) {
     for (int seen = peek(p); seen < value;)
         if (__atomic_compare_exchange_n(p, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) break;
 }
+
+INLINE void add_together(int *counts, int index, int value) { take_places(counts + index, value); }
+INLINE void poke(int *p, int value) { __atomic_store_n(p, value, __ATOMIC_RELAXED); }
+INLINE void add_wide(uint64_t *p, uint64_t value) { __atomic_fetch_add(p, value, __ATOMIC_RELAXED); }
+
+INLINE bool swap_if(int *p, int expected, int value) {
+    return __atomic_compare_exchange_n(p, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+INLINE void lower_wide(uint64_t *p, uint64_t value) {
+    for (uint64_t seen = __atomic_load_n(p, __ATOMIC_RELAXED); seen > value;)
+        if (__atomic_compare_exchange_n(p, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) break;
+}
 // NOLINTEND(readability-non-const-parameter)
 
 INLINE int take_place(int *count) { return (*count)++; }
+INLINE void lower_own(int *p, int value) { *p = rn_min(*p, value); }
+INLINE bool sync_any(bool holds) { return holds; }
 
 INLINE void add_to_bins(int *bins, vi index, vi value) {
     EACH_LANE(i) bins[index[i]] += value[i];

@@ -1,7 +1,7 @@
 #include <cub/block/block_scan.cuh>
 
-#include "features/items_lanes.h"
 #include "features/sort_kernel.h"
+#include "image/items_lanes.h"
 
 enum { THREADS = 256, ITEMS_PER_BUCKET = 24 };
 

@@ -2,7 +2,7 @@
 #ifndef RN_FEATURES_CUDA_WORDS_H
 #define RN_FEATURES_CUDA_WORDS_H
 
-#include "core/team.h"
+#include "core/words.h"
 #include "features/screen_kernel.h"
 
 #define BY_PACKING(packing, name, ...)               \
@@ -10,11 +10,6 @@
         const rn_packing name = RN_BYTE_DIFFERENCES; \
         __VA_ARGS__;                                 \
     }
-
-INLINE vi byte_differences(vi a, vi b) { return (int)__vabsdiffu4(a, b); }
-INLINE vi sum_bytes(vi a) { return (int)__dp4a((unsigned)a, 0x01010101U, 0U); }
-INLINE vi sum_squares(vi a) { return (int)__dp4a((unsigned)a, (unsigned)a, 0U); }
-INLINE vi count_bits(vi a) { return __popc(a); }
 
 INLINE int turns_of(rn_packing) { return 1; }
 INLINE vi differences_of_turn(vi sums, int) { return sums; }

@@ -1,9 +1,9 @@
-/* Sorting a list on the device, and handing it to the caller. */
-#ifndef RN_FEATURES_LIST_H
-#define RN_FEATURES_LIST_H
+/* Making room for a list on the device, and handing it to the caller. */
+#ifndef RN_IMAGE_LIST_H
+#define RN_IMAGE_LIST_H
 
-#include "features/items.h"
 #include "image/call.h"
+#include "image/items.h"
 #include "rensha/list.h"
 
 /* What to launch for up to this many items: see FOR_SHARE and FOR_GRID. */
@@ -12,8 +12,6 @@ int rn_grid_threads(const rn_context *context, int items);
 
 /* An empty list in scratch, and as much spare room. Its count is the first of `counts` zeros. */
 rn_status rn_take_items(rn_context *context, int room, int counts, rn_items *items, rn_item **spare);
-
-rn_status rn_sort_items(rn_context *context, const rn_items *items, rn_item *spare);
 
 /* What one of a list's arrays must be. */
 typedef struct rn_column {

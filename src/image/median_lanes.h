@@ -1,6 +1,6 @@
 /* Medians of small squares in scratch, for a few rows at once. */
-#ifndef RN_FLOW_MEDIAN_LANES_H
-#define RN_FLOW_MEDIAN_LANES_H
+#ifndef RN_IMAGE_MEDIAN_LANES_H
+#define RN_IMAGE_MEDIAN_LANES_H
 
 #include "core/typed.h"
 

@@ -1,9 +1,9 @@
 /* Adding to a list on the device, and reading it. */
-#ifndef RN_FEATURES_ITEMS_LANES_H
-#define RN_FEATURES_ITEMS_LANES_H
+#ifndef RN_IMAGE_ITEMS_LANES_H
+#define RN_IMAGE_ITEMS_LANES_H
 
 #include "core/team.h"
-#include "features/items.h"
+#include "image/items.h"
 
 enum { LISTING_ROWS = PER_DEVICE(4096, 128) };
 

@@ -1,4 +1,4 @@
-#include "features/list.h"
+#include "image/list.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Lists on the device. Kernels add items in any order, and a sort by all their bits then defines it. */
-#ifndef RN_FEATURES_ITEMS_H
-#define RN_FEATURES_ITEMS_H
+#ifndef RN_IMAGE_ITEMS_H
+#define RN_IMAGE_ITEMS_H
 
 #include <string.h>
 

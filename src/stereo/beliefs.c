@@ -1,0 +1,62 @@
+/* Constant-space belief propagation, from coarse to fine. */
+#include "stereo/beliefs_kernel.h"
+#include "stereo/stereo.h"
+#include <stdlib.h>
+#define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : d)
+
+/* A vector may be read from just before a level, and from the end of its last row. */
+enum { MARGIN = 32 };
+
+static rn_beliefs level_of(const rn_pair *pair, const rn_stereo_options *options, int shift) {
+    rn_beliefs level = {.width = rn_ceil_div(pair->width, 1 << shift),
+                        .height = rn_ceil_div(pair->height, 1 << shift)};
+    level.pitch = rn_round_up((level.width + 1) / 2, RN_MAX_LANES), level.plane = level.pitch * level.height;
+    level.count = rn_min(rn_min(options->planes << shift, RN_MAX_STEREO_PLANES), pair->count);
+    return level;
+}
+
+static size_t words_of(const rn_beliefs *level) {
+    return 2 * (size_t)level->count * level->plane + 2 * (size_t)MARGIN;
+}
+
+/* Samples lie on a lattice that meets each row and column of a block of 8x8. A block counts for at most 16x16
+ * pixels, where the data has long outweighed any message. */
+static void place_samples(select_candidates_args *args) {
+    const int side = 1 << args->shift;
+    args->samples = rn_min(side * side, KNOB("S", RN_SAMPLES));
+    args->gain = rn_min(side * side, 256) / args->samples;
+    for (int s = 0; s < args->samples; s++) {
+        args->places[s][0] = side == 2 ? s / 2 : (s * 3 % 8 * 2 + 1) * side / 16;
+        args->places[s][1] = side == 2 ? s % 2 : (s * 2 + 1) * side / (2 * args->samples);
+    }
+}
+
+rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_stereo_options *options) {
+    size_t words[2] = {0};
+    for (int shift = 0; shift < options->levels; shift++) {
+        const rn_beliefs level = level_of(pair, options, shift);
+        if (words_of(&level) > words[shift % 2]) words[shift % 2] = words_of(&level);
+    }
+    int *memory;
+    RN_TRY(rn_scratch_take(context, 2 * (words[0] + words[1]) * sizeof(int), (void **)&memory));
+
+    select_candidates_args args = {.pair = *pair,
+                                   .colour_cost = options->colour_cost,
+                                   .census_cost = options->census_cost,
+                                   .outside = KNOB("O", 4)};
+    for (args.shift = options->levels - 1; args.shift >= 0; args.shift--) {
+        args.parent = args.level, args.level = level_of(pair, options, args.shift);
+        args.level.candidates = memory + args.shift % 2 * 2 * words[0] + MARGIN;
+        args.level.messages = args.level.candidates + words[args.shift % 2];
+        place_samples(&args);
+        const int across = (args.level.width + 1) / 2, height = args.level.height;
+        RN_TRY(RN_LAUNCH(context, select_candidates, &args, across, height, 2));
+        for (int i = 0; i < options->iterations; i++) {
+            const pass_messages_args pass = {args.level, i % 2, (float)options->step, (float)options->jump};
+            RN_TRY(RN_LAUNCH(context, pass_messages, &pass, across, height,
+                             rn_ceil_div(args.level.count, RN_TARGETS)));
+        }
+    }
+    return RN_LAUNCH(context, choose_beliefs, (&(choose_beliefs_args){*pair, args.level}), pair->width,
+                     pair->height, 1);
+}

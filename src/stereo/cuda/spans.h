@@ -1,0 +1,51 @@
+/* A span of costs on the GPU: four for each thread of a warp, in pairs of 16 bits, which never overflow. The
+ * mirror has four copies of each row, shifted by 0 to 3 entries, so that any four are one aligned load. */
+#ifndef RN_STEREO_CUDA_SPANS_H
+#define RN_STEREO_CUDA_SPANS_H
+
+#include "core/words.h"
+#include "stereo/paths_kernel.h"
+
+enum { ENTRY_BYTES = 16 };
+
+#define EACH_SPAN TIMES
+#define FOUR_AT_ONCE _Pragma("unroll 4")
+#define read_only __ldg
+
+struct span {
+    unsigned even, odd;
+};
+
+INLINE span splat_span(int cost) { return {cost * 0x10001U, cost * 0x10001U}; }
+INLINE span span_of(vi bytes) { return {bytes & 0x00ff00ffU, __byte_perm(bytes, 0, 0x4341)}; }
+INLINE vi bytes_of(span a) { return (int)__byte_perm(a.even, a.odd, 0x6240); }
+INLINE span add_spans(span a, span b) { return {a.even + b.even, a.odd + b.odd}; }
+INLINE span subtract_spans(span a, span b) { return {a.even - b.even, a.odd - b.odd}; }
+INLINE span min_spans(span a, span b) { return {__vminu2(a.even, b.even), __vminu2(a.odd, b.odd)}; }
+
+INLINE void store_entries(uint8_t *row, int length, int i, vi census) {
+    TIMES(copy, 4)
+        if (i >= copy) ((int *)row)[copy * length + i - copy] = census;
+}
+
+INLINE span census_costs(int census, const uint8_t *row, int length, int i) {
+    const int4 four = __ldg((const int4 *)((const int *)row + ((i & 3) * (length - 1) + i + 4 * own_lane())));
+    return {__popc(census ^ four.x) + __popc(census ^ four.z) * 0x10000U,
+            __popc(census ^ four.y) + __popc(census ^ four.w) * 0x10000U};
+}
+
+INLINE span lesser_neighbours(span before, span own, span after) {
+    const int lane = own_lane();
+    const unsigned lower = __shfl_sync(~0U, lane == WARP - 1 ? before.odd : own.odd, lane - 1),
+                   upper = __shfl_sync(~0U, lane == 0 ? after.even : own.even, lane + 1);
+    return {__vminu2(__byte_perm(lower, own.odd, 0x5432), own.odd),
+            __vminu2(__byte_perm(own.even, upper, 0x5432), own.even)};
+}
+
+INLINE span least_of(span a) {
+    const unsigned two = __vminu2(a.even, a.odd);
+    const unsigned least = (unsigned)warp_least((int)__vminu2(two, __byte_perm(two, 0, 0x1032)));
+    return {least, least};
+}
+
+#endif
