@@ -74,7 +74,7 @@ TEST(semi_global_matching_equals_its_definition) {
                         : attempt < 8 ? ((const int[]){64, 128, 129, 512, 600, 256})[attempt - 2]
                                       : ONE_OF(1, 2, 3, 16, 33);
         o.least = -random_int(0, o.disparities / 2), o.paths = attempt % 2 ? 8 : 4;
-        if (attempt % 3 == 2) o.step = ONE_OF(0, 5, 200), o.jump = ONE_OF(0, 30, 200);
+        if (attempt % 3 == 2) o.step = ONE_OF(0, 5, 100), o.jump = ONE_OF(0, 30, 100);
         const int width = o.disparities + random_int(0, 40),
                   height = attempt < 2   ? 41
                            : attempt < 8 ? 3
@@ -138,7 +138,7 @@ TEST(one_level_with_every_plane_is_plain_belief_propagation) {
         o.levels = 1, o.planes = o.disparities = ONE_OF(1, 3, 4, 7, 13, MOST), o.least = -random_int(0, 1),
         o.iterations = ONE_OF(1, 2, 7);
         if (attempt % 2)
-            o.step = ONE_OF(0, 3, 200), o.jump = ONE_OF(9, 200), o.colour_cost = ONE_OF(0, 100),
+            o.step = ONE_OF(0, 3, 100), o.jump = ONE_OF(9, 100), o.colour_cost = ONE_OF(0, 100),
             o.census_cost = ONE_OF(0, 12);
         const int width = o.disparities + ONE_OF(1, 2, 37), height = ONE_OF(1, 2, 11);
         rn_array pair[2];

@@ -27,8 +27,8 @@ typedef struct rn_stereo_options {
      * SGM takes up to RN_MAX_SGM_DISPARITIES. */
     int disparities;
     int least; /* the first, which may be negative; default 0 */
-    int step;  /* the cost of a change by 1 between neighbours; 0 to 200, default 14, and 12 for CSBP */
-    int jump;  /* the most that any change costs; 0 to 200, default 60 */
+    int step;  /* the cost of a change by 1 between neighbours; 0 to 100, default 14, and 12 for CSBP */
+    int jump;  /* the most that any change costs; 0 to 100, default 60 */
 
     /* 1 (default): pixels that the right image contradicts are not valid, and are filled from those that are.
      * 0: each pixel keeps its own best match, and is valid if that lies in the right image. */

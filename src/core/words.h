@@ -9,6 +9,7 @@
 #include "core/cpu/words.h"
 #endif
 
+INLINE vi sum_squares(vi a) { return add_squares(isplat(0), a); }
 INLINE vi gather_ints(const int *p, vi index) { return float_bits(gather((const float *)p, index)); }
 
 /* The first `count` lanes, to the caller's array. */

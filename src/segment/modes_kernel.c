@@ -24,27 +24,36 @@ typedef struct window_sums {
     int count, x, y, rgb[3];
 } window_sums;
 
-INLINE void add_where(vm mask, vu *sum, vu term) { *sum = (vu)ipick(mask, (vi)(*sum + term), (vi)*sum); }
+/* Of a column: its words, their green where it stands, and their rows above their count. */
+typedef struct column_sums {
+    vu words, green, rows;
+} column_sums;
 
-/* A column's sums fit 16 bits, so red and blue share a word. Green is what the sum of whole words has more.
+/* With a comparison in place of the sign, nvcc would select each term, which takes a third more instructions.
  */
+INLINE void add_if_near(column_sums *sums, vi word, int colour, vi most, int y) {
+    const vu near = opaque((vu)(add_squares(~most, byte_differences(word, isplat(colour))) >> 31));
+    const vi kept = (vi)near & word;
+    sums->words += (vu)kept;
+    sums->green =
+        PER_DEVICE(sums->green + (vu)(kept & 0xff00), dot_bytes(&kept, 0, 1, 256 << 16, sums->green));
+    sums->rows += PER_DEVICE(near & (unsigned)(y << 16 | 1), near * -(y << 16 | 1));
+}
+
+/* A column's sums fit 16 bits, so without green its words have red and blue apart. */
 INLINE window_sums sum_window(const int *corner, int pitch, int radius, int colour, int limit) {
     const int side = 2 * radius + 1;
     vi count = isplat(0), across = count, down = count, red = count, green = count, blue = count;
     KEEP_LOOP
     for (int x = 0; x < side; x += LANES) {
         const vi most = ipick(lane_index(x) < side, limit, -1);
-        vu all = (vu)isplat(0), outer = all, rows = all;
+        column_sums sums = {0};
         UNROLL_ON_GPU
-        for (int y = 0; y < side; y++) {
-            const vi word = load_ints(corner + y * pitch + x);
-            const vm near = squared_colour_distance(word, isplat(colour)) <= most;
-            add_where(near, &all, (vu)word);
-            add_where(near, &outer, (vu)word & 0x00ff00ff);
-            add_where(near, &rows, (vu)isplat(y << 16 | 1));
-        }
-        count += (vi)(rows & 0xffff), across += (vi)(rows & 0xffff) * lane_index(x), down += (vi)(rows >> 16);
-        red += (vi)(outer & 0xffff), green += (vi)((all - outer) >> 8), blue += (vi)(outer >> 16);
+        for (int y = 0; y < side; y++) add_if_near(&sums, load_ints(corner + y * pitch + x), colour, most, y);
+        const vi taken = (vi)(sums.rows & 0xffff);
+        const vu outer = sums.words - sums.green;
+        count += taken, across += taken * lane_index(x), down += (vi)(sums.rows >> 16);
+        red += (vi)(outer & 0xffff), green += (vi)(sums.green >> 8), blue += (vi)(outer >> 16);
     }
     const window_sums sums = {own_total(count),
                               own_total(across),

@@ -24,8 +24,8 @@ enum { SGM = 1 << RN_STEREO_SGM, CSBP = 1 << RN_STEREO_CSBP, BOTH = SGM | CSBP }
 
 static const rn_option fields[] = {FIELD(disparities, BOTH, 1, RN_MAX_SIDE),
                                    FIELD(least, BOTH, -RN_MAX_GRID_SIDE, RN_MAX_GRID_SIDE),
-                                   FIELD(step, BOTH, 0, 200),
-                                   FIELD(jump, BOTH, 0, 200),
+                                   FIELD(step, BOTH, 0, 100),
+                                   FIELD(jump, BOTH, 0, 100),
                                    FIELD(check, BOTH, 0, 1),
                                    FIELD(speckle, BOTH, 0, RN_MAX_GRID_PIXELS),
                                    FIELD(filter, BOTH, 0, RN_MAX_DISPARITY_RADIUS),

@@ -26,11 +26,11 @@ typedef struct rn_path {
     int dx, dy;
     uint8_t *costs;        /* NULL, or `depth` bytes for each pixel of the band */
     const uint8_t *before; /* each line's costs as it enters the band; NULL at the image's edge */
-    uint8_t *after;        /* NULL, or the same as it leaves */
+    uint8_t *after;        /* the same as it leaves; NULL for a path across */
 } rn_path;
 
-/* The tile height of walk_paths is the span. It is launched by tiles: over the lines, 1, and the paths.
- * choose_disparities is launched over the band's pixels. */
+/* The tile height of walk_paths is the span, and lines.h has its tiles. choose_disparities is launched over
+ * the band's pixels. */
 typedef struct walk_paths_args {
     rn_pair pair;
     rn_mirror mirror;
@@ -38,7 +38,8 @@ typedef struct walk_paths_args {
     int depth;     /* the disparities, in whole spans */
     int step, count;
     rn_path paths[RN_MAX_PATHS];
-    uint8_t jumps[256]; /* by the change of grey */
+    unsigned jumps[256]; /* by the change of grey, in each byte of a CPU's word or each half of a GPU's */
+    uint8_t *data;       /* on a CPU, a volume for the data's costs */
 } walk_paths_args, choose_disparities_args;
 RN_DECLARE_KERNEL(walk_paths);
 RN_DECLARE_KERNEL(choose_disparities);

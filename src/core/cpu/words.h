@@ -42,9 +42,9 @@ INLINE vi count_bits(vi a) {
     return sum_bytes(count_nibbles(a & 0x0f0f0f0f) + count_nibbles(a >> 4 & 0x0f0f0f0f));
 }
 
-INLINE vi sum_squares(vi a) {
+INLINE vi add_squares(vi sum, vi a) {
     const vi even = a & 0x00ff00ff, odd = a >> 8 & 0x00ff00ff;
-    return dot_halves(even, even) + dot_halves(odd, odd);
+    return sum + dot_halves(even, even) + dot_halves(odd, odd);
 }
 
 #endif

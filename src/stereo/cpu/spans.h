@@ -1,20 +1,20 @@
-/* A span of costs on the CPU: a vector of bytes, whose sums saturate. The mirror has a plane for each of the
- * census's three bytes. */
+/* A span of costs on the CPU: a vector of bytes, whose sums saturate. The mirror has a plane for each four
+ * bits of the census. */
 #ifndef RN_STEREO_CPU_SPANS_H
 #define RN_STEREO_CPU_SPANS_H
 
 #include "core/words.h"
 #include "stereo/paths_kernel.h"
 
-enum { ENTRY_BYTES = 3 };
+enum { COPIES = 6, ENTRY_BYTES = COPIES };
 
 #define EACH_SPAN(k, spans) _Pragma("GCC unroll 4") for (int k = 0; k < (spans); k++)
-#define FOUR_AT_ONCE
-#define read_only(p) (*(p))
 
 typedef vb span;
 
+INLINE int own_warp(void) { return 0; }
 INLINE span splat_span(int cost) { return splat_bytes((uint8_t)cost); }
+INLINE span span_of_jump(unsigned cost) { return (vb)isplat((int)cost); }
 INLINE span span_of(vi bytes) { return (vb)bytes; }
 INLINE vi bytes_of(span a) { return (vi)a; }
 INLINE span add_spans(span a, span b) { return add_bytes(a, b); }
@@ -22,21 +22,56 @@ INLINE span subtract_spans(span a, span b) { return a - b; }
 INLINE span min_spans(span a, span b) { return min_bytes(a, b); }
 
 INLINE void store_entries(uint8_t *row, int length, int i, vi census) {
-    TIMES(plane, 3)
+    TIMES(plane, COPIES)
         *(vu8_memory *)(row + plane * length + i) =
-            __builtin_convertvector(narrow(census >> 8 * plane & 255), vu8_memory);
+            __builtin_convertvector(narrow(census >> 4 * plane & 15), vu8_memory);
 }
 
-/* A full adder leaves two planes of bits to count, the second of which counts twice. */
-INLINE span census_costs(int census, const uint8_t *row, int length, int i) {
-    vi bits[3];
-    TIMES(plane, 3)
-        bits[plane] =
-            (vi)(load_bytes(row + plane * length + i) ^ splat_bytes((uint8_t)(census >> 8 * plane)));
-    const vi ones = bits[0] ^ bits[1] ^ bits[2], twos = (bits[0] & bits[1]) | ((bits[0] ^ bits[1]) & bits[2]);
-    const vi carried = count_nibbles(twos & 0x0f0f0f0f) + count_nibbles((vi)((vu)twos >> 4) & 0x0f0f0f0f);
-    return (vb)(count_nibbles(ones & 0x0f0f0f0f) + count_nibbles((vi)((vu)ones >> 4) & 0x0f0f0f0f) + carried +
-                carried);
+#if LANES > 4
+/* For each four bits of a census, a table of their distances from any others. */
+typedef struct pattern {
+    vi tables[COPIES];
+} pattern;
+
+#define DISTANCE(a, b) (((a ^ b) & 1) + ((a ^ b) >> 1 & 1) + ((a ^ b) >> 2 & 1) + ((a ^ b) >> 3))
+#define FOUR(F, a, b) F(a, (b)), F(a, (b + 1)), F(a, (b + 2)), F(a, (b + 3))
+#define TABLE(a) \
+    { FOUR(DISTANCE, a, 0), FOUR(DISTANCE, a, 4), FOUR(DISTANCE, a, 8), FOUR(DISTANCE, a, 12) }
+#define TABLES(a) TABLE((a)), TABLE((a + 1)), TABLE((a + 2)), TABLE((a + 3))
+
+INLINE pattern pattern_of(int word) {
+    // NOLINTNEXTLINE(misc-redundant-expression): the diagonal
+    static const SCRATCH uint8_t distances[16][16] = {TABLES(0), TABLES(4), TABLES(8), TABLES(12)};
+    pattern p;
+    TIMES(plane, COPIES) {
+        const __m128i table = _mm_load_si128((const void *)distances[word >> 4 * plane & 15]);
+#if LANES == 16
+        p.tables[plane] = (vi)_mm512_broadcast_i32x4(table);
+#else
+        p.tables[plane] = (vi)_mm256_broadcastsi128_si256(table);
+#endif
+    }
+    return p;
+}
+
+INLINE vi distances_of(const pattern *p, int plane, vi nibbles) {
+    return shuffle_bytes(p->tables[plane], nibbles);
+}
+#else
+typedef int pattern;
+
+INLINE pattern pattern_of(int word) { return word; }
+INLINE vi distances_of(const pattern *p, int plane, vi nibbles) {
+    return count_nibbles(nibbles ^ (*p >> 4 * plane & 15) * 0x01010101);
+}
+#endif
+
+INLINE span census_costs(const pattern *census, const rn_mirror *mirror, unsigned entry, int more) {
+    vi sum = isplat(0);
+    TIMES(plane, COPIES)
+        sum += distances_of(census, plane,
+                            load_ints(mirror->data + (ptrdiff_t)plane * mirror->length + entry + more));
+    return (vb)sum;
 }
 
 /* The lesser of each cost's two neighbours. */

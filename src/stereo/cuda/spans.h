@@ -6,16 +6,18 @@
 #include "core/words.h"
 #include "stereo/paths_kernel.h"
 
-enum { ENTRY_BYTES = 16 };
+enum { COPIES = 4, ENTRY_BYTES = 4 * COPIES };
 
 #define EACH_SPAN TIMES
-#define FOUR_AT_ONCE _Pragma("unroll 4")
-#define read_only __ldg
 
 struct span {
     unsigned even, odd;
 };
 
+/* The shuffle tells the compiler that the warp agrees. */
+INLINE int own_warp(void) { return __shfl_sync(~0U, (int)threadIdx.x / WARP, 0); }
+
+INLINE span span_of_jump(unsigned cost) { return {cost, cost}; }
 INLINE span splat_span(int cost) { return {cost * 0x10001U, cost * 0x10001U}; }
 INLINE span span_of(vi bytes) { return {bytes & 0x00ff00ffU, __byte_perm(bytes, 0, 0x4341)}; }
 INLINE vi bytes_of(span a) { return (int)__byte_perm(a.even, a.odd, 0x6240); }
@@ -24,12 +26,16 @@ INLINE span subtract_spans(span a, span b) { return {a.even - b.even, a.odd - b.
 INLINE span min_spans(span a, span b) { return {__vminu2(a.even, b.even), __vminu2(a.odd, b.odd)}; }
 
 INLINE void store_entries(uint8_t *row, int length, int i, vi census) {
-    TIMES(copy, 4)
+    TIMES(copy, COPIES)
         if (i >= copy) ((int *)row)[copy * length + i - copy] = census;
 }
 
-INLINE span census_costs(int census, const uint8_t *row, int length, int i) {
-    const int4 four = __ldg((const int4 *)((const int *)row + ((i & 3) * (length - 1) + i + 4 * own_lane())));
+INLINE int4 load_entries(const rn_mirror *mirror, unsigned entry) {
+    return __ldg((const int4 *)((const int *)mirror->data + (entry % COPIES * (mirror->length - 1) + entry)));
+}
+
+INLINE span census_costs(int word, int4 four) {
+    const int census = word & RN_CENSUS_MASK;
     return {__popc(census ^ four.x) + __popc(census ^ four.z) * 0x10000U,
             __popc(census ^ four.y) + __popc(census ^ four.w) * 0x10000U};
 }
