@@ -61,12 +61,12 @@ INLINE stepping start_step(const walk_paths_args *a, int word, int word_before, 
 }
 
 /* For each span in turn. */
-INLINE void step_span(stepping *s, int k, int spans, span data, span *costs) {
+INLINE span step_span(stepping *s, int k, int spans, span data, span *costs) {
     const span own = costs[k],
                near = lesser_neighbours(s->before, own, k + 1 < spans ? costs[k + 1] : splat_span(HIGH));
-    costs[k] = add_spans(
-        data, min_spans(subtract_spans(min_spans(own, add_spans(near, s->step)), s->least), s->jump));
     s->before = own;
+    return costs[k] = add_spans(
+               data, min_spans(subtract_spans(min_spans(own, add_spans(near, s->step)), s->least), s->jump));
 }
 
 INLINE unsigned entry_at(const walk_paths_args *a, int x, int y) {

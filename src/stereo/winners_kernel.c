@@ -3,13 +3,13 @@
 
 enum { THREADS = 128, TILE_W = PER_DEVICE(512, THREADS) };
 
-typedef uint16_t half_sums[RN_MAX_SGM_DISPARITIES / 2];
+typedef uint16_t half_sums[RN_MAX_SGM_DISPARITIES / 2 + PER_DEVICE(32, 0)];
 
-/* Gives a pixel's key, and leaves its sums: those of even disparities, and of odd ones. Two costs fit a byte,
- * and on a CPU are already added.
+/* Gives each lane's best key for a pixel, and leaves its sums: those of even disparities, and of odd ones.
+ * Two costs fit a byte, and on a CPU are already added.
  */
-INLINE int sum_paths(const uint8_t *const *costs, ptrdiff_t at, int paths, int spans, vi spare,
-                     half_sums *sums) {
+INLINE vi sum_paths(const uint8_t *const *costs, ptrdiff_t at, int paths, int spans, vi spare,
+                    half_sums *sums) {
     vi key = isplat(INT32_MAX);
     EACH_SPAN(k, spans) {
         const vi index = lane_index(k * WARP + own_lane()) * 4;
@@ -27,7 +27,13 @@ INLINE int sum_paths(const uint8_t *const *costs, ptrdiff_t at, int paths, int s
                                  (vi)(halves[odd] & 0xffff0000) + (index + odd + 2)));
         }
     }
-    return warp_least(key);
+    return key;
+}
+
+/* The sums below and above a key's. */
+INLINE const uint16_t *beside(half_sums *sums, int key, int depth) {
+    const int index = rn_clamp(key & RN_KEY_INDEX, 1, depth - 2);
+    return sums[~index & 1] + (index - 1) / 2;
 }
 
 /* Between whole disparities the sums are taken for a V, as those of a census are. */
@@ -41,18 +47,30 @@ INLINE void choose(const choose_disparities_args *a, rn_tile tile, int paths, in
         const int x = tile.x + column, start = PER_DEVICE(x, tile.x + own_warp() * WARP),
                   pixels = rn_min(WARP, pair.width - start);
         const ptrdiff_t at = ((ptrdiff_t)tile.y * pair.width + start) * depth + 4 * own_lane();
-        int found[3][LANES] = {{0}};
-        for (int i = 0; i < pixels; i++) {
-            const int key = sum_paths(costs, at + i * depth, paths, spans, spare, sums);
-            const int index = rn_clamp(key & RN_KEY_INDEX, 1, depth - 2), place = PER_DEVICE(i, 0);
-            const uint16_t *others = sums[~index & 1] + (index - 1) / 2;
-            SYNC_WARP();
-            if (PER_DEVICE(true, i == own_lane()))
-                found[0][place] = key, found[1][place] = others[0], found[2][place] = others[1];
-            SYNC_WARP();
+        vi keys = isplat(0), below = keys, above = keys;
+        if (LANES == 1) {
+            for (int i = 0; i < pixels; i++) {
+                const int key = warp_least(sum_paths(costs, at + i * depth, paths, spans, spare, sums));
+                SYNC_WARP();
+                if (i == own_lane())
+                    keys = isplat(key), below = isplat(beside(sums, key, depth)[0]),
+                    above = isplat(beside(sums, key, depth)[1]);
+                SYNC_WARP();
+            }
+        } else if (pixels > 0) {
+            vf best[LANES];
+            int others[2][LANES];
+            EACH_LANE_IN_TURN(i)
+                best[i] = bits_float(
+                    sum_paths(costs, at + rn_min(i, pixels - 1) * depth, paths, spans, spare, sums + 2 * i));
+            transpose_lanes(best);
+            keys = float_bits(best[0]);
+            EACH_LANE(i) keys = imin(keys, float_bits(best[i]));
+            EACH_LANE(i)
+                TIMES(side, 2) others[side][i] = beside(sums + 2 * i, LANE(keys, i), depth)[side];
+            below = load_ints(others[0]), above = load_ints(others[1]);
         }
         if (x >= pair.width) continue;
-        const vi keys = load_ints(found[0]), below = load_ints(found[1]), above = load_ints(found[2]);
         const vi index = keys & RN_KEY_INDEX, rise = imax(imax(below, above) - (keys >> RN_KEY_SHIFT), 1);
         const vf part = pick((index > 0) & (index < pair.count - 1),
                              divide(to_float(below - above), to_float(2 * rise)), 0.0f);
@@ -62,7 +80,7 @@ INLINE void choose(const choose_disparities_args *a, rn_tile tile, int paths, in
 }
 
 KERNEL(choose_disparities, TILE_W, 1) {
-    SCRATCH half_sums sums[PER_DEVICE(1, THREADS / WARP)][2];
+    SCRATCH half_sums sums[PER_DEVICE(1, THREADS / WARP)][2 * LANES];
     if (a->count == 4)
         BY_SPANS(a->depth / SPAN, spans, choose(a, tile, 4, spans, sums[own_warp()]))
     else

@@ -6,7 +6,7 @@
 
 #include "stereo/paths_lanes.h"
 
-enum { LINES = 32 };
+enum { LINES = 64 };
 
 INLINE void add_costs(uint8_t *to, int spans, const span *costs) {
     EACH_SPAN(k, spans) store_bytes(to + k * SPAN, add_spans(load_bytes(to + k * SPAN), costs[k]));
@@ -31,49 +31,58 @@ INLINE void walk_row(const walk_paths_args *a, const rn_path *path, int y, int d
 
 /* A row at a time, so that memory is read in order and no step waits for the one before. The lines' costs
  * rest in `after`. A tile has the lines that meet its columns in the first row. */
-INLINE void sweep_lines(const walk_paths_args *a, const rn_path *path, int start, bool known, int spans,
-                        span *costs) {
+INLINE void sweep_lines(const walk_paths_args *a, const rn_path *path, int start, bool known, bool adds,
+                        bool stores, int spans) {
     const int width = a->pair.width, dx = path->dx, dy = path->dy, top = first_row_of(a, path),
               lines = rn_min(LINES, width - start);
     const int first_line = (start - column_of(a, path, 0, top) + width) % width;
-    const ptrdiff_t depth = spans * SPAN;
+    const ptrdiff_t depth = spans * SPAN, below = dy * width * depth, back = dy * a->pair.pitch + dx;
     const span spare = span_of(spare_bytes(a));
     for (int i = 0, y = top; i < a->rows; i++, y += dy) {
         const int *words = a->pair.words[0] + y * a->pair.pitch;
-        const ptrdiff_t row = 4 * (ptrdiff_t)cell_at(a, 0, y), back = dy * a->pair.pitch + dx;
-        const uint8_t *carried = i ? path->after : path->before;
+        const ptrdiff_t row = 4 * (ptrdiff_t)cell_at(a, 0, y);
         const unsigned entry = entry_at(a, 0, y);
         int x = column_of(a, path, first_line, y), line = first_line;
         for (int left = lines; left > 0;
              left--, x = x + 1 < width ? x + 1 : 0, line = line + 1 < width ? line + 1 : 0) {
-            const bool fresh = !carried || (unsigned)(x - dx) >= (unsigned)width;
+            const bool fresh = (!i && !path->before) || (unsigned)(x - dx) >= (unsigned)width;
             const ptrdiff_t at = row + x * depth;
-            load_costs(fresh ? NULL : carried + line * depth, spans, isplat(0), costs);
-            stepping s = start_step(a, words[x], fresh ? 0 : words[x - back], spans, costs);
+            span *costs = (span *)(path->after + line * depth);
+            if (__builtin_expect(fresh || !i, 0))
+                load_costs(fresh ? NULL : path->before + line * depth, spans, isplat(0), costs);
+            stepping s = start_step(a, words[x], words[fresh ? x : x - back], spans, costs);
             const pattern census = pattern_of(words[x]);
             EACH_SPAN(k, spans) {
-                span data = known ? load_bytes(a->data + at + k * SPAN)
+                const ptrdiff_t place = at + k * SPAN;
+                span data = known ? load_bytes(a->data + place)
                                   : census_costs(&census, &a->mirror, entry - (unsigned)x, k * SPAN);
                 if (!known && k == spans - 1) data = add_spans(data, spare);
-                if (!known && dy > 0) store_bytes(a->data + at + k * SPAN, data);
-                step_span(&s, k, spans, data, costs);
+                const span next = step_span(&s, k, spans, data, costs);
+                if (!stores) continue;
+                if (k * SPAN % 64 == 0)
+                    prefetch(a->data + place, below), prefetch(path->costs + place, below);
+                if (!known) store_bytes(a->data + place, data);
+                store_bytes(path->costs + place,
+                            adds ? add_spans(next, load_bytes(path->costs + place)) : next);
             }
-            store_costs(path->after + line * depth, spans, costs);
-            if (dy > 0) store_costs(path->costs + at, spans, costs);
-            if (dy < 0 && known) add_costs(path->costs + at, spans, costs);
         }
     }
 }
 
 INLINE void walk_path(const walk_paths_args *a, const rn_path *path, rn_tile tile, int spans, span *costs) {
-    if (path->dy && path->costs && (path->dx || path->dy < 0))
-        sweep_lines(a, path, tile.x, true, spans, costs);
+    const int y = a->top + tile.x / LINES;
+    if (!path->costs)
+        sweep_lines(a, path, tile.x, false, false, false, spans);
+    else if (path->dy < 0)
+        sweep_lines(a, path, tile.x, true, true, true, spans);
+    else if (path->dy && path->dx)
+        sweep_lines(a, path, tile.x, true, false, true, spans);
     else if (path->dy)
-        sweep_lines(a, path, tile.x, false, spans, costs);
+        sweep_lines(a, path, tile.x, false, false, true, spans);
     else if (path->dx > 0)
-        walk_row(a, path, a->top + tile.x / LINES, 1, spans, costs);
+        walk_row(a, path, y, 1, spans, costs);
     else
-        walk_row(a, path, a->top + tile.x / LINES, -1, spans, costs);
+        walk_row(a, path, y, -1, spans, costs);
 }
 
 INLINE void walk_tile(const walk_paths_args *a, rn_tile tile) {
