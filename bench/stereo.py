@@ -32,13 +32,9 @@ def pair_of(width: int, height: int) -> list[NDArray[Any]]:
 
 
 def tasks(s: Stage, pair: list[NDArray[Any]]) -> Iterator[Task]:
-    """OpenCV has no CSBP on a CPU, so both methods meet the quickest of its semi-global modes."""
+    """OpenCV's quickest mode has three paths. It has no CSBP on a CPU, so that meets the same mode."""
     left, right = (s.context.upload(image) for image in pair)
     disparity, filtered = (s.context.empty(np.float32, left.width, left.height, 1) for _ in range(2))
-    mode = cv2.STEREO_SGBM_MODE_SGBM_3WAY
-    opencv = partial(
-        cv2.StereoSGBM.create(0, DISPARITIES, 5, 200, 800, 1, 0, 10, 150, 1, mode).compute, *pair
-    )
     for name, method, paths, peer, target in (
         ("sgm, 4 paths", s.lib.RN_STEREO_SGM, 4, 2.75, 1.35),
         ("sgm, 8 paths", s.lib.RN_STEREO_SGM, 8, 3.77, None),
@@ -47,7 +43,16 @@ def tasks(s: Stage, pair: list[NDArray[Any]]) -> Iterator[Task]:
         options = ffi.new("rn_stereo_options *", s.lib.rn_stereo_defaults(method))
         options.disparities, options.paths = DISPARITIES, paths
         ours = partial(s.context.stereo, left, right, disparity, ffi.NULL, options)
-        yield Task(name, ours, opencv, recorded=("OpenCV CUDA", peer), target=target, queued=8)
+        mode = cv2.STEREO_SGBM_MODE_HH if paths == 8 else cv2.STEREO_SGBM_MODE_SGBM_3WAY
+        opencv = cv2.StereoSGBM.create(0, DISPARITIES, 5, 200, 800, 1, 0, 10, 150, 1, mode)
+        yield Task(
+            name,
+            ours,
+            partial(opencv.compute, *pair),
+            recorded=("OpenCV CUDA", peer),
+            target=target,
+            queued=8,
+        )
     ours()
     yield Task(
         "disparity filter",

@@ -22,7 +22,8 @@ static const char cutout_help[] =
 static const char skin_help[] =
     "Usage: rensha skin PICTURE -o OUT [OPTION]...\n"
     "Finds what has the colour of skin, in a PNG, JPEG or TIFF.\n\n" MASK_HELP
-    "  --range H,H,S,S,V,V  the ends of hue (of 180), saturation and value (172,14,25,190,16,255)\n"
+    "  --range H,H,S,S,V,V  the ends of hue (of 180), saturation and value (172,14,25,190,16,255,\n"
+    "                       and in bright pixels hues up to 19)\n"
     "  --sample X0,Y0,X1,Y1 a box of skin to take the range from\n"
     "  --smoothing N        the odd side of the square whose majority decides a pixel (by the size)\n"
     "  --closing N          the odd side of the square that closes gaps (by the size)\n"
@@ -103,7 +104,7 @@ static void parse_range(request *r) {
         cli_wrong_call("--range takes six whole numbers such as 5,17,38,250,51,242, not '%s'", optarg);
     for (int c = 0; c < 3; c++)
         r->file.skin.range.low[c] = (int)ends[2 * c], r->file.skin.range.high[c] = (int)ends[2 * c + 1];
-    r->has_range = true;
+    r->has_range = true, r->file.skin.range.yellower = 0;
 }
 
 static void parse_option(int option, request *r) {

@@ -8,9 +8,10 @@ static void paint(const rn_array *image, int left, int top, int width, int heigh
 static const double white[] = {255}, black[] = {0}, blue[] = {40, 90, 160};
 
 TEST(dark_and_light_skin_is_found_at_any_size) {
-    static const double
-        tones[][3] = {{45, 30, 24}, {96, 65, 52}, {190, 130, 100}, {245, 205, 185}, {225, 170, 172}},
-        grounds[][3] = {{40, 90, 160}, {128, 128, 128}, {0, 0, 0}, {220, 20, 20}, {200, 180, 60}};
+    static const double tones[][3] = {{45, 30, 24},    {96, 65, 52},    {190, 130, 100},
+                                      {245, 205, 185}, {225, 170, 172}, {235, 200, 150}},
+                        grounds[][3] = {{40, 90, 160}, {128, 128, 128}, {0, 0, 0},
+                                        {220, 20, 20}, {200, 180, 60},  {95, 81, 62}};
     for (int i = 0; i < COUNT(tones); i++) {
         release_arrays();
         const int unit = i == 2 ? 9 : 2;

@@ -34,6 +34,7 @@ RN_API rn_status rn_segment(rn_context *context, const rn_array *image, const rn
  * end is above its high one passes through red. */
 typedef struct rn_hsv_range {
     int low[3], high[3];
+    int yellower; /* hues beyond the high end that count too, at values from 150 on; 0 to 90 */
 } rn_hsv_range;
 
 #define RN_BY_SIZE (-1)
@@ -41,7 +42,7 @@ typedef struct rn_hsv_range {
 /* With RN_BY_SIZE, the default of the three sizes, they follow the side s of a square with the image's area.
  */
 typedef struct rn_skin_options {
-    rn_hsv_range range; /* default 172 to 14, 25 to 190, and 16 to 255 */
+    rn_hsv_range range; /* default 172 to 14, 25 to 190, and 16 to 255, with 5 yellower */
     int smoothing;      /* the odd side of the square whose majority decides a pixel; 1 to 255, or s / 100 */
     int closing;        /* the odd side of the square that closes gaps; 1 to 255, or s / 70 */
     int least_area;     /* of a region that is kept; from 0, or s s / 1000 */

@@ -75,7 +75,7 @@ OPERATION(skin_mask) {
     const rn_array image = take_image(c, "image");
     rn_skin_options options = rn_skin_defaults();
     if (!take_none(c)) take_ints(c, "low", options.range.low, 3);
-    if (!take_none(c)) take_ints(c, "high", options.range.high, 3);
+    if (!take_none(c)) take_ints(c, "high", options.range.high, 3), options.range.yellower = 0;
     if (!take_none(c)) options.smoothing = take_int(c, "smoothing");
     if (!take_none(c)) options.closing = take_int(c, "closing");
     if (!take_none(c)) options.least_area = take_int(c, "least_area");

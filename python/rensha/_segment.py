@@ -151,10 +151,10 @@ def skin_mask(
 ) -> Array:
     """The mask of what has the colour of skin, dark or light.
 
-    `low` and `high` are hue (of 180), saturation and value: by default (172, 25, 16) and (14, 190, 255),
-    where the hues pass through red. The mask takes the majority of a square of odd side `smoothing`, is
-    closed by one of side `closing`, and loses regions of under `least_area` pixels. All three follow the
-    image's size.
+    `low` and `high` are hue (of 180), saturation and value. They are (172, 25, 16) and (14, 190, 255) by
+    default, where the hues pass through red, and in bright pixels go on to 19. The mask takes the majority of
+    a square of odd side `smoothing`, is closed by one of side `closing`, and loses regions of under
+    `least_area` pixels. All three follow the image's size.
     """
     return _core.skin_mask(image, low, high, smoothing, closing, least_area, only_largest, out, layout)
 

@@ -109,7 +109,7 @@ def draw_disparity(
 
 def read_disparity(path: Path) -> NDArray[Any]:
     """A PFM file of one channel as HxW float32, top row first."""
-    return adopt(*_core.read_disparity(path))
+    return adopt(*_core.read_disparity(path))[..., 0]
 
 
 def write_disparity(path: Path, disparity: AnyArray, *, force: bool = False, layout: Layout = None) -> None:

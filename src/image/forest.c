@@ -9,7 +9,7 @@ rn_status rn_check_regions(rn_context *context, const rn_list *regions) {
 }
 
 rn_status rn_take_forest(rn_context *context, int width, int height, bool linked, rn_forest *forest) {
-    const int across = rn_round_up(width, 2 * RN_WORD_PIXELS) / RN_WORD_PIXELS;
+    const int across = rn_nodes_across(width) / RN_WORD_PIXELS;
     *forest = (rn_forest){.width = width, .height = height, .across = across, .words = across * height};
     const size_t bits = (size_t)forest->words * sizeof(uint16_t),
                  nodes = (size_t)forest->words * RN_WORD_PIXELS * sizeof(int);

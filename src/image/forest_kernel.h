@@ -13,7 +13,7 @@ enum { RN_WORD_PIXELS = 16, RN_GROUP_WORDS = 32 };
 typedef struct rn_forest {
     int width, height;
     int across, words;   /* in a row, which is even, and in all */
-    uint16_t *members;   /* 0 beyond the width */
+    uint16_t *members;   /* 0 beyond the width, where each row has a bit to spare */
     uint16_t *left, *up; /* where a member may be linked to that neighbour; NULL for everywhere */
     bool diagonals;      /* members are also linked across corners */
 
@@ -23,6 +23,7 @@ typedef struct rn_forest {
     int *before;          /* by group of words, the roots in earlier ones; then all */
 } rn_forest;
 
+RN_INLINE int rn_nodes_across(int width) { return rn_round_up(width + 1, 2 * RN_WORD_PIXELS); }
 RN_INLINE int rn_forest_groups(const rn_forest *forest) { return rn_ceil_div(forest->words, RN_GROUP_WORDS); }
 RN_INLINE int rn_node_pitch(const rn_forest *forest) { return forest->across * RN_WORD_PIXELS; }
 

@@ -22,10 +22,10 @@ INLINE int node_at(int word, unsigned bit) { return word * RN_WORD_PIXELS + (int
 
 /* The bits of each pixel's left or right neighbour, of which a word's outermost is in the next word. */
 INLINE unsigned bits_to_left(const rn_forest *f, const uint16_t *bits, int word) {
-    return (bits[word] << 1 | (word % f->across ? bits[word - 1] >> 15 : 0)) & 0xffff;
+    return (bits[word] << 1 | (word ? bits[word - 1] >> 15 : 0)) & 0xffff;
 }
 INLINE unsigned bits_to_right(const rn_forest *f, const uint16_t *bits, int word) {
-    return (bits[word] >> 1 | ((word + 1) % f->across ? bits[word + 1] << 15 : 0)) & 0xffff;
+    return (bits[word] >> 1 | (word + 1 < f->words ? bits[word + 1] << 15 : 0)) & 0xffff;
 }
 
 INLINE unsigned links_left(const rn_forest *f, int word) {

@@ -22,18 +22,27 @@ KERNEL(write_members, PIXELS_W, PIXELS_H) {
     }
 }
 
+/* A GPU's thread looks up its pixel's run. A CPU fills a word's runs in turn, each to the word's end. */
 KERNEL(paint_regions, PIXELS_W, PIXELS_H) {
     const rn_forest *f = &a->forest;
     FOR_PIXELS(x, y, f, tile) {
-        const int word = y * f->across + x / RN_WORD_PIXELS;
-        const vi bit = lane_index(x % RN_WORD_PIXELS);
-        vi value = isplat(0);
-        if (LANES == 1 && f->members[word] >> first(bit) & 1)
-            value += a->values[f->parents[head_of(f, node_at(word, (unsigned)first(bit)))]];
-        EACH_BIT(head, LANES > 1 ? f->heads[word] : 0)
-            value = ipick((isplat((int)run_from(f, word, head)) >> bit & 1) != 0,
-                          a->values[f->parents[node_at(word, head)]], value);
-        store_words((int *)rn_view_row(&a->image, y, 0) + x, f->width - x, value);
+        const int word = y * f->across + x / RN_WORD_PIXELS, count = f->width - x;
+        int *to = (int *)rn_view_row(&a->image, y, 0) + x;
+#if LANES == 1
+        const unsigned bit = (unsigned)x % RN_WORD_PIXELS;
+        store_words(to, count,
+                    f->members[word] >> bit & 1 ? a->values[f->parents[head_of(f, node_at(word, bit))]] : 0);
+#else
+        if (x % RN_WORD_PIXELS) continue;
+        vi values[RN_WORD_PIXELS / LANES] = {0};
+        EACH_BIT(head, f->heads[word])
+            TIMES(i, RN_WORD_PIXELS / LANES)
+                values[i] = ipick(lane_index(i * LANES) >= (int)head,
+                                  a->values[f->parents[node_at(word, head)]], values[i]);
+        TIMES(i, RN_WORD_PIXELS / LANES)
+            store_words(to + i * LANES, count - i * LANES,
+                        values[i] & -(isplat(f->members[word]) >> lane_index(i * LANES) & 1));
+#endif
     }
 }
 

@@ -33,23 +33,32 @@ static int by_size(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-/* The object starts as the third of the open pixels that is least like the ground (Lempitsky, Kohli, Rother
- * and Sharp 2009), and as its strokes. */
-static void guess_object(rn_palette *palette) {
+static void start_side(rn_palette *palette, int side) {
+    const int count = gather(palette, side ? RN_OBJECT : RN_GROUND);
+    palette->mixtures[side].count = 0;
+    if (!count) return;
+    rn_start_mixture(palette->samples, count, &palette->mixtures[side]);
+    rn_refit_mixture(palette->samples, count, &palette->mixtures[side]);
+}
+
+/* Of the open pixels, the two fifths that are least like the ground start as object, and the third that is
+ * most like it as ground (after Lempitsky, Kohli, Rother and Sharp 2009). Equal costs go to the lower side,
+ * short of the greatest. */
+static void guess_sides(rn_palette *palette) {
     const int all = palette->across * palette->down;
+    float *costs = palette->costs[0], *sorted = palette->costs[1];
     int count = 0;
     for (int i = 0; i < all; i++) {
         rn_sample sample = sample_at(palette, i);
         if (palette->labels[i] == RN_UNDECIDED)
-            palette->costs[1][count++] = palette->costs[0][i] = rn_mixture_cost(palette->mixtures, &sample);
+            sorted[count++] = costs[i] = rn_mixture_cost(palette->mixtures, &sample);
     }
-    if (!count) return;
-    qsort(palette->costs[1], (size_t)count, sizeof(float), by_size);
-    const float line = palette->costs[1][count * 2 / 3], most = palette->costs[1][count - 1];
-    for (int i = 0; i < all; i++)
-        if (palette->labels[i] == RN_UNDECIDED &&
-            (palette->costs[0][i] > line || palette->costs[0][i] == most))
-            palette->labels[i] = RN_OBJECT;
+    qsort(sorted, (size_t)count, sizeof *sorted, by_size);
+    for (int i = 0; i < all; i++) {
+        if (palette->labels[i] != RN_UNDECIDED) continue;
+        const bool object = costs[i] > sorted[count * 3 / 5] || costs[i] == sorted[count - 1];
+        palette->labels[i] = object ? RN_OBJECT : costs[i] <= sorted[count / 3] ? RN_GROUND : RN_UNDECIDED;
+    }
 }
 
 rn_status rn_start_palette(rn_context *context, const rn_array *image, const rn_array *states,
@@ -71,14 +80,9 @@ rn_status rn_start_palette(rn_context *context, const rn_array *image, const rn_
                          (down > 2 && (i < across || i / across == down - 1));
         if (rim && palette->labels[i] == RN_UNDECIDED) palette->labels[i] = RN_GROUND;
     }
-    for (int side = 0; side < 2; side++) {
-        if (side) guess_object(palette);
-        const int count = gather(palette, side ? RN_OBJECT : RN_GROUND);
-        palette->mixtures[side].count = 0;
-        if (!count) continue;
-        rn_start_mixture(palette->samples, count, &palette->mixtures[side]);
-        rn_refit_mixture(palette->samples, count, &palette->mixtures[side]);
-    }
+    start_side(palette, 0);
+    guess_sides(palette);
+    for (int side = 0; side < 2; side++) start_side(palette, side);
     return RN_OK;
 }
 

@@ -15,7 +15,7 @@ rn_status rn_push_relabel(rn_context *context, const rn_grid *grid, bool *solved
     const size_t count = (size_t)tiles.x * (size_t)tiles.y,
                  flags = 2 * count * sizeof(int) + sizeof(rn_push_news);
     const int most_launches = 600 + 40 * (tiles.x + tiles.y);
-    spread_heights_args args = {.grid = *grid, .steps = KNOB("STEPS", 32)};
+    spread_heights_args args = {.grid = *grid, .steps = KNOB("STEPS", 16)};
     RN_TRY(rn_scratch_take(context, (size_t)grid->pitch * (size_t)grid->height * sizeof(int),
                            (void **)&args.heights));
     RN_TRY(rn_scratch_take(context, flags, (void **)&args.due[0]));
@@ -23,7 +23,7 @@ rn_status rn_push_relabel(rn_context *context, const rn_grid *grid, bool *solved
     args.due[1] = args.due[0] + count, args.news = (rn_push_news *)(args.due[1] + count);
 
     *solved = false;
-    const int spreads = KNOB("SPREADS", 3), pulls = KNOB("PULLS", 3), grow = KNOB("GROW", 4);
+    const int spreads = KNOB("SPREADS", 8), pulls = KNOB("PULLS", 4), grow = KNOB("GROW", 3);
     for (int cycle = 0; args.launch < most_launches; cycle++) {
         const int start = args.launch + 1;
         rn_push_news news;

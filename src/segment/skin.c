@@ -5,10 +5,10 @@
 #include "rensha/filter.h"
 #include "rensha/segment.h"
 
-enum { HUES = 180, MOST_SIDE = 255 };
+enum { HUES = 180, MOST_SIDE = 255, BRIGHT = 150 };
 
 rn_skin_options rn_skin_defaults(void) {
-    return (rn_skin_options){{{172, 25, 16}, {14, 190, 255}}, RN_BY_SIZE, RN_BY_SIZE, RN_BY_SIZE, false};
+    return (rn_skin_options){{{172, 25, 16}, {14, 190, 255}, 5}, RN_BY_SIZE, RN_BY_SIZE, RN_BY_SIZE, false};
 }
 
 static rn_status check_image(rn_context *context, const rn_array *image, const char *role) {
@@ -27,26 +27,30 @@ static rn_status to_hsv(rn_context *context, const rn_view *image, rn_array *hsv
     return rn_to_hsv(context, &rgb, hsv, RN_RGB);
 }
 
-static rn_status select_hues(rn_context *context, const rn_array *hsv, const rn_hsv_range *range, int from,
-                             int to, const rn_array *mask) {
-    const double low[] = {from, range->low[1], range->low[2], 0},
-                 high[] = {to, range->high[1], range->high[2], 255};
-    return rn_in_range(context, hsv, mask, low, high);
+/* Adds `count` hues from `first` on to the mask. */
+static rn_status add_hues(rn_context *context, const rn_array *hsv, const rn_hsv_range *range, int first,
+                          int count, int least_value, const rn_array *mask, const rn_array *spare) {
+    for (int turn = 0; count > 0 && turn < first + count; turn += HUES) {
+        const double low[] = {first - turn, range->low[1], least_value, 0},
+                     high[] = {first + count - 1 - turn, range->high[1], range->high[2], 255};
+        RN_TRY(rn_in_range(context, hsv, spare, low, high));
+        RN_TRY(rn_arithmetic(context, mask, spare, mask, RN_MAXIMUM));
+    }
+    return RN_OK;
 }
 
 static rn_status find(rn_context *context, const rn_view *image, const rn_view *out, const void *settings) {
     const rn_skin_options *options = settings;
     const rn_hsv_range *range = &options->range;
     const rn_array mask = rn_array_of(context, out);
-    const bool wraps = range->low[0] > range->high[0];
+    const int hues = range->high[0] - range->low[0] + 1 + (range->low[0] > range->high[0] ? HUES : 0);
     rn_array hsv, other;
     RN_TRY(to_hsv(context, image, &hsv));
     RN_TRY(rn_scratch_array(context, RN_U8, image->width, image->height, 1, &other));
-    RN_TRY(select_hues(context, &hsv, range, wraps ? 0 : range->low[0], range->high[0], &mask));
-    if (wraps) {
-        RN_TRY(select_hues(context, &hsv, range, range->low[0], HUES, &other));
-        RN_TRY(rn_arithmetic(context, &mask, &other, &mask, RN_MAXIMUM));
-    }
+    RN_TRY(rn_fill(context, &mask, &(double){0}));
+    RN_TRY(add_hues(context, &hsv, range, range->low[0], hues, range->low[2], &mask, &other));
+    RN_TRY(add_hues(context, &hsv, range, range->high[0] + 1, range->yellower, rn_max(range->low[2], BRIGHT),
+                    &mask, &other));
     RN_TRY(rn_box_blur(context, &mask, &other, options->smoothing, options->smoothing, NULL));
     RN_TRY(rn_threshold(context, &other, &mask, RN_THRESHOLD_BINARY, 127, 255));
     RN_TRY(rn_morphology(context, &mask, &other, RN_CLOSE, options->closing));
@@ -64,6 +68,7 @@ rn_status rn_skin_mask(rn_context *context, const rn_array *image, const rn_arra
         RN_TRY(rn_check_range(context, names[c], chosen.range.high[c], c ? chosen.range.low[c] : 0,
                               c ? 255 : HUES));
     }
+    RN_TRY(rn_check_range(context, "yellower", chosen.range.yellower, 0, HUES / 2.0));
     const int pixels = image->width * image->height, side = (int)sqrt(pixels);
     if (chosen.smoothing == RN_BY_SIZE) chosen.smoothing = side / 100 | 1;
     if (chosen.closing == RN_BY_SIZE) chosen.closing = side / 70 | 1;
@@ -95,7 +100,8 @@ static rn_hsv_range range_of(const uint8_t *hsv, int count) {
         ends[c][0] = percentile(bins[c], count, 0.05), ends[c][1] = percentile(bins[c], count, 0.95);
     return (rn_hsv_range){{(start + rn_max(ends[0][0] - 5, 0)) % HUES, ends[1][0] / 2, ends[2][0] / 3},
                           {(start + rn_min(ends[0][1] + 3, HUES - 1)) % HUES, rn_min(ends[1][1] + 50, 255),
-                           rn_min(ends[2][1] * 2 + 30, 255)}};
+                           rn_min(ends[2][1] * 2 + 30, 255)},
+                          0};
 }
 
 static rn_status measure(rn_context *context, const rn_view *sample, const rn_view *out, const void *range) {

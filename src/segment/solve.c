@@ -33,8 +33,7 @@ static rn_status solve_copy(rn_context *context, const rn_grid *grid, const rn_g
 }
 
 rn_status rn_solve_grid(rn_context *context, const rn_grid *grid, bool light) {
-    if (context->device == RN_CPU && !getenv("PUSH"))
-        return RN_WITH_SCRATCH(context, rn_grow_trees(context, grid));
+    if (context->device == RN_CPU) return RN_WITH_SCRATCH(context, rn_grow_trees(context, grid));
     bool solved = false;
     if (light) RN_TRY(RN_WITH_SCRATCH(context, rn_push_relabel(context, grid, &solved)));
     if (solved) return RN_OK;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "rensha/cut.h"
 #include "segment/solve.h"
 
 /* A node's state: the direction of its parent or one of the next two, its forest, and whether it is queued.
@@ -195,6 +196,32 @@ static void wake(search *s, const rn_grid *grid, int top, int bottom) {
     }
 }
 
+/* Moves all of a node's excess or lack to a neighbour, if the edge has the room. */
+RN_INLINE void hand_on(search *s, int n, int node, int way) {
+    const int excess = s->excess[node], other = node + s->steps[way], forest = excess > 0 ? SOURCE : SINK;
+    const uint32_t size = excess > 0 ? (uint32_t)excess : -(uint32_t)excess;
+    int sum;
+    if (size > *room_down(s, n, forest, node, way) || __builtin_add_overflow(s->excess[other], excess, &sum))
+        return;
+    *room_down(s, n, forest, node, way) -= size, *room_up(s, n, forest, node, way) += size;
+    s->excess[node] = 0, s->excess[other] = sum;
+}
+
+/* A path carries no more than its weakest terminal. So weak ones are first pooled in the middles of small
+ * squares, which halves the time. */
+static void pool(search *s, const rn_grid *grid, int top, int bottom) {
+    enum { SIDE = 8 };
+    const int n = grid->directions, pitch = grid->pitch;
+    for (int y = top; y < bottom; y++)
+        for (int corner = y * pitch; corner + SIDE <= y * pitch + grid->width; corner += SIDE) {
+            for (int i = 0; i < SIDE / 2; i++) hand_on(s, n, corner + i, RN_RIGHT);
+            for (int i = SIDE - 1; i > SIDE / 2; i--) hand_on(s, n, corner + i, RN_LEFT);
+            if ((y - top) % SIDE != SIDE - 1) continue;
+            for (int i = 0; i < SIDE / 2; i++) hand_on(s, n, corner + SIDE / 2 - i * pitch, RN_UP);
+            for (int i = SIDE - 1; i > SIDE / 2; i--) hand_on(s, n, corner + SIDE / 2 - i * pitch, RN_DOWN);
+        }
+}
+
 static int top_of(const work *w, int band) { return (int)((int64_t)w->grid.height * band / w->bands); }
 
 static void solve_bands(void *user, int64_t job) {
@@ -212,6 +239,7 @@ static void solve_bands(void *user, int64_t job) {
     s.active = (queue){w->places[0] + s.first + band, s.nodes + 1, 0, 0};
     s.orphans = (queue){w->places[1] + s.first + band, s.nodes + 1, 0, 0};
     if (w->joined == 1) {
+        pool(&s, grid, top, bottom);
 #pragma omp simd
         for (int i = s.first; i < s.first + s.nodes; i++)
             s.states[i] = s.excess[i] > 0 ? SOURCE | ROOT : s.excess[i] < 0 ? SINK | ROOT : 0;
@@ -232,9 +260,7 @@ rn_status rn_grow_trees(rn_context *context, const rn_grid *grid) {
     enum { MOST_BANDS = 64, LEAST_ROWS = 16 };
     int64_t times[MOST_BANDS];
     work w = {.grid = *grid, .states = grid->sides, .bands = 1, .times = times};
-    const int wanted = getenv("BANDS")              ? atoi(getenv("BANDS"))
-                       : context->threads.count > 1 ? 2 * context->threads.count
-                                                    : 1;
+    const int wanted = context->threads.count > 1 ? 2 * context->threads.count : 1;
     while (w.bands < rn_min(wanted, MOST_BANDS) && 2 * w.bands * LEAST_ROWS <= grid->height) w.bands *= 2;
 
     const size_t nodes = (size_t)grid->pitch * (size_t)grid->height, places = nodes + MOST_BANDS;

@@ -1,8 +1,6 @@
 /* Constant-space belief propagation, from coarse to fine. */
 #include "stereo/beliefs_kernel.h"
 #include "stereo/stereo.h"
-#include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : d)
 
 /* A vector may be read from just before a level, and from the end of its last row. */
 enum { MARGIN = 32 };
@@ -19,15 +17,15 @@ static size_t words_of(const rn_beliefs *level) {
     return 2 * (size_t)level->count * level->plane + 2 * (size_t)MARGIN;
 }
 
-/* Samples lie on a lattice that meets each row and column of a block of 8x8. A block counts for at most 16x16
+/* A block's samples lie on a turned square, each in its own row and column. A block counts for at most 16x16
  * pixels, where the data has long outweighed any message. */
 static void place_samples(select_candidates_args *args) {
+    static const int columns[RN_SAMPLES] = {3, 7, 1, 5};
     const int side = 1 << args->shift;
-    args->samples = rn_min(side * side, KNOB("S", RN_SAMPLES));
+    args->samples = rn_min(side * side, RN_SAMPLES);
     args->gain = rn_min(side * side, 256) / args->samples;
     for (int s = 0; s < args->samples; s++) {
-        args->places[s][0] = side == 2 ? s / 2 : (s * 3 % 8 * 2 + 1) * side / 16;
-        args->places[s][1] = side == 2 ? s % 2 : (s * 2 + 1) * side / (2 * args->samples);
+        args->places[s][0] = columns[s] * side / 8, args->places[s][1] = (2 * s + 1) * side / 8;
     }
 }
 
@@ -40,10 +38,8 @@ rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_st
     int *memory;
     RN_TRY(rn_scratch_take(context, 2 * (words[0] + words[1]) * sizeof(int), (void **)&memory));
 
-    select_candidates_args args = {.pair = *pair,
-                                   .colour_cost = options->colour_cost,
-                                   .census_cost = options->census_cost,
-                                   .outside = KNOB("O", 4)};
+    select_candidates_args args = {
+        .pair = *pair, .colour_cost = options->colour_cost, .census_cost = options->census_cost};
     for (args.shift = options->levels - 1; args.shift >= 0; args.shift--) {
         args.parent = args.level, args.level = level_of(pair, options, args.shift);
         args.level.candidates = memory + args.shift % 2 * 2 * words[0] + MARGIN;

@@ -4,7 +4,7 @@
 
 #include "stereo/pair.h"
 
-enum { RN_SAMPLES = 8, RN_TARGETS = 4 };
+enum { RN_SAMPLES = 4, RN_TARGETS = 4 };
 
 /* A level's pixels are split like a chessboard's, since one colour is updated from the other. Pixel (x, y) is
  * at x / 2 of row y in the planes of colour (x + y) % 2, and each candidate has its planes. */
@@ -22,7 +22,7 @@ typedef struct select_candidates_args {
     rn_beliefs level, parent;
     int shift, gain, samples;
     int places[RN_SAMPLES][2];
-    int colour_cost, census_cost, outside;
+    int colour_cost, census_cost;
 } select_candidates_args;
 RN_DECLARE_KERNEL(select_candidates);
 

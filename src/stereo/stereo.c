@@ -41,8 +41,8 @@ static rn_status match(rn_context *context, const rn_view *images, const rn_view
     const job *j = settings;
     const rn_stereo_options *options = &j->options;
     const bool sgm = options->method == RN_STEREO_SGM;
-    rn_pair pair = {images->width, images->height, rn_round_up(images->width, 2 * RN_WORD_PIXELS),
-                    .least = j->least, .count = j->count};
+    rn_pair pair = {images->width, images->height, rn_nodes_across(images->width), .least = j->least,
+                    .count = j->count};
     for (rn_arena arena = {0};;) {
         const size_t pixels = (size_t)pair.pitch * (size_t)pair.height;
         for (int i = 0; i < 2; i++) pair.words[i] = rn_arena_take_padded(&arena, pixels, sizeof(int));

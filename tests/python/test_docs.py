@@ -9,7 +9,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "python.md").read_text()
 EXAMPLES = re.findall(
     r"^```python\n(.*?)^```",
-    PAGE + (DOCS / "features.md").read_text() + (DOCS / "flow.md").read_text(),
+    PAGE + "".join((DOCS / f"{name}.md").read_text() for name in ("features", "flow", "stereo", "segment")),
     re.MULTILINE | re.DOTALL,
 )
 
