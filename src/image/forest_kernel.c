@@ -35,7 +35,7 @@ KERNEL(join_forest, WORD_TILE, 1) {
         unite_above(f, word, up & ~(left & links_left(f, above) & up_before), 0);
         if (!f->diagonals) continue;
         const unsigned open = f->members[word] & ~up;
-        unite_above(f, word, open & ~left & bits_to_left(f, f->members, above), -1);
+        unite_above(f, word, open & ~left & bits_to_left(f->members, above), -1);
         unite_above(f, word, open & ~bits_to_right(f, f->members, word) & bits_to_right(f, f->members, above),
                     1);
     }

@@ -21,7 +21,7 @@ enum { WORD_TILE = PER_DEVICE(2048, 128), PIXELS_W = PER_DEVICE(2048, 128), PIXE
 INLINE int node_at(int word, unsigned bit) { return word * RN_WORD_PIXELS + (int)bit; }
 
 /* The bits of each pixel's left or right neighbour, of which a word's outermost is in the next word. */
-INLINE unsigned bits_to_left(const rn_forest *f, const uint16_t *bits, int word) {
+INLINE unsigned bits_to_left(const uint16_t *bits, int word) {
     return (bits[word] << 1 | (word ? bits[word - 1] >> 15 : 0)) & 0xffff;
 }
 INLINE unsigned bits_to_right(const rn_forest *f, const uint16_t *bits, int word) {
@@ -29,7 +29,7 @@ INLINE unsigned bits_to_right(const rn_forest *f, const uint16_t *bits, int word
 }
 
 INLINE unsigned links_left(const rn_forest *f, int word) {
-    return f->members[word] & bits_to_left(f, f->members, word) & (f->left ? f->left[word] : ~0U);
+    return f->members[word] & bits_to_left(f->members, word) & (f->left ? f->left[word] : ~0U);
 }
 INLINE unsigned links_up(const rn_forest *f, int word) {
     return word < f->across ? 0
