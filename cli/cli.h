@@ -23,7 +23,7 @@ extern const cli_command cli_resize, cli_warp, cli_crop, cli_sift, cli_corners, 
 
 /* The next option's `val`, or -1 when only operands are left, from optind. It answers --help itself. */
 int cli_next_option(const cli_command *command, int count, char **arguments, const struct option *options);
-_Noreturn void cli_wrong_call(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[noreturn]] void cli_wrong_call(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The value of -o, which must not have had one before. */
 const char *cli_only_output(const char *before);
 /* Refuses the call if both name one file. Either may be NULL. */

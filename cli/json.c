@@ -30,7 +30,7 @@ json_t *cli_json_texts(char *const *texts, int count) {
 
 static json_t *describe_frame(const char *path, const rn_frame_summary *frame) {
     static const char *const uses[] = {"used", "unlike", "blurred", "repeated"};
-    const double(*h)[3] = frame->homography;
+    const double (*h)[3] = frame->homography;
     const bool used = frame->use == RN_FRAME_USED;
     return json_pack("{s:o, s:s, s:f, s:o?, s:o?}", "file", cli_json_text(path), "use", uses[frame->use],
                      "share", frame->share, "stops", used ? json_real(log2f(frame->brightness)) : NULL,

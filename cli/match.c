@@ -14,8 +14,8 @@ static const char help[] =
     "  --threshold PIXELS   how near it must put a match (3)\n"
     "  --seed N             of its samples (0)\n"
     "  --draw FILE          show the matches in a .png, .jpg or .tif\n"
-    "  --mask FILE          a picture of A's size, black where no feature of A is wanted\n" CLI_SIFT_HELP
-        CLI_FEATURE_HELP
+    "  --mask FILE          a picture of A's size, black where no feature of A is "
+    "wanted\n" CLI_SIFT_HELP CLI_FEATURE_HELP
     "\nExample: rensha match left.jpg right.jpg --homography --draw matches.png -o matches.txt\n";
 
 /* Standard output has only numbers, if it has any. */

@@ -24,9 +24,7 @@ enum {
     {"output", 1, NULL, 'o'}, {"size", 1, NULL, CLI_SIZE}, {"interpolation", 1, NULL, CLI_INTERPOLATION},  \
         {"border", 1, NULL, CLI_BORDER}, {"fill", 1, NULL, CLI_FILL}, {"border-value", 1, NULL, CLI_FILL}, \
         {"quality", 1, NULL, CLI_QUALITY}, {"device", 1, NULL, CLI_DEVICE},                                \
-        {"threads", 1, NULL, CLI_THREADS}, {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {        \
-        0                                                                                                  \
-    }
+        {"threads", 1, NULL, CLI_THREADS}, {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {0}
 #define CLI_RESIZING_OPTIONS \
     {"antialias", 0, NULL, CLI_ANTIALIAS}, {"no-antialias", 0, NULL, CLI_NO_ANTIALIAS}, CLI_PICTURE_OPTIONS
 

@@ -27,9 +27,7 @@ enum { CLI_MOST_SETTINGS = 16 };
  * features. */
 #define CLI_SEARCH_OPTIONS                                                                        \
     {"output", 1, NULL, 'o'}, {"device", 1, NULL, CLI_DEVICE}, {"threads", 1, NULL, CLI_THREADS}, \
-        {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {                                  \
-        0                                                                                         \
-    }
+        {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {0}
 #define CLI_FEATURE_OPTIONS {"max", 1, NULL, CLI_MAX}, {"mask", 1, NULL, CLI_MASK}, CLI_SEARCH_OPTIONS
 #define CLI_SIFT_OPTIONS                                                                                     \
     {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST},                          \

@@ -4,8 +4,8 @@ static const char help[] =
     "Usage: rensha sift PICTURE... -o OUT [OPTION]...\n"
     "Finds SIFT features in PNG, JPEG or TIFF files, and writes them as COLMAP imports them.\n\n"
     "  -o, --output OUT     a folder, which gets NAME.jpg.txt for NAME.jpg; or for one picture a .txt file\n"
-    "  --mask FILE          a picture of the same size, black where no feature is wanted\n" CLI_SIFT_HELP
-        CLI_FEATURE_HELP "\nExample: rensha sift images/*.jpg --max 8192 -o features\n";
+    "  --mask FILE          a picture of the same size, black where no feature is "
+    "wanted\n" CLI_SIFT_HELP CLI_FEATURE_HELP "\nExample: rensha sift images/*.jpg --max 8192 -o features\n";
 
 static void report(void *user, const char *text, int features) {
     (void)user;

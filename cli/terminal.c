@@ -26,7 +26,7 @@ void cli_print_error(const char *message) {
 
 void cli_print_noise(const rn_noise *noise) {
     for (int c = 0; c < 3; c++)
-        printf("%-12s%c variance %.3g x signal + %.3g\n", "", "RGB"[c], noise -> a[c], noise -> b[c]);
+        printf("%-12s%c variance %.3g x signal + %.3g\n", "", "RGB"[c], noise->a[c], noise->b[c]);
 }
 
 static void note_signal(int number) { interrupted = number; }

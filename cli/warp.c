@@ -52,7 +52,7 @@ static rn_matrix rotation(double degrees, const rn_array *picture, double width,
 /* False if the picture reaches the horizon, or the matrix has no inverse. */
 static bool expand(warping *w, const rn_array *picture, double *size) {
     if (w->inverse) w->matrix = rn_inverse(w->matrix), w->inverse = false;
-    double(*m)[3] = w->matrix.m, low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    double (*m)[3] = w->matrix.m, low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (int corner = 0; corner < 4; corner++) {
         const double x = (corner & 1 ? picture->width : 0) - 0.5,
                      y = (corner & 2 ? picture->height : 0) - 0.5;

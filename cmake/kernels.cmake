@@ -70,10 +70,13 @@ function(compile_kernels name)
       file(CONFIGURE OUTPUT cuda/${path}u CONTENT "#include \"${path}\"\n")
       target_sources(${name}-cuda PRIVATE ${PROJECT_BINARY_DIR}/cuda/${path}u)
     endforeach()
-    set_target_properties(${name}-cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY None)
+    set_target_properties(${name}-cuda PROPERTIES CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY None)
     # Without exceptions or guarded statics, the launch stubs need no C++ library.
     target_compile_options(${name}-cuda PRIVATE -ftz=true -prec-div=false -prec-sqrt=false
                            -Xcompiler=-fno-exceptions,-fno-threadsafe-statics)
+    # Kernels are C, whose constants are enumerations; C++ frowns on arithmetic with those.
+    target_compile_options(${name}-cuda PRIVATE
+                           -Xcompiler=-Wno-deprecated-enum-enum-conversion,-Wno-deprecated-enum-float-conversion)
     if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
       target_compile_options(${name}-cuda PRIVATE --compress-mode=size)
     endif()

@@ -24,7 +24,7 @@ function(embed_model name)
     foreach(part weight bias slope)
       string(JSON offset ERROR_VARIABLE absent GET "${header}" layers.${i}.${part} data_offsets 0)
       if(NOT absent)
-        string(APPEND values ".${part} = rn_${name}_file + (8 + ${length} + ${offset}) / 2, ")
+        string(APPEND values ".${part} = (const uint16_t *)bytes + (8 + ${length} + ${offset}) / 2, ")
       endif()
     endforeach()
     string(APPEND values "},\n")
@@ -32,11 +32,11 @@ function(embed_model name)
 
   file(CONFIGURE OUTPUT models/${name}.c @ONLY CONTENT [[
 #include "net/model.h"
-__asm__(".pushsection .rodata; .balign 16; rn_@name@_file: .incbin \"@file@\"; .popsection");
-extern const uint16_t rn_@name@_file[] __attribute__((visibility("hidden")));
+alignas(16) static const unsigned char bytes[] = {
+#embed "@file@"
+};
 const rn_model rn_@name@_model = {{@count@, {@layers@}}, {@values@}};
 ]])
-  set_source_files_properties(${PROJECT_BINARY_DIR}/models/${name}.c PROPERTIES OBJECT_DEPENDS ${file})
   target_sources(drivers PRIVATE ${PROJECT_BINARY_DIR}/models/${name}.c)
 endfunction()
 

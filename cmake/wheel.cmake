@@ -7,7 +7,7 @@ set_target_properties(rensha-io PROPERTIES OUTPUT_NAME rensha LINKER_LANGUAGE C)
 target_link_libraries(rensha-io PRIVATE PkgConfig::CODECS ${system_libraries})
 target_link_libraries(cli PRIVATE rensha-io)
 foreach(target rensha-io cli)
-  target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
 endforeach()
 add_subdirectory(python)
 

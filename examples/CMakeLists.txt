@@ -1,5 +1,5 @@
 # Builds the examples against an installed Rensha: cmake -S examples -B mine -DCMAKE_PREFIX_PATH=PREFIX
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(rensha-examples C)
 
 find_package(rensha 0.1 REQUIRED)

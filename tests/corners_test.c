@@ -91,8 +91,8 @@ TEST(corners_are_spaced_as_by_going_from_the_strongest) {
         options.distance = (const double[]){30, 2.1, 3, 5, 7.5, 90, INFINITY, 6}[attempt];
         options.max_corners = attempt % 3 == 1 ? random_int(1, 900) : 0;
         const rn_list spaced = corners_of(context, &image, NULL, &options);
-        const float(*rows)[RN_CORNER_COLUMNS] = all.arrays[0].data,
-              (*kept)[RN_CORNER_COLUMNS] = spaced.arrays[0].data;
+        const float (*rows)[RN_CORNER_COLUMNS] = all.arrays[0].data,
+                    (*kept)[RN_CORNER_COLUMNS] = spaced.arrays[0].data;
         int count = 0;
         for (int i = 0; i < all.count && (!options.max_corners || count < options.max_corners); i++) {
             if (i) BETWEEN(rows[i][RN_CORNER_RESPONSE], 0, rows[i - 1][RN_CORNER_RESPONSE]);

@@ -27,7 +27,7 @@ void register_case(const char *name, void (*run)(rn_context *context), case_scop
 #define DEFINE_CASE(name, scope)                                                                          \
     static void name(rn_context *context);                                                                \
     __attribute__((constructor)) static void register_##name(void) { register_case(#name, name, scope); } \
-    static void name(__attribute__((unused)) rn_context *context)
+    static void name([[maybe_unused]] rn_context *context)
 #define TEST(name) DEFINE_CASE(name, EVERY_TARGET)
 #define TEST_ONCE(name) DEFINE_CASE(name, BEST_CPU)
 #define TEST_GPU(name) DEFINE_CASE(name, ONLY_GPU)

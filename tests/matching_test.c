@@ -113,7 +113,7 @@ TEST(match_radius_equals_brute_force) {
                 perhaps += isfinite(own) && own * (1 - s.tolerance) <= radius;
         }
         BETWEEN(list.count, surely, perhaps);
-        const int(*pairs)[2] = list.arrays[RN_PAIRS].data;
+        const int (*pairs)[2] = list.arrays[RN_PAIRS].data;
         const float *distances = list.arrays[RN_DISTANCES].data;
         for (int i = 0; i < list.count; i++) {
             NEAR(distances[i], apart(&s, pairs[i][0], pairs[i][1]), s.tolerance * distances[i]);
@@ -154,7 +154,7 @@ TEST(match_applies_the_ratio_test_and_cross_check) {
             expected += passes(&s, query, best, &options);
         }
         assert_int_equal(list.count, expected);
-        const int(*pairs)[2] = list.arrays[RN_PAIRS].data;
+        const int (*pairs)[2] = list.arrays[RN_PAIRS].data;
         const float *distances = list.arrays[RN_DISTANCES].data;
         for (int i = 0; i < list.count; i++) {
             assert_true(passes(&s, pairs[i][0], pairs[i][1], &options));
@@ -178,7 +178,7 @@ TEST(match_radius_lists_all_equal_rows) {
                 short_list = {.arrays = {host_array(RN_S32, 2, 49, 1), host_array(RN_F32, 1, 49, 1)}};
         OK(rn_match_radius(context, &query, &train, NULL, RN_METRIC_L2, 0, &list));
         assert_int_equal(list.count, queries * rows);
-        const int(*pairs)[2] = list.arrays[RN_PAIRS].data;
+        const int (*pairs)[2] = list.arrays[RN_PAIRS].data;
         int right = 0;
         for (int i = 0; i < list.count; i++) right += pairs[i][0] == i / rows && pairs[i][1] == i % rows;
         assert_int_equal(right, list.count);

@@ -7,7 +7,7 @@ static void check_indices(call *c, const rn_array *boxes, int image_count) {
             float f32;
             double f64;
             int32_t s32;
-        } cell = {0};
+        } cell = {};
         memcpy(&cell, (const char *)boxes->data + i * boxes->row_stride, rn_type_size(boxes->type));
         const double index = boxes->type == RN_F32   ? cell.f32
                              : boxes->type == RN_F64 ? cell.f64

@@ -153,9 +153,9 @@ PyObject *take_items(call *c, const char *name, int *count) {
 }
 
 double take_peak(call *c, rn_type type) {
-    static const double peaks[] = {
-        [RN_U8] = UINT8_MAX,  [RN_U16] = UINT16_MAX, [RN_S8] = INT8_MAX, [RN_S16] = INT16_MAX,
-        [RN_S32] = INT32_MAX, [RN_F16] = 1,          [RN_F32] = 1,       [RN_F64] = 1};
+    static const double peaks[] = {[RN_U8] = UINT8_MAX,  [RN_U16] = UINT16_MAX, [RN_S8] = INT8_MAX,
+                                   [RN_S16] = INT16_MAX, [RN_S32] = INT32_MAX,  [RN_F16] = 1,
+                                   [RN_F32] = 1,         [RN_F64] = 1};
     return take_none(c) ? peaks[type] : take_number(c, "value");
 }
 

@@ -1,7 +1,6 @@
 /* GCC's OpenMP calls for a team of one thread, so that the system's LibRaw needs no libgomp, which is under
  * the GPL. Rensha decodes frames side by side and gives LibRaw one thread for each in any build. */
 #include <pthread.h>
-#include <stdbool.h>
 
 static pthread_mutex_t critical = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 

@@ -20,10 +20,10 @@ rn_colour_profile rn_colour_profile_srgb(const float neutral[3]) {
 
 /* Of an EXIF LightSource; 0 if it has none. */
 static double illuminant_kelvin(int code) {
-    static const double kelvin[] = {
-        [1] = 5500,  [2] = 4200,  [3] = 2856,  [4] = 5500,  [9] = 5500,  [10] = 6504, [11] = 7504,
-        [12] = 6400, [13] = 5000, [14] = 4200, [15] = 3500, [16] = 2925, [17] = 2856, [18] = 4874,
-        [19] = 6774, [20] = 5503, [21] = 6504, [22] = 7504, [23] = 5003, [24] = 3200};
+    static const double kelvin[] = {[1] = 5500,  [2] = 4200,  [3] = 2856,  [4] = 5500,  [9] = 5500,
+                                    [10] = 6504, [11] = 7504, [12] = 6400, [13] = 5000, [14] = 4200,
+                                    [15] = 3500, [16] = 2925, [17] = 2856, [18] = 4874, [19] = 6774,
+                                    [20] = 5503, [21] = 6504, [22] = 7504, [23] = 5003, [24] = 3200};
     return code >= 0 && code < (int)(sizeof kelvin / sizeof *kelvin) ? kelvin[code] : 0;
 }
 

@@ -125,7 +125,7 @@ INLINE rn_peak highest_peak(const rn_peak *peaks, int count) {
 KERNEL(correlate, 1, 1) {
     SCRATCH plane parts[2];
     SCRATCH float w[2 * N];
-    float(*re)[PITCH] = parts[0], (*im)[PITCH] = parts[1];
+    float (*re)[PITCH] = parts[0], (*im)[PITCH] = parts[1];
     fft_make_twiddles(w, RADIX, RADIX);
 
     rn_peak *peaks = a->peaks + (ptrdiff_t)tile.z * RN_ANGLES;

@@ -3,7 +3,7 @@
 #include "burst/merge.h"
 #include "image/resample.h"
 
-_Static_assert((int)RN_BATCH <= (int)RN_LISTED_PLANES, "one launch halves a batch");
+static_assert((int)RN_BATCH <= (int)RN_LISTED_PLANES, "one launch halves a batch");
 
 static rn_view view_of(const rn_level *level, uint16_t *luma) {
     return (rn_view){(uint8_t *)luma, 2 * (int64_t)level->pitch, 0, level->width, level->height, 1, 1,

@@ -46,8 +46,8 @@ static rn_motion motion_of(const rn_level *level, const rn_fit *fit) {
 /* The part of the level that a rectangle with the inliers' variance covers, in one of the two frames. */
 static double spread_of(const rn_level *level, const rn_list *features, int side, const rn_list *matches,
                         const uint8_t *inliers) {
-    const int(*pairs)[2] = matches->arrays[RN_PAIRS].data;
-    const float(*keypoints)[RN_KEYPOINT_COLUMNS] = features[side].arrays[RN_KEYPOINTS].data;
+    const int (*pairs)[2] = matches->arrays[RN_PAIRS].data;
+    const float (*keypoints)[RN_KEYPOINT_COLUMNS] = features[side].arrays[RN_KEYPOINTS].data;
     double n = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
     for (int i = 0; i < matches->count; i++) {
         const float *p = keypoints[pairs[i][side]];

@@ -58,7 +58,7 @@ INLINE search begin_search(const rn_match_pair *pair, const rn_level *level, rn_
         variance += variance_at(noise, value);
     }
     const int reach = RN_APRON - 2;
-    const search s = {(const float(*)[T])pattern,
+    const search s = {(const float (*)[T])pattern,
                       pair->from + place,
                       pair->to + place,
                       level->aligned_pitch,

@@ -1,7 +1,9 @@
 #include "burst/restore.h"
 
 /* In cells. A CPU's two tensors should stay in its last cache; a GPU's only need a bound. */
-static const struct { int width, height; } largest_tile[] = {[RN_CPU] = {320, 256}, [RN_CUDA] = {4096, 1024}};
+static const struct {
+    int width, height;
+} largest_tile[] = {[RN_CPU] = {320, 256}, [RN_CUDA] = {4096, 1024}};
 
 static int even_share(int total, int most) { return rn_ceil_div(total, rn_ceil_div(total, most)); }
 

@@ -27,7 +27,7 @@ INLINE taps find_taps(vf position, int side) {
 }
 
 INLINE vf sample_scene(const expose_args *a, vf x, float y, vi colour) {
-    const float(*h)[3] = a->to_scene;
+    const float (*h)[3] = a->to_scene;
     const vf w = x * h[2][0] + (y * h[2][1] + h[2][2]);
     const taps across = find_taps((x * h[0][0] + (y * h[0][1] + h[0][2])) / w, a->scene.width);
     const taps down = find_taps((x * h[1][0] + (y * h[1][1] + h[1][2])) / w, a->scene.height);

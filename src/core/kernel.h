@@ -2,7 +2,6 @@
 #ifndef RN_CORE_KERNEL_H
 #define RN_CORE_KERNEL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -13,6 +13,6 @@ rn_function *rn_find_function(void *library, const char *prefix, const char *nam
 
 /* Sets a pointer of any function type, and says whether it was found. */
 #define RN_FIND(library, name, pointer) \
-    (((pointer) = (__typeof__(pointer))rn_find_function(library, "", name)) != NULL)
+    (((pointer) = (typeof(pointer))rn_find_function(library, "", name)) != NULL)
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef RN_CORE_MATRIX_H
 #define RN_CORE_MATRIX_H
 
-#include <stdbool.h>
 #include <string.h>
 
 typedef struct rn_matrix {

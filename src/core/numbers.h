@@ -32,7 +32,7 @@ typedef float number;
 #include "core/cpu/numbers.h"
 #endif
 
-#define n_splat(a) ((number)(a)-n_zero())
+#define n_splat(a) ((number)(a) - n_zero())
 
 /* Runs of RUN vectors. With `plain` they are whole and runs_are_plain; otherwise they end after `count`. */
 INLINE void load_numbers(const void *p, rn_type type, bool plain, int count, vn *v) {

@@ -13,7 +13,7 @@ typedef struct rn_option {
 } rn_option;
 
 #define RN_OPTION(type, name, kind, methods, least, most) \
-    { #name, offsetof(type, name), RN_##kind, methods, least, most }
+    {#name, offsetof(type, name), RN_##kind, methods, least, most}
 
 /* Checks the fields that a method takes. */
 rn_status rn_check_options(rn_context *context, const rn_option *table, int method, const void *options);

@@ -3,7 +3,6 @@
 #define RN_CORE_RANDOM_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define RN_TURN 6.2831853f /* radians */

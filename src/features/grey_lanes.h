@@ -25,7 +25,8 @@ INLINE vf load_mirrored(const rn_view *from, rn_type type, int x, int y, bool tw
     BY_PIXEL_TYPE((from)->type, type_, {                                                                     \
         if ((left) >= 0 && (left) + PADDED(columns) <= (from)->width && (top) >= 0 &&                        \
             (top) + (rows) <= (from)->height) {                                                              \
-            const uint8_t *corner_ = rn_view_row(from, top, 0) + (ptrdiff_t)(left)*rn_element_bytes(type_);  \
+            const uint8_t *corner_ =                                                                         \
+                rn_view_row(from, top, 0) + (ptrdiff_t)(left) * rn_element_bytes(type_);                     \
             FOR_TILE(x_, y_, columns, rows)                                                                  \
                 store((to) + y_ * (pitch) + x_,                                                              \
                       load_vector(corner_ + y_ * (from)->stride + x_ * rn_element_bytes(type_), type_));     \

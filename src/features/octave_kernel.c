@@ -22,7 +22,7 @@ INLINE vf sum_pairs(const float *p, int distance, const float *taps, int pairs, 
 }
 
 /* The pixels that `n` results read along a row, and the floats of scratch for a tile. */
-#define STRETCH(n, step, pairs) ((step) * ((n)-1) + 2 * (pairs))
+#define STRETCH(n, step, pairs) ((step) * ((n) - 1) + 2 * (pairs))
 #define BLUR_SCRATCH(width, height, step, pairs) \
     (PADDED(STRETCH(width, step, pairs)) * (STRETCH(height, step, pairs) + (height)))
 

@@ -18,7 +18,7 @@ INLINE void add_unit(const uint32_t *queries, const uint32_t *train, rn_packing 
         int others[ROWS][WORDS];
         TIMES(r, ROWS) copy_aligned(others[r], train + r * RN_UNIT + word, sizeof others[r]);
 #else
-        const int(*others)[RN_UNIT] = (const int(*)[RN_UNIT])(train + word);
+        const int (*others)[RN_UNIT] = (const int (*)[RN_UNIT])(train + word);
 #endif
         TIMES(i, WORDS) {
             vi own[QUERIES];

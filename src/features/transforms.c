@@ -47,7 +47,7 @@ bool rn_fit_sample(const rn_fitting *fitting, const rn_pairing *sample, rn_matri
 
 /* Returns the inverse of the point's depth. */
 static double project(const rn_matrix *transform, const rn_pairing *p, double *u, double *v) {
-    const double(*m)[3] = transform->m, near = 1 / (m[2][0] * p->x + m[2][1] * p->y + m[2][2]);
+    const double (*m)[3] = transform->m, near = 1 / (m[2][0] * p->x + m[2][1] * p->y + m[2][2]);
     *u = (m[0][0] * p->x + m[0][1] * p->y + m[0][2]) * near,
     *v = (m[1][0] * p->x + m[1][1] * p->y + m[1][2]) * near;
     return near;

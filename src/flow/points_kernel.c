@@ -74,13 +74,13 @@ INLINE symmetric measure(const overlap *o, int pitch, float gain, float fall, po
     union {
         sums named;
         vf words[WORDS];
-    } all = {0};
+    } all = {};
     /* The halves of a GPU's warp share the rows of a narrow window. */
     const bool halves = LANES == 1 && o->columns <= WARP / 2;
     const int lower = halves && own_lane() >= WARP / 2, split = halves ? (o->rows + 1) / 2 : o->rows;
     KEEP_LOOP
     for (int x = own_lane() - lower * (WARP / 2); x < o->columns; x += WARP) {
-        __typeof__(all) part = {0};
+        __typeof__(all) part = {};
         sum_columns(o, pitch, x, lower * split, lower ? o->rows - split : split, gain, fall, &part.named);
         const vf weight = pick(lane_index(x) < o->columns, taper(lane_position(x - o->left), fall), 0.0f);
         TIMES(i, WORDS)

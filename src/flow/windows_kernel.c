@@ -78,7 +78,7 @@ INLINE void add_quadratics(const fit_windows_args *a, float gain, int x, int y, 
     vf one[4], other[4];
     load_record(pair->first + 4 * (y * pair->pitch + x), 4, one);
     gather_record(pair->second, index_near(pair, column, row, 0), other);
-#define USED(value) pick(usable, (value)*gain, 0.0f)
+#define USED(value) pick(usable, (value) * gain, 0.0f)
     const vf twist = USED((one[2] + other[2]) * 0.5f);
     const point rows[] = {{USED(high_bf16(one[3]) + high_bf16(other[3])), twist},
                           {twist, USED(low_bf16(one[3]) + low_bf16(other[3]))}};

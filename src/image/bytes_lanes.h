@@ -4,7 +4,11 @@
 
 #include "core/typed.h"
 
-enum { THREADS = 256, BATCH = PER_DEVICE(1, 2), BYTES_TILE = PER_DEVICE(65536, THREADS *BATCH *BYTE_LANES) };
+enum {
+    THREADS = 256,
+    BATCH = PER_DEVICE(1, 2),
+    BYTES_TILE = PER_DEVICE(65536, THREADS * BATCH * BYTE_LANES)
+};
 
 /* Stores `result`, in which x and y are the vectors of the rows `one` and `other`; a NULL row gives `absent`.
  */
@@ -18,7 +22,7 @@ enum { THREADS = 256, BATCH = PER_DEVICE(1, 2), BYTES_TILE = PER_DEVICE(65536, T
         load_batch(one, at_, apart_, length, absent, xs_),                                                   \
             load_batch(other, at_, apart_, length, absent, ys_);                                             \
         TIMES(n_, BATCH) {                                                                                   \
-            __attribute__((unused)) const vb x = xs_[n_], y = ys_[n_];                                       \
+            [[maybe_unused]] const vb x = xs_[n_], y = ys_[n_];                                              \
             store_row_bytes(to, at_ + n_ * apart_, length, result);                                          \
         }                                                                                                    \
     }

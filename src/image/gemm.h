@@ -20,7 +20,7 @@ typedef struct rn_product {
     rn_number number;
     int m, n, k;
     rn_matrix a, b, c;
-    _Alignas(16) union rn_factor { /* as cuBLAS reads complex numbers */
+    alignas(16) union rn_factor { /* as cuBLAS reads complex numbers */
         float f32[2];
         double f64[2];
     } alpha, beta;

@@ -50,7 +50,7 @@ KERNEL(find_largest, WORD_TILE, 1) {
     const rn_forest *f = &a->forest;
     FOR_WORDS(word, f, tile)
         EACH_BIT(bit, f->roots[word])
-            lower_wide(a->largest, (uint64_t) ~(unsigned)f->areas[node_at(word, bit)] << 32 |
+            lower_wide(a->largest, (uint64_t)~(unsigned)f->areas[node_at(word, bit)] << 32 |
                                        (unsigned)node_at(word, bit));
 }
 

@@ -65,11 +65,11 @@ KERNEL(level_blocks, 1, 1) {
               height = rn_min(a->height, a->image.height - places.top);
     vf sum = splat(0.0f);
     FOR_TILE(x, y, SAMPLES, SAMPLES) {
-        vf samples = splat(0.0f);
+        float samples[LANES];
         EACH_LANE(i)
-            LANE(samples, i) = element_at(&a->image, places.left + (2 * (x + i) + 1) * width / (2 * SAMPLES),
-                                          places.top + (2 * y + 1) * height / (2 * SAMPLES), tile.x);
-        sum += samples;
+            samples[i] = element_at(&a->image, places.left + (2 * (x + i) + 1) * width / (2 * SAMPLES),
+                                    places.top + (2 * y + 1) * height / (2 * SAMPLES), tile.x);
+        sum += load(samples);
     }
     const float mean = team_sum(sum) * (1.0f / (SAMPLES * SAMPLES));
     if (LEADER)

@@ -165,7 +165,7 @@ static rn_status read_row(void *user, const rn_row *row) {
         if ((float)box[i + 2] <= (float)box[i])
             return rn_row_fails(r->context, &r->table, row->line, "the box is empty: %c runs from %g to %g%s",
                                 "xy"[i], box[i], box[i + 2],
-                                r -> header_line ? "" : "; sizes need the header x,y,width,height");
+                                r->header_line ? "" : "; sizes need the header x,y,width,height");
     }
     return RN_OK;
 }

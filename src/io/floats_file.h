@@ -5,7 +5,7 @@
 #include "io/files.h"
 #include "rensha/picture.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "floats are read as they lie");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "floats are read as they lie");
 
 typedef struct rn_floats_format {
     const char *ending, *content; /* such as ".flo" and "a flow" */

@@ -9,7 +9,7 @@ enum { SPACE_OFFSET = 16, DATE_OFFSET = 24, HEADER_BYTES = 128 };
 
 bool rn_make_icc(const rn_space_info *space, rn_icc *icc) {
     static const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-    const double(*xy)[2] = space->primaries;
+    const double (*xy)[2] = space->primaries;
     const cmsCIExyY white = {space->white[0], space->white[1], 1};
     const cmsCIExyYTRIPLE primaries = {
         {xy[0][0], xy[0][1], 1}, {xy[1][0], xy[1][1], 1}, {xy[2][0], xy[2][1], 1}};

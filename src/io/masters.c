@@ -124,7 +124,7 @@ static float gain_at(const rn_gain_grid *grid, const rn_raw_info *info, int x, i
 static rn_status split_flat(rn_context *context, const char *path, const rn_raw_info *info, float *flat,
                             rn_gain_grid *smooth) {
     enum { NODES = RN_SHADING_HEIGHT * RN_SHADING_WIDTH };
-    float(*nodes)[3] = (float(*)[3])smooth->gain, most[3] = {0};
+    float (*nodes)[3] = (float (*)[3])smooth->gain, most[3] = {0};
     for (int i = 0; i < NODES; i++) {
         measure_node(flat, info, i % RN_SHADING_WIDTH, i / RN_SHADING_WIDTH, nodes[i]);
         for (int c = 0; c < 3; c++) most[c] = fmaxf(most[c], nodes[i][c]);

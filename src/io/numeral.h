@@ -3,8 +3,6 @@
 #ifndef RN_IO_NUMERAL_H
 #define RN_IO_NUMERAL_H
 
-#include <stdbool.h>
-
 /* The decimal mark that a cell shows beyond doubt, '.' or ','; 0 for 12, and for 1,234, which can be read
  * either way. */
 char rn_decimal_mark(const char *cell);

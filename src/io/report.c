@@ -121,7 +121,7 @@ static void write_frames(const rn_report *report, FILE *page) {
             fprintf(page, "<td colspan=\"5\">left out: %s\n", reasons[frame.use]);
             continue;
         }
-        const double(*h)[3] = frame.homography, w = h[2][0] * x + h[2][1] * y + h[2][2];
+        const double (*h)[3] = frame.homography, w = h[2][0] * x + h[2][1] * y + h[2][2];
         right[plot.count] = (float)((h[0][0] * x + h[0][1] * y + h[0][2]) / w - x);
         down[plot.count] = (float)((h[1][0] * x + h[1][1] * y + h[1][2]) / w - y);
         fprintf(page, "%s<td>%.0f%%<td>%.2f<td>%.2f<td>%.2f&deg;<td>%+.2f\n",

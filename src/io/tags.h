@@ -3,7 +3,6 @@
 #ifndef RN_IO_TAGS_H
 #define RN_IO_TAGS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <tiff.h>

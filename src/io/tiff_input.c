@@ -6,8 +6,8 @@
 #include "core/try.h"
 
 /* libtiff would print. */
-static int __attribute__((format(printf, 4, 0)))
-keep_message(TIFF *tiff, void *user, const char *module, const char *format, va_list arguments) {
+static int __attribute__((format(printf, 4, 0))) keep_message(TIFF *tiff, void *user, const char *module,
+                                                              const char *format, va_list arguments) {
     (void)tiff, (void)module;
     rn_decoding *picture = user;
     if (picture) vsnprintf(picture->cause, sizeof picture->cause, format, arguments);

@@ -5,7 +5,9 @@
 #include "core/half.h"
 
 /* The bytes of a tensor's value, and of the arranged weights between two channels. */
-static const struct { size_t value, pair; } bytes[] = {[RN_CPU] = {4, 4 * 36}, [RN_CUDA] = {2, 2 * RN_TAPS}};
+static const struct {
+    size_t value, pair;
+} bytes[] = {[RN_CPU] = {4, 4 * 36}, [RN_CUDA] = {2, 2 * RN_TAPS}};
 
 rn_net rn_net_take(const rn_context *context, rn_arena *arena, const rn_shape *shape) {
     rn_net net = {shape,

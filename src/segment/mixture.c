@@ -33,7 +33,7 @@ static void fit(const rn_sample *samples, int count, rn_mixture *mixture) {
     mixture->count = 0;
     for (const moments *m = parts; m < parts + RN_GAUSSIANS; m++) {
         if (!m->count) continue;
-        const double(*v)[3] = m->covariance, a = sqrt(v[0][0] + 1), b = v[1][0] / a, d = v[2][0] / a;
+        const double (*v)[3] = m->covariance, a = sqrt(v[0][0] + 1), b = v[1][0] / a, d = v[2][0] / a;
         const double c = sqrt(v[1][1] + 1 - b * b), e = (v[2][1] - d * b) / c,
                      f = sqrt(v[2][2] + 1 - d * d - e * e);
         const double inverse[] = {1 / a,        -b / (a * c), 1 / c, (b * e - c * d) / (a * c * f),
@@ -47,7 +47,7 @@ static void fit(const rn_sample *samples, int count, rn_mixture *mixture) {
 
 /* By powers of the covariance, from its widest colour. Gives the variance along the axis. */
 static double longest_axis(const moments *m, double *axis) {
-    const double(*v)[3] = m->covariance;
+    const double (*v)[3] = m->covariance;
     const int widest = v[0][0] >= fmax(v[1][1], v[2][2]) ? 0 : v[1][1] >= v[2][2] ? 1 : 2;
     double length = 0;
     for (int i = 0; i < 3; i++) axis[i] = i == widest;

@@ -55,7 +55,7 @@ INLINE void spread(const spread_heights_args *a, rn_tile tile, int n, int (*heig
                  : grid->excess[node] > 0 ? 0
                                           : RN_UNREACHED;
         heights[0][cell] = heights[1][cell] = own[k] = was[k];
-        reached |= own[k]<RN_UNREACHED, wanting |= own[k]> 0 && node >= 0 && is_inner(cell);
+        reached |= own[k] < RN_UNREACHED, wanting |= own[k] > 0 && node >= 0 && is_inner(cell);
     }
     const bool works = sync_any(reached) && sync_any(wanting);
     EACH_CELL(k, cell) {

@@ -1,5 +1,6 @@
 /* Maximum flow by two forests of search trees (Boykov and Kolmogorov 2004). Bands of rows are solved side by
  * side and then joined in pairs, which keeps their trees (Liu and Sun 2010). */
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -201,8 +202,7 @@ RN_INLINE void hand_on(search *s, int n, int node, int way) {
     const int excess = s->excess[node], other = node + s->steps[way], forest = excess > 0 ? SOURCE : SINK;
     const uint32_t size = excess > 0 ? (uint32_t)excess : -(uint32_t)excess;
     int sum;
-    if (size > *room_down(s, n, forest, node, way) || __builtin_add_overflow(s->excess[other], excess, &sum))
-        return;
+    if (size > *room_down(s, n, forest, node, way) || ckd_add(&sum, s->excess[other], excess)) return;
     *room_down(s, n, forest, node, way) -= size, *room_up(s, n, forest, node, way) += size;
     s->excess[node] = 0, s->excess[other] = sum;
 }

@@ -25,7 +25,9 @@ static rn_status walk(rn_context *context, const walk_paths_args *args, int firs
     part.count = 0;
     for (int p = first; p < end; p += apart) part.paths[part.count++] = args->paths[p];
     if (context->device == RN_CUDA)
-        return rn_launch(context, kernel, &part, rn_max(args->pair.width, args->rows), 1, part.count);
+        return rn_launch(context, kernel, &part,
+                         rn_round_up(rn_max(args->pair.width, args->rows), 4 * kernel->tile_width), 1,
+                         part.count);
     return part.count ? rn_launch(context, kernel, &part,
                                   first ? args->pair.width : args->rows * kernel->tile_width, 1, 1)
                       : RN_OK;

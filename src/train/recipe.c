@@ -8,8 +8,8 @@ rn_disc rn_choose_disc(rn_random *r, float side, float sharpness) {
 }
 
 static rn_pattern draw_pattern(rn_random *r, rn_sensors sensors) {
-    static const float limits[][RN_FULL_COLOUR] = {
-        [RN_SENSORS_BAYER] = {0.89f, 0.95f, 0.95f, 0.97f}, [RN_SENSORS_OTHER] = {0, 0.56f, 0.86f, 0.91f}};
+    static const float limits[][RN_FULL_COLOUR] = {[RN_SENSORS_BAYER] = {0.89f, 0.95f, 0.95f, 0.97f},
+                                                   [RN_SENSORS_OTHER] = {0, 0.56f, 0.86f, 0.91f}};
     const float draw = rn_uniform(r, 0, 1);
     rn_pattern pattern = RN_BAYER;
     while (pattern < RN_FULL_COLOUR && draw >= limits[sensors][pattern]) pattern++;

@@ -214,7 +214,7 @@ INLINE vf load_evens(const float *p) {
  */
 #define STRIDED(suffix, type, convert)                                   \
     INLINE void store_some##suffix(type *p, int step, int count, vf a) { \
-        const __typeof__(convert) value = convert;                       \
+        auto const value = convert;                                      \
         if (count >= LANES)                                              \
             EACH_LANE(i) p[(ptrdiff_t)i * step] = (type)value[i];        \
         else                                                             \

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@ enum { STACK_BYTES = 4 << 20 }; /* tile scratch is on the stack, and some system
 
 /* A thread, the caller first, and the jobs that it does unless others get to them first. */
 typedef struct member {
-    _Alignas(64) _Atomic int64_t next;
+    alignas(64) _Atomic int64_t next;
     int64_t end;
     struct rn_pool *pool;
     pthread_t thread;

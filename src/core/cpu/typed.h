@@ -17,7 +17,7 @@ enum { SPREAD = LANES };
 #define FOR_ITEMS FOR_EACH
 #define FOR_TURNS FOR_LANES
 #define FOR_AREA FOR_TILE
-#define FOR_STRIPS(x, length, n) for (int x = 0; x < (length); x += (n)*LANES)
+#define FOR_STRIPS(x, length, n) for (int x = 0; x < (length); x += (n) * LANES)
 
 #define SHAPE_FUNCTION(type, channels, name, tile_width, tile_height)        \
     static void name##_##type##_##channels(const void *args, rn_tile tile) { \

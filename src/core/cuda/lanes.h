@@ -40,7 +40,7 @@
 #define RESIDENT_THREADS 1024
 #endif
 #define TEAM_BOUNDS(teams) \
-    __launch_bounds__(THREADS, (teams)*THREADS < RESIDENT_THREADS ? (teams) : RESIDENT_THREADS / THREADS)
+    __launch_bounds__(THREADS, (teams) * THREADS < RESIDENT_THREADS ? (teams) : RESIDENT_THREADS / THREADS)
 
 /* From Hopper on, a kernel may be started before the one ahead of it has ended, which hides the launch. This
  * is the first thing that each does. */

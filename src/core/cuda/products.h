@@ -111,7 +111,7 @@ INLINE void team_products(float (&sum)[count][blocks][8], const uint4 *a, const 
     const uint64_t descriptor = ((unsigned)__cvta_generic_to_shared(b) >> 4 & 0x3fff) | 8 << 16 | 16ULL << 32;
     UNROLL
     for (int i = 0; i < count; i++) {
-        float(&s)[blocks][8] = sum[i];
+        float (&s)[blocks][8] = sum[i];
         static_assert(blocks <= 3 || blocks == 6);
         if constexpr (blocks == 1)
             GROUP_PRODUCT(16, "{%8, %9, %10, %11}, %12", EIGHT_SUMS(s[0]));

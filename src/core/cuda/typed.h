@@ -26,7 +26,7 @@ enum { SPREAD = 32 };
         if (const int y = (int)(((float)item_ + 0.5f) * (1 / (float)(w))), x = item_ - y * (w); false) { \
         } else
 #define FOR_STRIPS(x, length, n)                                                     \
-    FOR_EACH(item_, ((length) + (n)*SPREAD - 1) / ((n)*SPREAD) * SPREAD)             \
+    FOR_EACH(item_, ((length) + (n) * SPREAD - 1) / ((n) * SPREAD) * SPREAD)         \
         if (const int x = (item_ & -SPREAD) * (n) + (item_ & (SPREAD - 1)); false) { \
         } else
 

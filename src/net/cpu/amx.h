@@ -99,7 +99,7 @@ static AMX void convolve_bf16_column(const convolve_args *a, int image, int left
         uint16_t bytes[16];
         uint8_t rows[16];
     } shapes = {1, {0}, {64, 64, 64, 64, 64, 64, 64, 64}, {16, 16, 16, 16, 16, 16, 16, 16}};
-    _Static_assert(sizeof shapes == 64, "the layout that the processor reads");
+    static_assert(sizeof shapes == 64, "the layout that the processor reads");
     SCRATCH uint16_t staged[(TILE_H + 2) * STAGED_W * RN_MAX_CHANNELS];
     SCRATCH float sums[2][2][RN_BLOCK][RN_BLOCK];
     const int width = rn_min(TILE_W, a->window.left + a->window.width - left), blocks = a->outputs / RN_BLOCK;

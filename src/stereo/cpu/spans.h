@@ -35,8 +35,7 @@ typedef struct pattern {
 
 #define DISTANCE(a, b) (((a ^ b) & 1) + ((a ^ b) >> 1 & 1) + ((a ^ b) >> 2 & 1) + ((a ^ b) >> 3))
 #define FOUR(F, a, b) F(a, (b)), F(a, (b + 1)), F(a, (b + 2)), F(a, (b + 3))
-#define TABLE(a) \
-    { FOUR(DISTANCE, a, 0), FOUR(DISTANCE, a, 4), FOUR(DISTANCE, a, 8), FOUR(DISTANCE, a, 12) }
+#define TABLE(a) {FOUR(DISTANCE, a, 0), FOUR(DISTANCE, a, 4), FOUR(DISTANCE, a, 8), FOUR(DISTANCE, a, 12)}
 #define TABLES(a) TABLE((a)), TABLE((a + 1)), TABLE((a + 2)), TABLE((a + 3))
 
 INLINE pattern pattern_of(int word) {

@@ -62,7 +62,9 @@ INLINE void walk_line(const walk_paths_args *a, const rn_path *path, int line, i
 
 INLINE void walk_tile(const walk_paths_args *a, rn_tile tile) {
     const rn_path *path = &a->paths[tile.z];
-    const int line = tile.x + own_warp();
+    /* Lines that are four apart read the same copy of the mirror, so a team fetches it once. */
+    const int team = tile.x / LINES,
+              line = team / COPIES * COPIES * LINES + team % COPIES + own_warp() * COPIES;
     if (line >= (path->dy ? a->pair.width : a->rows)) return;
     if (a->depth == SPAN) {
         span costs;
