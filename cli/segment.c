@@ -1,5 +1,7 @@
 /* cutout, skin and segment: one picture in, its mask or regions out. */
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "rensha/segment_files.h"
 #include "search.h"
@@ -12,9 +14,8 @@ static const char cutout_help[] =
     "Usage: rensha cutout PICTURE --box X0,Y0,X1,Y1 -o OUT [OPTION]...\n"
     "Separates an object from its ground, in a PNG, JPEG or TIFF.\n\n" MASK_HELP
     "  --box X0,Y0,X1,Y1    closely round the object, in pixels; X1 and Y1 are outside it\n"
-    "  --strokes FILE       a picture of the same size with green on the object and red on the ground, or "
-    "white\n"
-    "                       and black amid grey or transparency. With it the box may be left out\n"
+    "  --strokes FILE       a picture of the same size, with green or white on the object and\n"
+    "                       red or black on the ground. With it the box may be left out\n"
     "  --rounds N           of learning the colours and cutting (5)\n"
     "  --smoothness S       higher gives a shorter boundary (50)\n" CLI_FEATURE_HELP
     "\nExample: rensha cutout llama.jpg --box 112,106,370,371 --alpha -o llama.png\n";
@@ -86,11 +87,16 @@ typedef struct request {
     bool has_range;
 } request;
 
-/* A box takes in every pixel that it touches. */
+/* It may be in brackets, and have spaces for commas. A box takes in every pixel that it touches. */
 static void parse_box(const char *option, request *r) {
     double corners[4];
-    if (cli_numbers(optarg, corners, 4) != 4)
-        cli_wrong_call("%s takes X0,Y0,X1,Y1, not '%s'", option, optarg);
+    char *rest = optarg;
+    for (int i = 0; i < 4; i++) {
+        const char *start = rest + strspn(rest, i ? ", \t" : "([ ");
+        corners[i] = strtod(start, &rest);
+        if (rest == start || !isfinite(corners[i]) || (i == 3 && rest[strspn(rest, ")] \r\n")]))
+            cli_wrong_call("%s takes X0,Y0,X1,Y1, not '%s'", option, optarg);
+    }
     for (int i = 0; i < 4; i++)
         r->box[i] = (int)fmin(fmax(i < 2 ? floor(corners[i]) : ceil(corners[i]), -1e9), 1e9);
     r->file.box = r->box;

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "rensha/stereo_files.h"
 #include "search.h"
 
@@ -66,12 +68,17 @@ static int run(int count, char **arguments) {
     cli_apply_settings(&search, options, set, &stereo);
     rn_save_options save = rn_save_defaults();
     save.force = search.options.force, save.progress = cli_goes_on;
+    double matched = 0;
     rn_status status = cli_start_search(&search, arguments + optind, 2);
     if (status == RN_OK)
         status = rn_stereo_files(search.context, arguments[optind], arguments[optind + 1], output, valid,
-                                 &stereo, &save);
-    if (status == RN_OK) cli_print_written(stdout, output, 0, NULL, NULL);
+                                 &stereo, &save, &matched);
+    if (status == RN_OK)
+        cli_print_written(stdout, output, llround(100 * matched), "percent matched", "percent matched");
     if (status == RN_OK && valid) cli_print_written(stdout, valid, 0, NULL, NULL);
+    if (status == RN_OK && matched < 0.5)
+        cli_print_error(
+            "most pixels found no match: is the pair rectified, left first, and within --disparities?");
     return cli_finish(search.context, status);
 }
 

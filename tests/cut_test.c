@@ -85,7 +85,7 @@ static rn_array by_augmenting(const graph *g, double *flow) {
     double *excess = doubles(&g->terminals).data, *room[8];
     int *queue = host_array(RN_S32, width, height, 1).data, *ways = host_array(RN_S32, width, height, 1).data;
     uint8_t *seen = labels.data;
-    for (int way = 0; way < g->directions; way++) room[way] = doubles(&g->edges[way]).data;
+    for (int way = 0; way < 8; way++) room[way] = doubles(&g->edges[way % g->directions]).data;
     *flow = 0;
     for (bool found = true; found;) {
         int count = 0;
@@ -177,6 +177,28 @@ TEST(a_long_spiral_is_cut_at_its_narrowest) {
         const rn_array labels = solve(context, &g, &value);
         check_same_bytes(&labels, &expected);
         NEAR(value, 77, 0);
+    }
+}
+
+/* One path along the rows, whose terminals are much weaker than its edges. */
+TEST(weak_terminals_along_a_long_path_are_all_served) {
+    for (int attempt = 0; attempt < 7; attempt++) {
+        release_arrays();
+        const int side = attempt ? 50 : 400;
+        const graph g = blank_graph(RN_S32, side, side, ONE_OF(4, 8));
+        EACH_PIXEL(x, y, &g.terminals) {
+            const bool turns_down = x == (y % 2 ? 0 : side - 1), turns_up = x == (y % 2 ? side - 1 : 0);
+            set(&g.terminals, x, y, 0,
+                (2 * y < side ? 1 : -1) + (attempt > 1 ? random_int(-attempt, attempt) : 0));
+            for (int way = 0; way < 4; way++)
+                if (way % 2 == 0 || (way == RN_DOWN ? turns_down : turns_up))
+                    set(&g.edges[way], x, y, 0, attempt % 2 ? random_int(500, 5000) : 1000000);
+        }
+        double value, flow = side * side / 2.0;
+        const rn_array labels = solve(context, &g, &value),
+                       expected = attempt ? by_augmenting(&g, &flow) : host_array(RN_U8, side, side, 1);
+        check_same_bytes(&labels, &expected);
+        NEAR(value, flow, 0);
     }
 }
 

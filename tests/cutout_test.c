@@ -67,6 +67,21 @@ TEST(strokes_overrule_the_box_and_teach_the_colours) {
     assert_true(get(&found, 1, 1, 0) == 255);
 }
 
+TEST(strokes_alone_find_a_small_object) {
+    const scene s = make_scene(200, 150);
+    const rn_array strokes = host_array(RN_U8, 200, 150, 1), mask = packed_array(RN_U8, 200, 150, 1, false);
+    EACH_PIXEL(x, y, &strokes) {
+        const bool object = abs(x - 70) < 12 && abs(y - 70) < 12;
+        set(&s.truth, x, y, 0, object * 255), set(&strokes, x, y, 0,
+                                                  y == 70 && abs(x - 70) < 8 ? 255
+                                                  : y == 9                   ? 0
+                                                                             : 128);
+        for (int c = 0; object && c < 3; c++) set(&s.image, x, y, c, 230 + random_int(-20, 20));
+    }
+    OK(rn_cutout(context, &s.image, NULL, &strokes, &mask, NULL));
+    BETWEEN(wrong_pixels(&mask, &s.truth), 0, 3);
+}
+
 TEST(flat_and_tiny_images_can_be_cut) {
     for (int side = 1; side < 70; side += 1 + side) {
         const rn_array image = host_array(RN_U8, side, side, 1),
@@ -96,6 +111,6 @@ TEST_ONCE(a_cutout_can_be_cancelled_and_refuses_wrong_calls) {
     INVALID(rn_cutout(context, &s.image, s.box, NULL, &s.truth, &options), "smoothness");
     INVALID(rn_cutout(context, &s.image, (const int[]){60, 0, 70, 9}, NULL, &s.truth, NULL),
             "no pixel of a 60x50");
-    INVALID(rn_cutout(context, &s.image, (const int[]){30, 30, 10, 10}, NULL, &s.truth, NULL), "no pixel");
+    INVALID(rn_cutout(context, &s.image, (const int[]){30, 30, 10, 10}, NULL, &s.truth, NULL), "reversed");
     INVALID(rn_cutout(context, &s.image, s.box, &s.image, &s.truth, NULL), "strokes");
 }

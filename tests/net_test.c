@@ -61,6 +61,7 @@ static double worst_error(rn_context *context, const rn_shape *shape, int width,
     const int values = (int)rn_cell_at(&grid, rn_widest(shape) / RN_BLOCK, 0, 0, 0);
     const rn_array staged = host_array(halves ? RN_U16 : RN_F32, values, 1, 1);
     picture y[RN_MAX_LAYERS + 1] = {blank(shape->layer[0].inputs, width, height)};
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the pictures are freed below
     for (int i = 0; i < values; i++) set(&staged, i, 0, 0, halves ? (float)rn_to_half(poison) : poison);
     for (int c = 0; c < shape->layer[0].inputs; c++) {
         EACH_PIXEL(x, row, &image) {

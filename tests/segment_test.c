@@ -26,7 +26,7 @@ static void climb(const rn_array *image, const rn_mean_shift_options *o, double 
                 double distance = 0;
                 for (int c = 0; c < colours; c++)
                     distance += (pixel[c] - mode[2 + c]) * (pixel[c] - mode[2 + c]);
-                if (distance > o->colour_radius * o->colour_radius) continue;
+                if (distance * 3 / colours > o->colour_radius * o->colour_radius) continue;
                 count++, sums[0] += u, sums[1] += v;
                 for (int c = 0; c < colours; c++) sums[2 + c] += pixel[c];
             }
@@ -74,7 +74,7 @@ static bool are_linked(const rn_array *colours, const rn_array *modes, int x, in
     double distance = 0;
     for (int c = 0; c < colours_of(colours); c++)
         distance += pow(get(colours, x, y, c) - get(colours, u, v, c), 2);
-    return distance < 100 &&
+    return distance * 3 / colours_of(colours) < 100 &&
            hypot(get(modes, x, y, 0) - get(modes, u, v, 0), get(modes, x, y, 1) - get(modes, u, v, 1)) <= 10;
 }
 

@@ -102,7 +102,7 @@ TEST(semi_global_matching_equals_its_definition) {
 static int data_cost(const rn_array *pair, int *const *census, const rn_stereo_options *o, int x, int y,
                      int d) {
     const int other = x - o->least - d, row = y * pair->width;
-    if (!is_inside(pair, other, y)) return (o->colour_cost + 4 * o->census_cost) / 2;
+    if (!is_inside(pair, other, y)) return (o->colour_cost + 4 * o->census_cost) * 3 / 4;
     int colour = 0;
     for (int c = 0; c < 3; c++) colour += abs(pixel_at(&pair[0], x, y, c) - pixel_at(&pair[1], other, y, c));
     return rn_min(colour / 2, o->colour_cost) +

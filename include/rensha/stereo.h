@@ -39,7 +39,7 @@ typedef struct rn_stereo_options {
     int paths; /* SGM: 4 (default) or 8 */
 
     /* CSBP. */
-    int levels;     /* 1 to RN_MAX_STEREO_LEVELS; default 4 */
+    int levels;     /* 1 to RN_MAX_STEREO_LEVELS, but past five only down to a side of 32; default 4 */
     int iterations; /* for each level, each of which updates half of the pixels; 1 to 1000, default 8 */
     int planes;     /* disparities kept for a pixel; twice as many at each level above, up to 32; default 4 */
     int colour_cost; /* the most that a difference of colour costs; 0 to 100, default 20 */

@@ -12,10 +12,10 @@ RN_API rn_status rn_write_disparity(rn_context *context, const char *path, const
                                     const rn_save_options *options);
 
 /* `output` is PFM, or by a picture's name is painted over the range that was searched. `valid` is NULL or a
- * picture for the validity mask. The pair is turned upright, and is never replaced. Both options may be NULL.
- */
+ * picture for the validity mask, and *matched gets the part of the pixels that is valid. The pair is turned
+ * upright, and is never replaced. The last three arguments may be NULL. */
 RN_API rn_status rn_stereo_files(rn_context *context, const char *left, const char *right, const char *output,
                                  const char *valid, const rn_stereo_options *options,
-                                 const rn_save_options *save);
+                                 const rn_save_options *save, double *matched);
 
 #endif

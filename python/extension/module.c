@@ -21,7 +21,7 @@ static int add_names(PyObject *module) {
     return status < 0 ? status : PyModule_AddStringConstant(module, "VERSION", rn_version());
 }
 
-PyMODINIT_FUNC PyInit__core(void);
+PyMODINIT_FUNC PyInit__core(void); // NOLINT(misc-use-internal-linkage): Python looks it up
 
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "rensha._core", .m_size = -1};

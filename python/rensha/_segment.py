@@ -90,6 +90,10 @@ def cutout(
     Without a box the object may be anywhere. `strokes` is uint8 and overrules both: 255 is object, 0 is
     ground, and any other value, such as 128, is open. A higher `smoothness` gives a shorter boundary.
     """
+    if "bool" in str(getattr(strokes, "dtype", "")):
+        raise TypeError(
+            "strokes is of type bool; use uint8, with 255 for object, 0 for ground and 128 for open"
+        )
     return _core.cutout(image, box, strokes, rounds, smoothness, out, layout)
 
 

@@ -3,8 +3,8 @@
  * the detail would seem blurred. */
 #include <math.h>
 
-#include "burst/median.h"
 #include "burst/merge.h"
+#include "core/median.h"
 
 #define NOISE_TWISTS 0.955f /* in a guide of white noise, the contrast across over the diagonal one */
 #define BLURRED 0.55f       /* a frame's detail over the usual */

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "burst/median.h"
 #include "burst/merge.h"
+#include "core/median.h"
 
 enum { LEAST_BLOCKS = 8, LEAST_EDGES = 12, ROUNDS = 6 };
 

@@ -19,6 +19,7 @@ typedef float plane[N][PITCH];
 /* Down every column at once. Forwards leaves the rows with their two digits exchanged and backwards starts
  * from that, so they are never sorted. */
 INLINE void transform_columns(plane re, plane im, const float *twiddles, bool forwards) {
+    // NOLINTNEXTLINE(clang-analyzer-security.PointerSub): both planes are in one array
     const fft_lines lines = {re[0], (int)(im[0] - re[0]), PITCH, N, FFT_NO_SKEW};
     const fft_pass far = {RADIX, RADIX, 0, 1, twiddles}, near = {RADIX, 1, 0, RADIX, twiddles};
     fft_run_pass(forwards ? lines : fft_exchanged(lines), forwards ? far : near, !forwards, NULL);

@@ -3,8 +3,8 @@
  */
 #include <math.h>
 
-#include "burst/median.h"
 #include "burst/merge.h"
+#include "core/median.h"
 #include "core/totals_kernel.h"
 
 enum { SKETCH_SIDE = 4, SKETCH_CELLS = SKETCH_SIDE * SKETCH_SIDE };

@@ -1,8 +1,8 @@
 /* What a merge tells its caller. */
 #include <math.h>
 
-#include "burst/median.h"
 #include "burst/merge.h"
+#include "core/median.h"
 
 #define STILL 0.25f       /* sensor pixels */
 #define ALWAYS_LEFT 0.02f /* of the variance in a flat patch, by the strongest denoising */

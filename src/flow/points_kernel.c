@@ -80,7 +80,7 @@ INLINE symmetric measure(const overlap *o, int pitch, float gain, float fall, po
     const int lower = halves && own_lane() >= WARP / 2, split = halves ? (o->rows + 1) / 2 : o->rows;
     KEEP_LOOP
     for (int x = own_lane() - lower * (WARP / 2); x < o->columns; x += WARP) {
-        __typeof__(all) part = {};
+        __typeof__(all) part = {}; // NOLINT(readability-redundant-parentheses)
         sum_columns(o, pitch, x, lower * split, lower ? o->rows - split : split, gain, fall, &part.named);
         const vf weight = pick(lane_index(x) < o->columns, taper(lane_position(x - o->left), fall), 0.0f);
         TIMES(i, WORDS)

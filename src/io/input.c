@@ -31,7 +31,7 @@ static bool hides_raw_image(const char *path, FILE *file, const rn_tags *tags, c
 
 bool rn_is_picture(const char *path, FILE *file, const rn_tags *tags, char *message) {
     char start[12] = {0};
-    if (fread(start, 1, sizeof start, file)) rewind(file);
+    if (fread(start, 1, sizeof start, file)) fseek(file, 0, SEEK_SET);
     return memcmp(start, "\x89PNG", 4) == 0 || memcmp(start, "\xff\xd8\xff", 3) == 0 ||
            (is_plain_tiff(start, tags) && !hides_raw_image(path, file, tags, message));
 }

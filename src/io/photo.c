@@ -38,7 +38,7 @@ void rn_decoding_destroy(rn_decoding *picture) {
 
 rn_status rn_decode_picture(FILE *file, rn_decoding *picture) {
     const int first = getc(file);
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     switch (first) {
     case 0x89: return rn_decode_png(file, picture);
     case 0xff: return rn_decode_jpeg(file, picture);

@@ -99,7 +99,7 @@ static void read_embedded(reader *r) {
                   {"CMT4", 4, RN_GPS}};
     char *start = malloc(SEARCHED_BYTES);
     r->tags->out_of_memory |= !start;
-    rewind(r->file);
+    fseek(r->file, 0, SEEK_SET);
     const size_t size = start ? fread(start, 1, SEARCHED_BYTES, r->file) : 0;
     bool found[RN_DIRECTORIES] = {false};
     for (size_t i = 0; size && i < sizeof places / sizeof *places; i++) {
@@ -113,7 +113,7 @@ static void read_embedded(reader *r) {
 static bool read_png(reader *r) {
     enum { FIRST_CHUNK = 8, CHUNK_BYTES = 12 };
     const uint32_t signature = 0x89504e47, exif = 0x65584966;
-    rewind(r->file);
+    fseek(r->file, 0, SEEK_SET);
     r->big_endian = true;
     if (read_unsigned(r, 4) != signature) return false;
     for (long at = FIRST_CHUNK; at < r->size && fseek(r->file, at, SEEK_SET) == 0;) {
@@ -128,5 +128,5 @@ void rn_read_tags(FILE *file, size_t most_bytes, rn_tags *tags) {
     reader r = {.file = file, .most_bytes = most_bytes, .tags = tags};
     r.size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
     if (!read_tiff(&r, 0, RN_MAIN) && !read_png(&r)) read_embedded(&r);
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
 }

@@ -67,7 +67,7 @@ static rn_status refuse(rn_context *context, const rn_tensors *file, const char 
 static rn_status read_parts(rn_context *context, rn_tensors *file, FILE *stream) {
     uint64_t length;
     const long size = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : 0;
-    rewind(stream);
+    fseek(stream, 0, SEEK_SET);
     if (fread(&length, sizeof length, 1, stream) != 1 || length < 2 || length > MOST_HEADER)
         return refuse(context, file, "not a safetensors file");
     if ((uint64_t)size < sizeof length + length) return refuse(context, file, "cut short");

@@ -1,6 +1,7 @@
 #include "io/scene.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/try.h"
 #include "io/alpha.h"
@@ -35,6 +36,14 @@ rn_status rn_read_scene(rn_context *context, const char *path, bool upright, rn_
     return rn_fail(context, RN_ERROR_UNSUPPORTED,
                    "%s: is %dx%d; features take up to %d megapixels and a side of %d", path, width, height,
                    RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
+}
+
+bool rn_is_grey(const rn_array *pixels) {
+    const size_t size = rn_type_size(pixels->type);
+    const char *end = (const char *)pixels->data + pixels->height * pixels->row_stride;
+    for (const char *pixel = pixels->data; pixels->channels > 2 && pixel < end; pixel += pixels->pixel_stride)
+        if (memcmp(pixel, pixel + size, 2 * size) != 0) return false;
+    return true;
 }
 
 typedef struct reading {

@@ -10,6 +10,9 @@ rn_status rn_read_turned_picture(rn_context *context, const char *path, bool upr
 /* An opaque picture within the features' limits. */
 rn_status rn_read_scene(rn_context *context, const char *path, bool upright, rn_picture *picture);
 
+/* Whether packed pixels are grey, however they are stored. */
+bool rn_is_grey(const rn_array *pixels);
+
 /* Two of them, upright, side by side. Destroy both whatever the status. */
 rn_status rn_read_scene_pair(rn_context *context, const char *const *paths, rn_picture *pictures);
 

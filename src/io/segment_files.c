@@ -85,7 +85,7 @@ static rn_status cut_out(rn_context *context, job *j) {
 static rn_status find_skin(rn_context *context, job *j) {
     const int *box = j->options->box;
     rn_skin_options skin = j->options->skin;
-    if (j->scene->channels < 3)
+    if (rn_is_grey(j->scene))
         return rn_fail(context, RN_ERROR_INPUT, "%s: is grey, and skin is found by its colour",
                        j->options->input);
     if (box) {

@@ -42,6 +42,7 @@ static rn_status read_bytes(rn_context *context, FILE *file, rn_table *table, si
 
 static rn_status from_utf16(rn_context *context, rn_table *table, size_t *size) {
     size_t room = *size / 2 * 3;
+    // NOLINTNEXTLINE(clang-analyzer-optin.taint.TaintedAlloc): the size is at most MOST_BYTES
     char *text = malloc(room + 1), *from = table->memory, *to = text;
     if (!text) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     iconv_t decoder = iconv_open("UTF-8", "UTF-16");
@@ -57,6 +58,7 @@ static rn_status from_utf16(rn_context *context, rn_table *table, size_t *size) 
 }
 
 static bool starts_with(const char *text, const char *start) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it takes a failure for RN_OK
     return strncasecmp(text, start, strlen(start)) == 0;
 }
 

@@ -20,7 +20,7 @@ TIFF *rn_open_tiff(FILE *file, rn_decoding *picture) {
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_message, picture);
     TIFFOpenOptionsSetWarningHandlerExtR(options, keep_message, NULL);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)8 * RN_MAX_FRAME_PIXELS);
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     fflush(file); /* moves the descriptor to where the stream is */
     TIFF *tiff = TIFFFdOpenExt(fileno(file), "TIFF", "rm", options);
     TIFFOpenOptionsFree(options);

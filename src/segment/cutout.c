@@ -50,7 +50,8 @@ static rn_status cut(rn_context *context, const job *j, weigh_edges_args *args, 
 static rn_status iterate(rn_context *context, const job *j, const rn_array *image, const rn_array *states) {
     weigh_edges_args args;
     RN_TRY(build(context, image, states, j->options.smoothness, &args));
-    RN_TRY(rn_start_palette(context, image, states, j->palette));
+    RN_TRY(rn_start_palette(context, image, states,
+                            j->box.width < j->region.width || j->box.height < j->region.height, j->palette));
     const rn_array sides = rn_sides_of(context, &args.grid);
     for (int round = 0; round < j->options.rounds; round++) {
         if (round) RN_TRY(rn_refit_palette(context, &sides, j->palette));

@@ -16,7 +16,7 @@ static rn_status seek(rn_context *context, const rn_view *image, const rn_mean_s
     const int radius = options->radius, rows = image->height + 2 * radius;
     /* An odd number of cache lines, with room for the nodes of a forest and for a vector beyond a window. */
     const int pitch = rn_round_up(image->width + 2 * radius + RN_MAX_LANES, 32) + 16;
-    const int limit = options->colour_radius * options->colour_radius * (image->channels < 3 ? 3 : 1);
+    const int limit = options->colour_radius * options->colour_radius;
     *args = (seek_modes_args){{image->width, image->height, pitch, radius, .colour_limit = limit},
                               .iterations = options->iterations};
     rn_modes *m = &args->modes;

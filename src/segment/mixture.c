@@ -75,7 +75,7 @@ void rn_start_mixture(rn_sample *samples, int count, rn_mixture *mixture) {
         for (rn_sample *s = samples; s < samples + count; s++) {
             double along = 0;
             for (int c = 0; c < 3; c++) along += (s->rgb[c] - parts[split].mean[c]) * axes[split][c];
-            s->part = (s->part == split) & (along > 0) ? fresh : s->part;
+            s->part = ((s->part == split) & (along > 0)) ? fresh : s->part;
         }
     }
     fit(samples, count, mixture);

@@ -84,7 +84,7 @@ KERNEL(seek_modes, TILE_W, TILE_H) {
         const int own = y * m->pitch + x;
         int colour = m->source[own];
         for (int left = a->iterations; left > 0; left--) {
-            const int column = x - radius - tile.x + HALO, line = y - radius - tile.y + HALO;
+            [[maybe_unused]] const int column = x - radius - tile.x + HALO, line = y - radius - tile.y + HALO;
             window_sums sums;
             if (LANES > 1 || column < 0 || line < 0 || column + 2 * radius >= PITCH ||
                 line + 2 * radius >= ROWS)

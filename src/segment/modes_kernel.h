@@ -6,7 +6,7 @@
 /* Planes of words in scratch, with one pitch. */
 typedef struct rn_modes {
     int width, height, pitch;
-    int radius, colour_limit; /* the second is squared, and for three channels */
+    int radius, colour_limit; /* the second is squared */
     int *source;              /* the colours, whose edge repeats for the radius all round */
     int *colours, *places;    /* a place is x under y */
 } rn_modes;

@@ -1,7 +1,6 @@
 #include "segment/palette.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "core/median.h"
 
 /* The lattice is centred, so that each side of a margin is met alike. */
 static rn_status fetch(rn_context *context, const rn_palette *palette, const rn_array *from, int channels,
@@ -29,10 +28,6 @@ static int gather(rn_palette *palette, int label) {
     return count;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static void start_side(rn_palette *palette, int side) {
     const int count = gather(palette, side ? RN_OBJECT : RN_GROUND);
     palette->mixtures[side].count = 0;
@@ -42,27 +37,32 @@ static void start_side(rn_palette *palette, int side) {
 }
 
 /* Of the open pixels, the two fifths that are least like the ground start as object, and the third that is
- * most like it as ground (after Lempitsky, Kohli, Rother and Sharp 2009). Equal costs go to the lower side,
- * short of the greatest. */
+ * most like it as ground (after Lempitsky, Kohli, Rother and Sharp 2009). In a loose box the object is less:
+ * then down to a tenth, it is what costs more than the ground usually does. */
 static void guess_sides(rn_palette *palette) {
     const int all = palette->across * palette->down;
     float *costs = palette->costs[0], *sorted = palette->costs[1];
+    const int known = gather(palette, RN_GROUND);
+    for (int i = 0; i < known; i++) sorted[i] = rn_mixture_cost(palette->mixtures, &palette->samples[i]);
+    rn_sort_floats(sorted, known);
+    const float usual = known ? sorted[known * 9 / 10] : 0;
     int count = 0;
     for (int i = 0; i < all; i++) {
         rn_sample sample = sample_at(palette, i);
         if (palette->labels[i] == RN_UNDECIDED)
             sorted[count++] = costs[i] = rn_mixture_cost(palette->mixtures, &sample);
     }
-    qsort(sorted, (size_t)count, sizeof *sorted, by_size);
+    rn_sort_floats(sorted, count);
     for (int i = 0; i < all; i++) {
         if (palette->labels[i] != RN_UNDECIDED) continue;
-        const bool object = costs[i] > sorted[count * 3 / 5] || costs[i] == sorted[count - 1];
+        const bool object = costs[i] > fmaxf(sorted[count * 3 / 5], fminf(usual, sorted[count * 9 / 10])) ||
+                            costs[i] == sorted[count - 1];
         palette->labels[i] = object ? RN_OBJECT : costs[i] <= sorted[count / 3] ? RN_GROUND : RN_UNDECIDED;
     }
 }
 
 rn_status rn_start_palette(rn_context *context, const rn_array *image, const rn_array *states,
-                           rn_palette *palette) {
+                           bool has_margin, rn_palette *palette) {
     palette->step = 0;
     do {
         palette->step++;
@@ -74,14 +74,15 @@ rn_status rn_start_palette(rn_context *context, const rn_array *image, const rn_
 
     /* Where little is known to be ground, the rim stands in. */
     const int across = palette->across, down = palette->down;
-    const bool scant = gather(palette, RN_GROUND) < (across + down) / 4 + 1;
+    const bool scant = !has_margin || gather(palette, RN_GROUND) < (across + down) / 4 + 1;
     for (int i = 0; scant && i < across * down; i++) {
         const bool rim = (across > 2 && (i % across == 0 || i % across == across - 1)) ||
                          (down > 2 && (i < across || i / across == down - 1));
         if (rim && palette->labels[i] == RN_UNDECIDED) palette->labels[i] = RN_GROUND;
     }
     start_side(palette, 0);
-    guess_sides(palette);
+    /* Without a box the object may be small, and its strokes are a better start than a guess. */
+    if (has_margin || !gather(palette, RN_OBJECT)) guess_sides(palette);
     for (int side = 0; side < 2; side++) start_side(palette, side);
     return RN_OK;
 }

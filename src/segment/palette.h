@@ -17,7 +17,7 @@ typedef struct rn_palette {
 
 /* From u8 colours, and a state for each: RN_GROUND, RN_UNDECIDED or RN_OBJECT. */
 rn_status rn_start_palette(rn_context *context, const rn_array *image, const rn_array *states,
-                           rn_palette *palette);
+                           bool has_margin, rn_palette *palette);
 
 rn_status rn_refit_palette(rn_context *context, const rn_array *sides, rn_palette *palette);
 

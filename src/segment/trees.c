@@ -7,9 +7,19 @@
 #include "rensha/cut.h"
 #include "segment/solve.h"
 
-/* A node's state: the direction of its parent or one of the next two, its forest, and whether it is queued.
+/* A node's state: the direction of its parent or one of the next two, its forest, whether it is queued, and
+ * whether it is a root that was overdrawn.
  */
-enum { ROOT = 8, ORPHAN = 9, PARENT = 15, SOURCE = 16, SINK = 32, FOREST = SOURCE | SINK, ACTIVE = 64 };
+enum {
+    ROOT = 8,
+    ORPHAN = 9,
+    PARENT = 15,
+    SOURCE = 16,
+    SINK = 32,
+    FOREST = SOURCE | SINK,
+    ACTIVE = 64,
+    DEBTOR = 128
+};
 
 /* The depth of a node was right at that time. */
 typedef struct mark {
@@ -74,11 +84,40 @@ RN_INLINE uint32_t *room_up(const search *s, int n, int forest, int node, int di
     return room_down(s, n, forest ^ FOREST, node, direction);
 }
 
-RN_INLINE uint32_t narrowest(const search *s, int n, int forest, int node, uint32_t flow) {
-    for (int way; (way = s->states[node] & PARENT) != ROOT; node += s->steps[way])
-        if (*room_up(s, n, forest, node, way) < flow) flow = *room_up(s, n, forest, node, way);
-    const uint32_t left = forest == SOURCE ? (uint32_t)s->excess[node] : -(uint32_t)s->excess[node];
-    return left < flow ? left : flow;
+typedef struct path {
+    uint32_t room; /* of its narrowest edge */
+    int length;
+} path;
+
+/* Gives the root. */
+RN_INLINE int measure(const search *s, int n, int forest, int node, path *p) {
+    for (int way; (way = s->states[node] & PARENT) != ROOT; node += s->steps[way], p->length++)
+        if (*room_up(s, n, forest, node, way) < p->room) p->room = *room_up(s, n, forest, node, way);
+    return node;
+}
+
+/* Many weak terminals at the end of a long path would each walk it, in quadratic time. So a root may once
+ * give or take more than it has, and its neighbours then make that good. */
+RN_INLINE uint32_t limit_to_root(const search *s, int root, int length, uint32_t flow) {
+    enum { LONG_PATH = 256, STEPS_A_LOAN = 16 };
+    uint64_t most = s->excess[root] > 0 ? (uint32_t)s->excess[root] : -(uint32_t)s->excess[root];
+    if (length > LONG_PATH && most < RN_LIGHT_EDGE && !(s->states[root] & DEBTOR)) {
+        most = most * (unsigned)length / STEPS_A_LOAN;
+        if (most > RN_LIGHT_EDGE) most = RN_LIGHT_EDGE;
+    }
+    return most < flow ? (uint32_t)most : flow;
+}
+
+/* A root that was overdrawn goes over to the other forest, without its children. */
+static void change_forest(search *s, int n, int forest, int node) {
+    s->states[node] ^= FOREST | DEBTOR, s->marks[node] = (mark){s->time, 0};
+    activate(s, node);
+    for (int way = 0; way < n; way++) {
+        const int other = node + s->steps[way];
+        if (!holds(s, other) || !(s->states[other] & forest)) continue;
+        activate(s, other);
+        if ((s->states[other] & PARENT) == rn_opposite(way)) orphan(s, other);
+    }
 }
 
 RN_INLINE void send(search *s, int n, int forest, int node, uint32_t flow) {
@@ -86,7 +125,9 @@ RN_INLINE void send(search *s, int n, int forest, int node, uint32_t flow) {
         *room_down(s, n, forest, node, way) += flow;
         if (!(*room_up(s, n, forest, node, way) -= flow)) orphan(s, node);
     }
-    if (!(s->excess[node] += forest == SOURCE ? -(int)flow : (int)flow)) orphan(s, node);
+    const int left = s->excess[node] += forest == SOURCE ? -(int)flow : (int)flow;
+    if (!left) orphan(s, node);
+    if (forest == SOURCE ? left < 0 : left > 0) change_forest(s, n, forest, node);
 }
 
 /* Or -1 if it hangs from an orphan. What is learnt is marked along the way. */
@@ -134,12 +175,13 @@ RN_INLINE void adopt(search *s, int n, int forest, int node) {
 
 RN_INLINE void augment(search *s, int n, int node, int way) {
     const int other = node + s->steps[way];
-    const uint32_t room = *room_down(s, n, SOURCE, node, way);
-    const uint32_t flow = narrowest(s, n, SINK, other, narrowest(s, n, SOURCE, node, room));
+    path p = {*room_down(s, n, SOURCE, node, way), 0};
+    const int source = measure(s, n, SOURCE, node, &p), sink = measure(s, n, SINK, other, &p);
+    const uint32_t flow = limit_to_root(s, sink, p.length, limit_to_root(s, source, p.length, p.room));
+    s->time++;
     *room_down(s, n, SOURCE, node, way) -= flow, *room_up(s, n, SOURCE, node, way) += flow;
     send(s, n, SOURCE, node, flow);
     send(s, n, SINK, other, flow);
-    s->time++;
     while (s->orphans.head != s->orphans.tail) {
         const int lost = take(&s->orphans);
         if (s->states[lost] & SOURCE)

@@ -5,6 +5,9 @@
 /* A vector may be read from just before a level, and from the end of its last row. */
 enum { MARGIN = 32 };
 
+/* Further levels must have this side, or they would lose whole objects. */
+enum { SAFE_LEVELS = 5, LEAST_SIDE = 32 };
+
 static rn_beliefs level_of(const rn_pair *pair, const rn_stereo_options *options, int shift) {
     rn_beliefs level = {.width = rn_ceil_div(pair->width, 1 << shift),
                         .height = rn_ceil_div(pair->height, 1 << shift)};
@@ -30,8 +33,10 @@ static void place_samples(select_candidates_args *args) {
 }
 
 rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_stereo_options *options) {
+    int levels = rn_clamp(options->levels, 1, RN_MAX_STEREO_LEVELS);
+    while (levels > SAFE_LEVELS && rn_min(pair->width, pair->height) >> (levels - 1) < LEAST_SIDE) levels--;
     size_t words[2] = {0};
-    for (int shift = 0; shift < options->levels; shift++) {
+    for (int shift = 0; shift < levels; shift++) {
         const rn_beliefs level = level_of(pair, options, shift);
         if (words_of(&level) > words[shift % 2]) words[shift % 2] = words_of(&level);
     }
@@ -40,7 +45,7 @@ rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_st
 
     select_candidates_args args = {
         .pair = *pair, .colour_cost = options->colour_cost, .census_cost = options->census_cost};
-    for (args.shift = options->levels - 1; args.shift >= 0; args.shift--) {
+    for (args.shift = levels - 1; args.shift >= 0; args.shift--) {
         args.parent = args.level, args.level = level_of(pair, options, args.shift);
         args.level.candidates = memory + args.shift % 2 * 2 * words[0] + MARGIN;
         args.level.messages = args.level.candidates + words[args.shift % 2];

@@ -30,7 +30,7 @@ typedef struct block {
 
 /* A sample that leaves the right image costs as a poor match does, so that its neighbours decide. */
 INLINE vi cost_of(const select_candidates_args *a, const block *b, vi index) {
-    const int outside = (a->colour_cost + 4 * a->census_cost) / 2;
+    const int outside = (a->colour_cost + 4 * a->census_cost) * 3 / 4;
     vi sum = isplat(0);
     TIMES(s, RN_SAMPLES) {
         if (s >= a->samples) break;

@@ -50,9 +50,8 @@ rn_status rn_match_paths(rn_context *context, const rn_pair *pair, const rn_ster
     args.mirror.length = rn_round_up(pair->width + args.depth, 64);
     /* A jump is cheaper where the image has an edge, and there costs as little as a step. */
     for (int change = 0; change < 256; change++)
-        args.jumps[change] = (on_cpu ? 0x1010101U : 0x10001U) *
-                             (unsigned)rn_clamp(options->jump * 8 / (8 + change),
-                                                rn_min(args.step, options->jump), options->jump);
+        args.jumps[change] = 0x1010101U * (unsigned)rn_clamp(options->jump * 8 / (8 + change),
+                                                             rn_min(args.step, options->jump), options->jump);
 
     const size_t row = (size_t)pair->width * (size_t)args.depth;
     const int rows = rows_of_band(context, pair->height, row * (size_t)paths),

@@ -38,7 +38,7 @@ typedef struct walk_paths_args {
     int depth;     /* the disparities, in whole spans */
     int step, count;
     rn_path paths[RN_MAX_PATHS];
-    unsigned jumps[256]; /* by the change of grey, in each byte of a CPU's word or each half of a GPU's */
+    unsigned jumps[256]; /* by the change of grey, in each byte */
     uint8_t *data;       /* on a CPU, a volume for the data's costs */
 } walk_paths_args, choose_disparities_args;
 RN_DECLARE_KERNEL(walk_paths);

@@ -46,27 +46,32 @@ INLINE void store_costs(uint8_t *to, int spans, const span *costs) {
     EACH_SPAN(k, spans) store_ints(to + k * SPAN, bytes_of(costs[k]));
 }
 
+/* What a jump costs between two pixels, in each byte. */
+INLINE unsigned jump_between(const walk_paths_args *a, int word, int other) {
+    return a->jumps[abs(grey_of(word) - grey_of(other))];
+}
+
 /* What moves a line's costs on to the next pixel. */
 typedef struct stepping {
-    span least, step, jump, before;
+    span least, step, ceiling, before;
 } stepping;
 
-INLINE stepping start_step(const walk_paths_args *a, int word, int word_before, int spans,
-                           const span *costs) {
+INLINE stepping start_step(const walk_paths_args *a, span jump, int spans, const span *costs) {
     span lowest = costs[0];
     EACH_SPAN(k, spans - 1) lowest = min_spans(lowest, costs[k + 1]);
-    const stepping s = {least_of(lowest), splat_span(a->step),
-                        span_of_jump(a->jumps[abs(grey_of(word) - grey_of(word_before))]), splat_span(HIGH)};
+    const span least = least_of(lowest);
+    const stepping s = {least, splat_span(a->step), add_spans(least, jump), splat_span(HIGH)};
     return s;
 }
 
 /* For each span in turn. */
 INLINE span step_span(stepping *s, int k, int spans, span data, span *costs) {
     const span own = costs[k],
-               near = lesser_neighbours(s->before, own, k + 1 < spans ? costs[k + 1] : splat_span(HIGH));
+               near = lesser_neighbours(s->before, own, k + 1 < spans ? costs[k + 1] : splat_span(HIGH),
+                                        spans == 1);
     s->before = own;
     return costs[k] = add_spans(
-               data, min_spans(subtract_spans(min_spans(own, add_spans(near, s->step)), s->least), s->jump));
+               data, subtract_spans(least_of_three(own, add_spans(near, s->step), s->ceiling), s->least));
 }
 
 INLINE unsigned entry_at(const walk_paths_args *a, int x, int y) {

@@ -86,6 +86,7 @@ rn_status rn_learner_start(rn_context *context, rn_learner *l, const rn_shape *s
     void *block;
     RN_TRY(rn_scratch_take(context, bytes, &block));
     lay_out(l, block, batch, side, loss);
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a batch is never empty
     l->patches.host_block = calloc(1, l->patches.order_bytes);
     if (!l->patches.host_block || !parameters) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     RN_TRY(rn_clear(context, block, bytes));

@@ -161,7 +161,8 @@ static rn_status take_steps(rn_run *run) {
                                key_for(run, FOR_TRAINING, run->step)));
         RN_TRY(rn_learner_judge(l, l->running->tally, true));
         RN_TRY(rn_learner_update(l, o->optimiser, rate_at(o, run->step), run->step));
-        if (++run->step % o->report_steps == 0 || run->step == o->steps) RN_TRY(report(run));
+        run->step++;
+        if (run->step % o->report_steps == 0 || run->step == o->steps) RN_TRY(report(run));
         const bool go_on = !o->progress || o->progress(o->user, (double)run->step / o->steps);
         if (go_on && rn_system_seconds() - saved < o->checkpoint_seconds) continue;
         RN_TRY(rn_write_checkpoint(run));

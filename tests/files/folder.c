@@ -62,7 +62,7 @@ void copy_start(const char *from, const char *to, long bytes) {
     assert_true(in && out);
     fseek(in, 0, SEEK_END);
     if (bytes <= 0) bytes += ftell(in);
-    rewind(in);
+    fseek(in, 0, SEEK_SET);
     for (int byte; bytes-- > 0 && (byte = getc(in)) != EOF;) putc(byte, out);
     fclose(in);
     fclose(out);

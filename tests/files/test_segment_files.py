@@ -54,6 +54,10 @@ def test_alpha_keeps_the_depth_and_the_transparency_and_hides_nothing() -> None:
         ("s.jpg", [0, 0, 0], ([0, 255, 0], [255, 0, 0])),
         ("s.jpg", PHOTO, ([0, 255, 0], [255, 0, 0])),
         ("s.png", PHOTO, ([255, 255, 255], [0, 0, 0])),
+        ("s.jpg", PHOTO, ([255, 255, 255], [0, 0, 0])),
+        ("s.png", PHOTO // 2, ([52, 168, 83], [234, 67, 53])),
+        ("s.jpg", PHOTO // 2 + 127, ([100, 203, 60], [203, 50, 40])),
+        ("s.png", np.where(np.hypot(X - 50, Y - 32) < 40, 128, 0), (255, 0)),
     ],
 )
 def test_strokes_as_people_paint_them(name: str, page: Any, paints: Any) -> None:
@@ -62,6 +66,32 @@ def test_strokes_as_people_paint_them(name: str, page: Any, paints: Any) -> None
     rn.write_picture(name, strokes)
     rensha(f"cutout p.png --box 8,6,88,58 --strokes {name} -o m.png")
     assert_array_equal(rn.read_picture("m.png"), FACE * 255)
+
+
+@pytest.mark.parametrize(("page", "stroke", "expected"), [(0, 255, FACE | HAND), (255, 0, FACE)])
+def test_a_black_or_white_page_is_no_stroke(page: int, stroke: int, expected: Any) -> None:
+    soft = np.clip((9 - np.hypot(X - 70, Y - 32)) / 3, 0, 1)
+    rn.write_picture("s.png", np.uint8(page + (stroke - page) * soft))
+    rensha("cutout p.png --box [8,6,88,58] --strokes s.png -o m.png")
+    assert_array_equal(rn.read_picture("m.png"), expected * 255)
+
+
+def test_the_photos_own_red_and_green_are_no_strokes() -> None:
+    gaudy = np.uint8([[20, 200, 30], [220, 20, 20], [0, 0, 0]])[(X // 3 + Y // 5) % 3]
+    rn.write_picture("g.png", gaudy)
+    for name, copy in ("c.jpg", gaudy), ("d.png", gaudy // 2):
+        rn.write_picture(name, copy, quality=75)
+        assert "has no strokes" in rensha(f"cutout g.png --strokes {name} -o m.png", 1).stderr
+
+
+def test_grey_is_grey_however_it_is_stored() -> None:
+    grey = np.uint8(X + Y % 7 * 9)
+    rn.write_picture("one.png", grey)
+    rn.write_picture("three.png", np.dstack([grey] * 3))
+    for name in "one", "three":
+        rensha(f"segment {name}.png -o s.png --force --labels {name}.tif")
+        assert "is grey" in rensha(f"skin {name}.png -o m.png", 1).stderr
+    assert_array_equal(rn.read_picture("one.tif"), rn.read_picture("three.tif"))
 
 
 def test_segments_and_their_labels() -> None:
@@ -83,7 +113,8 @@ def test_segments_and_their_labels() -> None:
         ("cutout p.png -o m.png", 2, "--box"),
         ("cutout p.png -o m.png --box 1,2,3", 2, "X0,Y0,X1,Y1"),
         ("cutout p.png -o m.png --box 100,0,120,9", 2, "no pixel of a 96x64"),
-        ("cutout p.png -o m.png --strokes grey.png", 1, "grey.png: is all white and black"),
+        ("cutout p.png -o m.png --strokes blue.png", 1, "blue.png: has strokes of another colour"),
+        ("cutout p.png -o m.png --box 40,30,20,20", 2, "not its size"),
         ("cutout p.png -o m.png --strokes p.png", 1, "p.png: has no strokes"),
         ("cutout p.png -o m.png --strokes noise.png", 1, "noise.png: is 300x300, but p.png is 96x64"),
         ("cutout p.png -o grey.png --strokes grey.png --force", 2, "never replaced"),
@@ -98,6 +129,7 @@ def test_segments_and_their_labels() -> None:
 )
 def test_a_failure_says_why_and_writes_nothing(line: str, status: int, words: str) -> None:
     rn.write_picture("grey.png", FACE.astype(np.uint8) * 255)
+    rn.write_picture("blue.png", np.uint8(FACE[..., None] * [0, 0, 255]))
     rn.write_picture("noise.png", np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8))
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert words in rensha(line, status).stderr

@@ -36,9 +36,19 @@ def test_files_hold_what_the_library_gives() -> None:
 def test_a_pair_may_differ_in_depth_colour_and_alpha() -> None:
     rn.write_picture("deep.png", np.dstack([RIGHT, RIGHT[..., 0] | 255]).astype(np.uint16) * 257)
     rn.write_picture("grey.png", rn.to_grey(RIGHT))
-    for right, pair in ("deep", (LEFT, RIGHT)), ("grey", (rn.to_grey(LEFT), rn.to_grey(RIGHT))):
+    rn.write_picture("rgb.png", np.dstack([rn.to_grey(RIGHT)] * 3))
+    greys = rn.to_grey(LEFT), rn.to_grey(RIGHT)
+    for right, pair in ("deep", (LEFT, RIGHT)), ("grey", greys), ("rgb", greys):
         rensha(f"stereo l.png {right}.png -o {right}.pfm")
         assert_array_equal(rn.read_disparity(f"{right}.pfm"), rn.stereo(*pair))
+
+
+def test_a_swapped_pair_is_pointed_out_and_a_picture_spans_what_was_searched() -> None:
+    assert "left first" in rensha("stereo r.png l.png -o s.pfm").stderr
+    done = rensha("stereo l.png r.png -o d.png --disparities 2000")
+    disparity, valid = rn.stereo_and_validity(LEFT, RIGHT)
+    assert (done.stdout, done.stderr) == (f"Wrote d.png ({valid.mean() / 2.55:.0f} percent matched)\n", "")
+    assert_array_equal(rn.read_picture("d.png"), rn.draw_disparity(disparity, 0, 32))
 
 
 @pytest.mark.parametrize(

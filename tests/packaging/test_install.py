@@ -37,6 +37,11 @@ def pkg_config(prefix: Path, *arguments: str) -> list[str]:
     return shlex.split(run("pkg-config", *arguments, PKG_CONFIG_PATH=str(folder)))
 
 
+def test_the_core_library_needs_only_the_c_library(prefix: Path) -> None:
+    needs = run("ldd", next(prefix.rglob("librensha.so")))
+    assert "libc.so" in needs and "libstdc++" not in needs
+
+
 def test_the_cmake_package(prefix: Path, tmp_path: Path) -> None:
     run("cmake", "-S", SOURCE / "examples", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path)
@@ -50,12 +55,23 @@ def test_pkg_config(prefix: Path, tmp_path: Path) -> None:
     check_thumbnail(tmp_path / "thumbnail", prefix)
 
 
-@pytest.mark.parametrize("language", ["c", "c++"])
-def test_each_header_stands_alone(prefix: Path, language: str) -> None:
+@pytest.mark.parametrize(("language", "standard"), [("c", "c11"), ("c", "c23"), ("c++", "c++23")])
+def test_each_header_stands_alone(prefix: Path, language: str, standard: str) -> None:
     headers = sorted(prefix.glob("include/rensha/*.h"))
     assert prefix / "include/rensha/rensha.h" in headers
     flags = pkg_config(prefix, "--cflags", "rensha")
-    run("cc", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", *flags, "-x", language, *headers)
+    run(
+        "cc",
+        "-fsyntax-only",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        *flags,
+        f"-std={standard}",
+        "-x",
+        language,
+        *headers,
+    )
 
 
 def test_the_command(prefix: Path) -> None:

@@ -67,6 +67,8 @@ def test_wrong_calls_name_their_fault() -> None:
         rn.graph_cut(plane, [plane] * 3)
     with pytest.raises(ValueError, match="no pixel of a 5x4"):
         rn.cutout(plane, (7, 0, 9, 3))
+    with pytest.raises(TypeError, match="strokes is of type bool"):
+        rn.cutout(plane, strokes=plane > 0)
     with pytest.raises(ValueError, match="is grey"):
         rn.skin_mask(plane)
 

@@ -55,7 +55,8 @@ def test_real_pairs_meet_their_targets(kind: Kind) -> None:
         pair = kind.make(left), kind.make(right)
         maps = [rn.stereo(*pair, int(facts["disparities"]), method) for method in ("sgm", "csbp")]
         maps.append(rn.filter_disparity(maps[1], pair[0]))
+        maps.append(rn.stereo(*pair, 600, "csbp", levels=12))
         bad.append([100 * np.mean(np.abs(kind.read(found) - truth)[truth > 0] > 1) for found in maps])
-    sgm, csbp, _ = np.mean(bad, 0)
-    assert sgm < 7 and csbp < 12
-    assert all(filtered < plain for _, plain, filtered in bad)
+    sgm, csbp, _, wide = np.mean(bad, 0)
+    assert sgm < 7 and csbp < 12 and wide < csbp + 1.5
+    assert all(filtered < plain for _, plain, filtered, _ in bad)

@@ -20,7 +20,7 @@ INLINE void walk_row(const walk_paths_args *a, const rn_path *path, int y, int d
     load_costs(NULL, spans, isplat(0), costs);
     for (int i = 0, x = dx > 0 ? 0 : width - 1, before = 0; i < width; i++, before = words[x], x += dx) {
         const ptrdiff_t at = (ptrdiff_t)x * spans * SPAN;
-        stepping s = start_step(a, words[x], before, spans, costs);
+        stepping s = start_step(a, span_of(isplat((int)jump_between(a, words[x], before))), spans, costs);
         if (dx > 0)
             EACH_SPAN(k, (spans * SPAN + 63) / 64) prefetch(data + at, 2048 + 64 * k);
         EACH_SPAN(k, spans) step_span(&s, k, spans, load_bytes(data + at + k * SPAN), costs);
@@ -50,7 +50,9 @@ INLINE void sweep_lines(const walk_paths_args *a, const rn_path *path, int start
             span *costs = (span *)(path->after + line * depth);
             if (__builtin_expect(fresh || !i, 0))
                 load_costs(fresh ? NULL : path->before + line * depth, spans, isplat(0), costs);
-            stepping s = start_step(a, words[x], words[fresh ? x : x - back], spans, costs);
+            stepping s =
+                start_step(a, span_of(isplat((int)jump_between(a, words[x], words[fresh ? x : x - back]))),
+                           spans, costs);
             const pattern census = pattern_of(words[x]);
             EACH_SPAN(k, spans) {
                 const ptrdiff_t place = at + k * SPAN;

@@ -14,12 +14,13 @@ typedef vb span;
 
 INLINE int own_warp(void) { return 0; }
 INLINE span splat_span(int cost) { return splat_bytes((uint8_t)cost); }
-INLINE span span_of_jump(unsigned cost) { return (vb)isplat((int)cost); }
 INLINE span span_of(vi bytes) { return (vb)bytes; }
 INLINE vi bytes_of(span a) { return (vi)a; }
 INLINE span add_spans(span a, span b) { return add_bytes(a, b); }
 INLINE span subtract_spans(span a, span b) { return a - b; }
 INLINE span min_spans(span a, span b) { return min_bytes(a, b); }
+
+INLINE span least_of_three(span a, span b, span c) { return min_bytes(min_bytes(a, b), c); }
 
 INLINE void store_entries(uint8_t *row, int length, int i, vi census) {
     TIMES(plane, COPIES)
@@ -74,7 +75,7 @@ INLINE span census_costs(const pattern *census, const rn_mirror *mirror, unsigne
 }
 
 /* The lesser of each cost's two neighbours. */
-INLINE span lesser_neighbours(span before, span own, span after) {
+INLINE span lesser_neighbours(span before, span own, span after, [[maybe_unused]] bool alone) {
 #if LANES > 4
     const x86_ints a = (x86_ints)before, b = (x86_ints)own, c = (x86_ints)after;
 #if LANES == 16

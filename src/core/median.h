@@ -1,5 +1,5 @@
-#ifndef RN_BURST_MEDIAN_H
-#define RN_BURST_MEDIAN_H
+#ifndef RN_CORE_MEDIAN_H
+#define RN_CORE_MEDIAN_H
 
 #include <stdlib.h>
 
