@@ -53,7 +53,7 @@ def tasks(s: Stage, pair: list[NDArray[Any]]) -> Iterator[Task]:
             target=target,
             queued=8,
         )
-    ours()
+    ours()  # the filter takes CSBP's map
     yield Task(
         "disparity filter",
         partial(s.context.filter_disparity, disparity, left, filtered, ffi.NULL),

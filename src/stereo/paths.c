@@ -12,7 +12,7 @@ static const int directions[RN_MAX_PATHS][2] = {{1, 0}, {-1, 0},  {0, 1},  {0, -
  * move the memory to what is kept. */
 static int rows_of_band(const rn_context *context, int height, size_t bytes_of_row) {
     const bool on_cpu = context->device == RN_CPU;
-    const double budget = on_cpu ? 0x1p22 : 0x1p20 * 2200;
+    const double budget = on_cpu ? 0x1p21 * rn_min(context->threads.count, 32) : 0x1p20 * 2200;
     const int rows = (int)fmin(fmax(budget / (double)bytes_of_row, ceil(sqrt(height) / 2)), height);
     return on_cpu ? rn_min(rn_round_up(rows, rn_min(context->threads.count, 32)), height)
                   : rn_ceil_div(height, rn_ceil_div(height, rows));
@@ -28,9 +28,12 @@ static rn_status walk(rn_context *context, const walk_paths_args *args, int firs
         return rn_launch(context, kernel, &part,
                          rn_round_up(rn_max(args->pair.width, args->rows), 4 * kernel->tile_width), 1,
                          part.count);
-    return part.count ? rn_launch(context, kernel, &part,
-                                  first ? args->pair.width : args->rows * kernel->tile_width, 1, 1)
-                      : RN_OK;
+    /* Each thread gets as many tiles, of up to 64 lines. */
+    const int width = args->pair.width;
+    part.lines = rn_ceil_div(width, rn_round_up(rn_ceil_div(width, 64), context->threads.count));
+    return part.count
+               ? rn_launch(context, kernel, &part, first ? rn_ceil_div(width, part.lines) : args->rows, 1, 1)
+               : RN_OK;
 }
 
 /* A CPU's paths need the straight one down, and one back needs the one there. */

@@ -37,6 +37,7 @@ typedef struct walk_paths_args {
     int top, rows; /* of the band */
     int depth;     /* the disparities, in whole spans */
     int step, count;
+    int lines; /* on a CPU, in a tile */
     rn_path paths[RN_MAX_PATHS];
     unsigned jumps[256]; /* by the change of grey, in each byte */
     uint8_t *data;       /* on a CPU, a volume for the data's costs */

@@ -6,7 +6,7 @@
 
 #include "stereo/paths_lanes.h"
 
-enum { LINES = 64 };
+enum { LINES = 1 }; /* tiles are counted, and the arguments say how many lines each has */
 
 INLINE void add_costs(uint8_t *to, int spans, const span *costs) {
     EACH_SPAN(k, spans) store_bytes(to + k * SPAN, add_spans(load_bytes(to + k * SPAN), costs[k]));
@@ -34,7 +34,7 @@ INLINE void walk_row(const walk_paths_args *a, const rn_path *path, int y, int d
 INLINE void sweep_lines(const walk_paths_args *a, const rn_path *path, int start, bool known, bool adds,
                         bool stores, int spans) {
     const int width = a->pair.width, dx = path->dx, dy = path->dy, top = first_row_of(a, path),
-              lines = rn_min(LINES, width - start);
+              lines = rn_min(a->lines, width - start);
     const int first_line = (start - column_of(a, path, 0, top) + width) % width;
     const ptrdiff_t depth = spans * SPAN, below = dy * width * depth, back = dy * a->pair.pitch + dx;
     const span spare = span_of(spare_bytes(a));
@@ -72,15 +72,15 @@ INLINE void sweep_lines(const walk_paths_args *a, const rn_path *path, int start
 }
 
 INLINE void walk_path(const walk_paths_args *a, const rn_path *path, rn_tile tile, int spans, span *costs) {
-    const int y = a->top + tile.x / LINES;
+    const int y = a->top + tile.x, start = tile.x * a->lines;
     if (!path->costs)
-        sweep_lines(a, path, tile.x, false, false, false, spans);
+        sweep_lines(a, path, start, false, false, false, spans);
     else if (path->dy < 0)
-        sweep_lines(a, path, tile.x, true, true, true, spans);
+        sweep_lines(a, path, start, true, true, true, spans);
     else if (path->dy && path->dx)
-        sweep_lines(a, path, tile.x, true, false, true, spans);
+        sweep_lines(a, path, start, true, false, true, spans);
     else if (path->dy)
-        sweep_lines(a, path, tile.x, false, false, true, spans);
+        sweep_lines(a, path, start, false, false, true, spans);
     else if (path->dx > 0)
         walk_row(a, path, y, 1, spans, costs);
     else
