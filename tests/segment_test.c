@@ -48,7 +48,16 @@ TEST(mean_shift_equals_brute_force) {
         if (attempt > 3)
             o.radius = ONE_OF(1, 3, 8, 10, 20, 127), o.colour_radius = ONE_OF(0, 12, 30, 442),
             o.iterations = ONE_OF(1, 5, 12);
-        const int width = o.radius > 20 ? 5 : ONE_OF(1, 31, 70), height = o.radius > 10 ? 7 : ONE_OF(2, 37),
+        /* Round a GPU's halo, only some windows of a tile lie in its scratch. */
+        const bool at_halo = attempt > 19;
+        if (at_halo)
+            o.radius = ((const int[]){24, 25, 31, 32})[attempt - 20], o.colour_radius = 30, o.iterations = 2;
+        const int width = at_halo         ? 18
+                          : o.radius > 20 ? 5
+                                          : ONE_OF(1, 31, 70),
+                  height = at_halo         ? 12
+                           : o.radius > 10 ? 7
+                                           : ONE_OF(2, 37),
                   channels = random_int(1, 4);
         const rn_type type = attempt % 3 ? RN_U8 : pixel_type();
         const rn_array image = patchy_image(width, height, channels), values = doubles(&image),

@@ -67,18 +67,20 @@ static void add_path(const rn_array *left, int *const *census, const rn_stereo_o
 
 /* The first two are large enough for bands on a CPU. */
 TEST(semi_global_matching_equals_its_definition) {
-    for (int attempt = 0; attempt < 24; attempt++) {
+    for (int attempt = 0; attempt < 28; attempt++) {
         release_arrays();
         rn_stereo_options o = rn_stereo_defaults(RN_STEREO_SGM);
-        o.disparities = attempt < 2   ? 250
-                        : attempt < 8 ? ((const int[]){64, 128, 129, 512, 600, 256})[attempt - 2]
-                                      : ONE_OF(1, 2, 3, 16, 33);
+        o.disparities =
+            attempt < 2 ? 250
+            : attempt < 13
+                ? ((const int[]){64, 128, 129, 256, 300, 512, 600, 700, 800, 1000, 1100})[attempt - 2]
+                : ONE_OF(1, 2, 3, 16, 33);
         o.least = -random_int(0, o.disparities / 2), o.paths = attempt % 2 ? 8 : 4;
         if (attempt % 3 == 2) o.step = ONE_OF(0, 5, 100), o.jump = ONE_OF(0, 30, 100);
         const int width = o.disparities + random_int(0, 40),
-                  height = attempt < 2   ? 41
-                           : attempt < 8 ? 3
-                                         : ONE_OF(1, 9, 70),
+                  height = attempt < 2    ? 41
+                           : attempt < 13 ? 3
+                                          : ONE_OF(1, 9, 70),
                   n = o.disparities;
         rn_array pair[2];
         make_pair(pair, width, height);

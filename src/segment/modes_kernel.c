@@ -73,7 +73,8 @@ KERNEL(seek_modes, TILE_W, TILE_H) {
     const rn_modes *m = &a->modes;
     const int radius = m->radius;
     SCRATCH int staged[PER_DEVICE(1, ROWS * PITCH)];
-    if (LANES == 1 && radius <= HALO)
+    const bool is_staged = LANES == 1 && 2 * radius < ROWS;
+    if (is_staged)
         FOR_TILE(x, y, PITCH, ROWS)
             staged[y * PITCH + x] = m->source[rn_clamp(tile.y + y - HALO, 0, m->height - 1) * m->pitch +
                                               rn_clamp(tile.x + x - HALO, 0, m->width - 1)];
@@ -86,7 +87,7 @@ KERNEL(seek_modes, TILE_W, TILE_H) {
         for (int left = a->iterations; left > 0; left--) {
             [[maybe_unused]] const int column = x - radius - tile.x + HALO, line = y - radius - tile.y + HALO;
             window_sums sums;
-            if (LANES > 1 || column < 0 || line < 0 || column + 2 * radius >= PITCH ||
+            if (!is_staged || column < 0 || line < 0 || column + 2 * radius >= PITCH ||
                 line + 2 * radius >= ROWS)
                 sums = sum_window(m->source + (y - radius) * m->pitch + x - radius, m->pitch, radius, colour,
                                   m->colour_limit);

@@ -14,12 +14,21 @@
 
 enum { SPAN = 4 * WARP, MOST_SPANS = RN_MAX_SGM_DISPARITIES / SPAN, HIGH = 255 };
 
-/* A count of spans that is known keeps them in registers. */
+/* A count of spans that is known keeps them in registers, and lets a GPU read them all at once. */
+#ifdef __CUDACC__
+#define MORE_SPANS(...)                                                                 \
+    AS_CONSTANT(3, __VA_ARGS__)                                                         \
+    AS_CONSTANT(5, __VA_ARGS__) AS_CONSTANT(6, __VA_ARGS__) AS_CONSTANT(7, __VA_ARGS__) \
+        AS_CONSTANT(8, __VA_ARGS__)
+#else
+#define MORE_SPANS(...)
+#endif
 #define BY_SPANS(count, name, ...)        \
     switch (count) {                      \
         AS_CONSTANT(1, name, __VA_ARGS__) \
         AS_CONSTANT(2, name, __VA_ARGS__) \
         AS_CONSTANT(4, name, __VA_ARGS__) \
+        MORE_SPANS(name, __VA_ARGS__)     \
     default: {                            \
         const int name = count;           \
         __VA_ARGS__;                      \

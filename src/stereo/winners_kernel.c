@@ -1,4 +1,5 @@
 /* From the paths' costs to each pixel's disparity. */
+#define RESIDENT_TEAMS 10
 #include "stereo/paths_lanes.h"
 
 enum { THREADS = 128, TILE_W = PER_DEVICE(512, THREADS) };
