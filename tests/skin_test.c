@@ -5,7 +5,7 @@ static void paint(const rn_array *image, int left, int top, int width, int heigh
     EACH_ELEMENT(x, y, c, &part) set(&part, x, y, c, colour[c]);
 }
 
-static const double white[] = {255}, black[] = {0}, blue[] = {40, 90, 160};
+static const double white[] = {255, 255, 255}, black[] = {0, 0, 0}, blue[] = {40, 90, 160};
 
 TEST(dark_and_light_skin_is_found_at_any_size) {
     static const double tones[][3] = {{45, 30, 24},    {96, 65, 52},    {190, 130, 100},
