@@ -182,7 +182,7 @@ static double filter_cost(const rn_array *map, const rn_array *guide, const rn_d
         cost +=
             pow(fmax(1 - apart / (4 * o->sigma), 0), 4) * fmin(fabs(map_at(map, u, v) - candidate), o->limit);
     }
-    return cost;
+    return candidate == get(map, x, y, 0) ? 0.7 * cost : cost;
 }
 
 TEST(the_filter_takes_the_cheapest_candidate) {

@@ -31,7 +31,8 @@ INLINE vf best_candidate(const filter_disparity_args *a, const float *p, const i
                 square(vmax(1.0f - to_float(colour_distance(load_ints(colours + at), own)) * fall, 0.0f)));
             TIMES(k, CANDIDATES) costs[k] += weight * vmin(vabs(load(p + at) - candidates[k]), limit);
         }
-    vf best = candidates[0], least = costs[0];
+    /* Another must be clearly better, or thin things would wear away. */
+    vf best = candidates[0], least = costs[0] * 0.7f;
     TIMES(k, CANDIDATES - 1) {
         const vm better = (costs[k + 1] < least) & (vabs(candidates[k + 1] - candidates[0]) < INFINITY);
         best = pick(better, candidates[k + 1], best), least = pick(better, costs[k + 1], least);
