@@ -16,23 +16,24 @@ enum { SPAN = 4 * WARP, MOST_SPANS = RN_MAX_SGM_DISPARITIES / SPAN, HIGH = 255 }
 
 /* A count of spans that is known keeps them in registers, and lets a GPU read them all at once. */
 #ifdef __CUDACC__
-#define MORE_SPANS(...)                                                                 \
-    AS_CONSTANT(3, __VA_ARGS__)                                                         \
-    AS_CONSTANT(5, __VA_ARGS__) AS_CONSTANT(6, __VA_ARGS__) AS_CONSTANT(7, __VA_ARGS__) \
-        AS_CONSTANT(8, __VA_ARGS__)
+#define AS_CONSTANT_ON_GPU AS_CONSTANT
 #else
-#define MORE_SPANS(...)
+#define AS_CONSTANT_ON_GPU(...)
 #endif
-#define BY_SPANS(count, name, ...)        \
-    switch (count) {                      \
-        AS_CONSTANT(1, name, __VA_ARGS__) \
-        AS_CONSTANT(2, name, __VA_ARGS__) \
-        AS_CONSTANT(4, name, __VA_ARGS__) \
-        MORE_SPANS(name, __VA_ARGS__)     \
-    default: {                            \
-        const int name = count;           \
-        __VA_ARGS__;                      \
-    }                                     \
+#define BY_SPANS(count, name, ...)               \
+    switch (count) {                             \
+        AS_CONSTANT(1, name, __VA_ARGS__)        \
+        AS_CONSTANT(2, name, __VA_ARGS__)        \
+        AS_CONSTANT(4, name, __VA_ARGS__)        \
+        AS_CONSTANT_ON_GPU(3, name, __VA_ARGS__) \
+        AS_CONSTANT_ON_GPU(5, name, __VA_ARGS__) \
+        AS_CONSTANT_ON_GPU(6, name, __VA_ARGS__) \
+        AS_CONSTANT_ON_GPU(7, name, __VA_ARGS__) \
+        AS_CONSTANT_ON_GPU(8, name, __VA_ARGS__) \
+    default: {                                   \
+        const int name = count;                  \
+        __VA_ARGS__;                             \
+    }                                            \
     }
 
 /* HIGH in the bytes of the last span that are beyond the disparities. */
