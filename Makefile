@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 4)
 CMAKE_OPTIONS ?=
+CASES ?= *
 PREFIX ?= /usr/local
 
 VENV = $(abspath $(BUILD))/venv
@@ -39,7 +40,7 @@ test: test-c test-python
 
 test-c: all
 	@scripts/install-packages test
-	$(BUILD)/rensha-tests
+	$(BUILD)/rensha-tests '$(CASES)'
 
 test-python: python
 	PYTHONPATH=$(abspath $(BUILD))/python $(PYTEST) tests/python tests/files tests/packaging/test_install.py
