@@ -5,6 +5,10 @@ CMAKE_OPTIONS ?=
 CASES ?= *
 PREFIX ?= /usr/local
 
+# Where CMake is put if the system's is too old.
+TOOLS = $(abspath $(BUILD))/tools
+export PATH := $(TOOLS)/bin:$(PATH)
+
 VENV = $(abspath $(BUILD))/venv
 WHEEL = $(abspath $(BUILD))/wheel
 PYTEST = RENSHA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
@@ -13,6 +17,7 @@ PYTEST = RENSHA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 
 all:
 	@scripts/install-packages build
+	@scripts/install-cmake $(TOOLS)
 	@cmake -S . -B $(BUILD) $(CMAKE_OPTIONS) --log-level=NOTICE
 	@cmake --build $(BUILD) --parallel $(JOBS)
 

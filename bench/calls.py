@@ -1,25 +1,19 @@
 """What a call from the Python package costs over the same call in C, on an image too small to matter."""
 
 import importlib
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import rensha
 
 from .library import ffi
-from .measure import Row, Setup, medians, show
+from .measure import Row, Setup, medians
 
 
 def run(setup: Setup) -> Iterator[Row]:
     context, lib, handle = setup.context, setup.context.lib, setup.context.handle
-    sys.path.insert(0, str(setup.build / "python"))
-    try:
-        rensha = importlib.import_module("rensha")
-        xp = importlib.import_module("torch") if context.on_gpu else np
-    except ImportError as error:
-        print(f"calls from Python: not measured ({error})")
-        return
+    xp = importlib.import_module("torch") if context.on_gpu else np
     place: dict[str, Any] = {"dtype": xp.uint8, "device": "cuda" if context.on_gpu else "cpu"}
     image, out = (xp.ones((side, side, 3), **place) for side in (16, 8))
     source, result = (context.upload(np.ones((side, side, 3), np.uint8)) for side in (16, 8))
@@ -43,7 +37,5 @@ def run(setup: Setup) -> Iterator[Row]:
         rounds=11,
     )
     for name, ours in zip(calls, times, strict=True):
-        note = f"{show(ours - (in_c - crossing))} more; the target is 10 us"
-        yield Row(
-            f"rensha.resize of {xp.__name__} arrays, {name}", ours, "C", in_c - crossing, "", None, note
-        )
+        name, plain = f"rensha.resize of {xp.__name__} arrays, {name}", in_c - crossing
+        yield Row(name, ours, "none", None, "C", plain, target=plain + 10e-6, interface="Python")

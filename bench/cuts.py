@@ -15,8 +15,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from .inputs import data
 from .library import ffi
-from .measure import Row, Setup, medians
+from .measure import Row, Setup, is_large, medians
 from .stage import Stage
 from .tasks import HD
 
@@ -77,9 +78,12 @@ def cut_row(s: Stage, name: str, terminals: Pixels, edges: list[Pixels]) -> Row:
     listed = ffi.new("rn_array[]", [plane[0] for plane in planes])
     cut = partial(s.context.graph_cut, given, listed, len(edges), labels, value)
     (ours,) = medians([lambda _: cut()], s.context.synchronize, 1, 5)
+    if is_large((given.width, given.height)):
+        return Row(name, ours, "none", None, "", None)
     theirs, flow = pymaxflow(terminals, edges)
+    lead = 10 if s.context.on_gpu else 2
     verdict = "" if np.isclose(value[0], flow, rtol=1e-5) else f"DIFFERENT: {value[0]} and {flow}"
-    return Row(name, ours, "PyMaxflow's solver", theirs, "", None, verdict)
+    return Row(name, ours, "PyMaxflow's solver", theirs, "", None, verdict, theirs / lead)
 
 
 def cutout_row(s: Stage, name: str, photo: Pixels, box: list[int]) -> Row:
@@ -90,11 +94,12 @@ def cutout_row(s: Stage, name: str, photo: Pixels, box: list[int]) -> Row:
     )
     cut = partial(s.context.cutout, image, box, ffi.NULL, mask, ffi.NULL)
     (ours,) = medians([lambda _: cut()], s.context.synchronize, 1, 5)
-    if s.context.on_gpu:
+    if s.context.on_gpu or is_large((image.width, image.height)):
         return Row(name, ours, "none", None, "", None, "")
     start, states, models = time.perf_counter(), np.zeros(photo.shape[:2], np.uint8), np.zeros((2, 1, 65))
     cv2.grabCut(photo, states, rectangle, models[0], models[1], 5, cv2.GC_INIT_WITH_RECT)
-    return Row(name, ours, f"OpenCV {cv2.__version__}", time.perf_counter() - start, "", None, "")
+    theirs = time.perf_counter() - start
+    return Row(name, ours, f"OpenCV {cv2.__version__}", theirs, "", None, "", theirs / 5)
 
 
 def run(setup: Setup) -> Iterator[Row]:
@@ -103,7 +108,7 @@ def run(setup: Setup) -> Iterator[Row]:
         print(f"(no cuts: there is no {FOLDER})")
         return
     for size in setup.sizes or ((640, 480), HD):
-        for photo in "banana1", "bush", "llama", "stone2":
+        for photo in ("banana1", "bush", "llama", "stone2") if data("segment") else ("flower",):
             scene, about = photo_and_box(photo, size), f"{photo}, {size[0]}x{size[1]}"
             for directions in 4, 8:
                 if setup.wants(name := f"cut, {directions} edges, {about}"):

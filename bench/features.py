@@ -12,7 +12,7 @@ from .inputs import WARP, Shape
 from .library import ffi
 from .measure import Row, Setup
 from .stage import UHD, Stage
-from .tasks import HD, Task, time_task
+from .tasks import HD, Task, run_tasks, time_task
 
 ROWS = 10000
 
@@ -47,10 +47,13 @@ def sift_task(s: Stage, grey: NDArray[Any], doubled: bool, most: int, peer: floa
         found.count,
         ("CudaSift", peer),
         target,
+        lead=3,
+        slow=True,
     )
 
 
-def image_tasks(s: Stage, grey: NDArray[Any]) -> Iterator[Task]:
+def image_tasks(s: Stage, width: int, height: int) -> Iterator[Task]:
+    grey = Shape("u8", width, height).picture()
     yield sift_task(s, grey, True, 15000, 0.98, 0.5)
     yield sift_task(s, grey, False, 6000, 0.435, 0.25)
     image, found = s.context.upload(grey), Results(s, [(np.float32, 3)], 4000)
@@ -61,6 +64,7 @@ def image_tasks(s: Stage, grey: NDArray[Any]) -> Iterator[Task]:
         found.count,
         ("OpenCV CUDA", 3.6),
         0.3,
+        lead=2,
     )
 
 
@@ -96,6 +100,7 @@ def matching_tasks(
         None,
         peer,
         target,
+        lead=5,
         opencv_share=0.2,
     )
     nearest()
@@ -109,16 +114,14 @@ def matching_tasks(
         ("OpenCV CUDA", 3.77) if metric == "L2" else None,
         target and 1.5 * target,
         waits=True,
+        lead=5,
         opencv_share=0.2,
     )
 
 
 def run(setup: Setup) -> Iterator[Row]:
+    yield from run_tasks(setup, image_tasks, (HD, (640, 480), (4032, 3024)))
     s = Stage(setup)
-    for size in setup.sizes or (HD, (640, 480), (4032, 3024)):
-        for task in image_tasks(s, Shape("u8", *size).picture()):
-            if setup.wants(name := f"{task.name}, {size[0]}x{size[1]}"):
-                yield time_task(s, task, name, size == HD)
     for kind, metric, peer, target in (
         ("u8", "L2", ("PyTorch fp16", 0.42), 0.15),
         ("u8", "L1", None, None),
@@ -132,4 +135,4 @@ def run(setup: Setup) -> Iterator[Row]:
         ):
             for task in matching_tasks(s, kind, metric, peer, target):
                 if setup.wants(task.name):
-                    yield time_task(s, task, task.name, True)
+                    yield time_task(s, task, task.name)

@@ -1,20 +1,18 @@
 """Flow and tracking with the defaults, on Middlebury's RubberWhale in grey, tiled to each size."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .inputs import WARP, Shape, tiled
+from .inputs import Shape, data, moved, tiled
 from .library import ffi
 from .measure import Row, Setup
 from .stage import Stage
-from .tasks import HD, Task, time_task
+from .tasks import HD, Task, run_tasks
 
 Frames = list[NDArray[Any]]
 
@@ -30,10 +28,9 @@ METHODS = {
 
 def frames_of(width: int, height: int) -> Frames:
     """Without the data, the mosaic and a warp of it."""
-    folder = Path(os.environ.get("RENSHA_DATA", "../shared/data")) / "flow/middlebury/RubberWhale"
-    if not folder.is_dir():
+    if not (folder := data("flow/middlebury/RubberWhale")):
         grey = Shape("u8", width, height).picture()
-        return [grey, cv2.warpPerspective(grey, np.eye(3) + (WARP - np.eye(3)) / 20, (width, height))]
+        return [grey, moved(grey)]
     tiles = [np.asarray(cv2.imread(str(folder / f"frame{i}.png"), cv2.IMREAD_GRAYSCALE)) for i in (10, 11)]
     return [tiled(tile, width, height) for tile in tiles]
 
@@ -64,7 +61,8 @@ def dense_tasks(s: Stage, frames: Frames) -> Iterator[Task]:
             recorded=("OpenCV CUDA", peer) if peer else None,
             target=target,
             queued=4,
-            rounds=1 if method == "tvl1" else 5,
+            lead=2 if method == "dis" else 5,
+            slow=method != "dis",
         )
 
 
@@ -76,18 +74,21 @@ def point_task(s: Stage, frames: Frames, count: int) -> Task:
     results = [s.context.empty(dtype, width, len(points), 1) for dtype, width in columns]
     tracks = ffi.new("rn_tracks *", [given, ffi.NULL, *results])
     return Task(
-        f"{len(points)} points",
+        f"up to {count} points",
         lambda: (s.context.track_points(first, second, tracks, ffi.NULL), given),
         partial(cv2.calcOpticalFlowPyrLK, frames[0], frames[1], points, points.copy()),
         lambda: int(s.context.download(results[1]).sum()),
-        *((("OpenCV CUDA", 0.61), 0.2) if count == 10000 else (None, None)),
+        recorded=("OpenCV CUDA", 0.61) if count == 10000 else None,
+        target=0.2 if count == 10000 else None,
+        lead=2,
     )
 
 
+def tasks(s: Stage, width: int, height: int) -> Iterator[Task]:
+    frames = frames_of(width, height)
+    yield from dense_tasks(s, frames)
+    yield from (point_task(s, frames, count) for count in (10000, 200))
+
+
 def run(setup: Setup) -> Iterator[Row]:
-    s = Stage(setup)
-    for size in setup.sizes or (HD, (320, 240), (3840, 2160)):
-        frames = frames_of(*size)
-        for task in *dense_tasks(s, frames), *(point_task(s, frames, count) for count in (10000, 200)):
-            if setup.wants(name := f"{task.name}, {size[0]}x{size[1]}"):
-                yield time_task(s, task, name, size == HD)
+    return run_tasks(setup, tasks, (HD, (320, 240), (3840, 2160)))

@@ -10,8 +10,8 @@ import numpy as np
 from . import npp
 from .inputs import WARP, Buffer
 from .library import ffi
-from .measure import Row, Setup
-from .stage import UHD, Size, Stage, Work, run_works
+from .measure import Row, Setup, Size
+from .stage import UHD, Stage, Work, run_works
 
 # Ours, OpenCV's and NPP's.
 INTERPOLATIONS = {

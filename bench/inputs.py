@@ -16,20 +16,33 @@ DTYPES = {"u8": "u1", "u16": "u2", "s16": "i2", "f16": "f2", "f32": "f4", "f64":
 WARP = np.array([[0.95, 0.05, 40], [-0.04, 0.97, 80], [-5e-6, 4e-6, 1]])
 
 
+def data(name: str) -> Path | None:
+    """A folder or file of the real data. With $RENSHA_PHOTOS, none that the code was tuned on is used."""
+    path = Path(os.environ.get("RENSHA_DATA", "../shared/data")) / name
+    return path if path.exists() and "RENSHA_PHOTOS" not in os.environ else None
+
+
 @cache
 def mosaic() -> NDArray[Any]:
-    """The Kodak photos in a 5x5 grid, as RGB; random pixels where they are absent."""
-    folder = Path(os.environ.get("RENSHA_DATA", "../shared/data")) / "kodak"
-    if not folder.is_dir():
-        print(f"(random pixels: there is no {folder})")
+    """The photos of $RENSHA_PHOTOS, or Kodak's, in a 5x5 grid of 768x512, as RGB; or random pixels."""
+    folder = data("kodak") or Path(os.environ.get("RENSHA_PHOTOS", "no photos"))
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".png", ".jpg"))[:25]
+    if not paths:
+        print("(random pixels: there are no photos)")
         return np.random.default_rng(0).integers(0, 256, (5 * 512, 5 * 768, 3), np.uint8)
-    photos = [np.asarray(cv2.imread(str(folder / f"kodim{i % 24 + 1:02}.png"))) for i in range(25)]
-    lying = [np.rot90(photo, -1) if len(photo) > 512 else photo for photo in photos]
+    photos = [np.asarray(cv2.imread(str(paths[i % len(paths)]))) for i in range(25)]
+    lying = [tiled(np.rot90(p, -1) if p.shape[0] > p.shape[1] else p, 768, 512) for p in photos]
     return np.vstack([np.hstack(lying[i : i + 5]) for i in range(0, 25, 5)])[..., ::-1]
 
 
 def tiled(tile: NDArray[Any], width: int, height: int) -> NDArray[Any]:
-    return np.pad(tile, ((0, height), (0, width)), "wrap")[:height, :width].copy()
+    repeats = (-(-height // tile.shape[0]), -(-width // tile.shape[1]), 1)[: tile.ndim]
+    return np.tile(tile[:height, :width], repeats)[:height, :width].copy()
+
+
+def moved(image: NDArray[Any]) -> NDArray[Any]:
+    """The next frame of a video."""
+    return cv2.warpPerspective(image, np.eye(3) + (WARP - np.eye(3)) / 20, image.shape[1::-1])
 
 
 @dataclass(frozen=True)
@@ -56,13 +69,11 @@ class Shape:
             x, y = np.arange(self.width), np.arange(self.height)[:, None]
             pixels[..., 0], pixels[..., 1] = x + 9 * np.sin(y / 50), y + 9 * np.cos(x / 70)
             return image
-        colour = mosaic()[: self.height, : self.width]
-        missing = ((0, self.height - colour.shape[0]), (0, self.width - colour.shape[1]), (0, 1))
-        colour = np.pad(colour, missing, "wrap")
-        grey = pixels.shape[2] == 1
-        pixels[:] = (
-            cv2.cvtColor(colour, cv2.COLOR_RGBA2GRAY)[..., None] if grey else colour[..., : pixels.shape[2]]
-        )
+        colour = tiled(mosaic(), self.width, self.height)
+        if pixels.shape[2] == 1:
+            pixels[..., 0] = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+        else:
+            pixels[:] = colour if pixels.shape[2] == 3 else colour[..., [0, 1, 2, 0][: pixels.shape[2]]]
         return image
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .library import Context, ffi
-from .measure import Row, Setup, medians
+from .measure import Row, Setup, medians, run_program
 
 QUALITIES = ("fast", "standard", "best")  # in the order of rn_quality
+
+# Targets for 15 frames: in times of dcraw_emu for a whole process, and for 12 MP in milliseconds on an H100.
+ON_A_CPU = {("merge", "fast"): 2.5, ("merge", "standard"): 5, ("develop", "standard"): 2.5}
+ON_AN_H100 = {(15, 1, "fast"): 16, (15, 2, "fast"): 25, (15, 1, "standard"): 20, (15, 2, "standard"): 40}
+ON_AN_H100[1, 1, "standard"] = 5
 
 
 def load(context: Context, paths: list[Path]) -> Any:
@@ -42,7 +46,7 @@ def psnr(one: NDArray[Any], other: NDArray[Any]) -> float:
     return float(-10 * np.log10(np.mean(error**2, dtype=np.float64)))
 
 
-def time_call(setup: Setup, frames: Any, scale: float, quality: str) -> Row:
+def time_call(setup: Setup, frames: Any, scale: int, quality: str) -> Row:
     context, first = setup.context, frames[0].pixels
     merge, result = merger(context, frames, scale, quality)
     copy = context.empty(np.uint16, first.width, first.height, 1)
@@ -53,61 +57,60 @@ def time_call(setup: Setup, frames: Any, scale: float, quality: str) -> Row:
         rounds=15 if context.on_gpu else 3,
     )
     note = ""
-    if context.on_gpu:
+    if context.on_gpu and not setup.sizes:
         cpu = Context(setup.build, "cpu", context.threads)
         merge_on_cpu, expected = merger(cpu, frames, scale, quality)
         merge_on_cpu(0)
         note = f"agrees with the CPU to {psnr(context.download(result), cpu.download(expected)):.1f} dB"
-    work = f"rn_merge {quality}, {len(frames)} x {first.width}x{first.height}, {scale:g}x"
-    return Row(work, ours, "none", None, "upload" if context.on_gpu else "copy", floor, note)
+    area = first.width * first.height / (4032 * 3024)
+    allowed = ON_AN_H100.get((len(frames), scale, quality)) if setup.on_h100 and area >= 1 else None
+    work = f"rn_merge {quality} of {len(frames)} at {scale}x, {first.width}x{first.height}"
+    floor_name = "upload" if context.on_gpu else "copy"
+    return Row(work, ours, "none", None, floor_name, floor, note, allowed and allowed * area / 1e3)
 
 
-def time_process(setup: Setup, verb: str, quality: str) -> Row:
-    context, output = setup.context, setup.scratch / "out.dng"
-    frames = setup.frames if verb == "merge" else setup.frames[:1]
-    peak = 0
+def time_process(setup: Setup, name: str, paths: list[Path], verb: str, quality: str) -> Row:
+    """dcraw_emu develops only one frame, so it is a yardstick and no peer."""
+    context, output, peaks = setup.context, setup.scratch / "out.dng", list[int]()
+    options = ["--quality", quality, "--device", "cuda" if context.on_gpu else "cpu"]
 
-    def run_program(*command: str | Path) -> int:
-        """Returns its peak memory in kilobytes. Its output is new, as a user's is."""
+    def run_anew(*command: str | Path) -> int:
         output.unlink(missing_ok=True)
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"{command[0]} failed")
-        return usage.ru_maxrss
+        return run_program(*command, OMP_NUM_THREADS=str(context.threads))
 
-    def merge(_: int) -> None:
-        nonlocal peak
-        options = ["--device", "cuda" if context.on_gpu else "cpu", "--threads", str(context.threads)]
-        peak = max(
-            peak,
-            run_program(setup.build / "rensha", verb, *frames, "-o", output, "--quality", quality, *options),
-        )
-
-    environment = {**os.environ, "OMP_NUM_THREADS": str(context.threads)}
+    ours: list[str | Path] = [setup.build / "rensha", verb, *paths, "-o", output, *options]
+    ours += ["--threads", str(context.threads)]
     calls: list[Callable[[int], object]] = [
-        merge,
-        lambda _: [len(path.read_bytes()) for path in frames],
+        lambda _: peaks.append(run_anew(*ours)),
+        lambda _: [len(path.read_bytes()) for path in paths],
     ]
     if shutil.which("dcraw_emu"):
-        calls.append(lambda _: run_program("dcraw_emu", "-w", "-4", "-T", "-Z", output, setup.frames[0]))
-    ours, floor, *others = medians(calls, lambda: None, queued=1, rounds=3 if quality == "best" else 5)
-    peer = others[0] if others else None
-    note = "" if context.on_gpu else f"peak {peak * 1024 / 1e6:.0f} MB"
-    return Row(
-        f"rensha {verb} {quality}, whole process", ours, "dcraw_emu, one frame", peer, "reading", floor, note
-    )
+        calls.append(lambda _: run_anew("dcraw_emu", "-w", "-4", "-T", "-Z", output, paths[0]))
+    seconds, floor, *others = medians(calls, lambda: None, queued=1, rounds=5)
+    note = f"{seconds / others[0]:.2f} times dcraw_emu for one frame" if others else ""
+    allowed = ON_A_CPU.get((verb, quality)) if others and not context.on_gpu else None
+    without_bf16 = 1.6 if quality != "fast" and context.name != "amx" else 1
+    target = allowed and allowed * without_bf16 * others[0]
+    return Row(name, seconds, "none", None, "reading", floor, note, target, "shell", max(peaks))
+
+
+def run_burst(setup: Setup, paths: list[Path]) -> Iterator[Row]:
+    frames = load(setup.context, paths)
+    size = f"{frames[0].pixels.width}x{frames[0].pixels.height}"
+    for quality in QUALITIES:
+        for verb, given in ("merge", paths), ("develop", paths[:1]):
+            if setup.wants(name := f"rensha {verb} {quality}, {size}"):
+                yield time_process(setup, name, given, verb, quality)
+        for count, scale in (1, 1), (len(paths), 1), (len(paths), 2):
+            if setup.wants(f"rn_merge {quality} of {count} at {scale}x, {size}"):
+                yield time_call(setup, frames[0:count], scale, quality)
+    for frame in frames:
+        setup.context.array_destroy(ffi.addressof(frame, "pixels"))
 
 
 def run(setup: Setup) -> Iterator[Row]:
-    for verb in ("merge", "develop"):  # first: a child's peak memory starts from its parent's
-        for quality in QUALITIES:
-            if setup.wants(f"rensha {verb} {quality}, whole process"):
-                yield time_process(setup, verb, quality)
-    frames = load(setup.context, setup.frames)
-    for quality in (quality for quality in QUALITIES if setup.wants(f"rn_merge {quality}")):
-        yield time_call(setup, frames[0:1], 1, quality)
-        for scale in (1,) if quality == "best" else (1, 2):
-            yield time_call(setup, frames, scale, quality)
-    for frame in frames:
-        setup.context.array_destroy(ffi.addressof(frame, "pixels"))
+    simulated = setup.scratch / "burst"
+    if not setup.bursts and not simulated.exists():
+        run_program(setup.build / "rensha", "simulate", "--size", "4032x3024", "-o", simulated)
+    for burst in setup.bursts or (simulated,):
+        yield from run_burst(setup, sorted(burst.glob("*.dng")))

@@ -86,4 +86,6 @@ def run(setup: Setup) -> Iterator[Row]:
             ours = statistics.median(map(float, lines[1:]))
             note = f"as {weights * width * height / 2 / ours / 1e12:.3g} TFLOP/s"
             peer_name, peer = time_torch(setup, name, width, height)
-            yield Row(f"{name} network, {width}x{height}", ours, peer_name, peer, "", None, note)
+            yield Row(
+                f"{name} network, {width}x{height}", ours, peer_name, peer, "", None, note, peer and peer / 2
+            )

@@ -12,7 +12,7 @@ from .inputs import Shape
 from .library import ffi
 from .measure import Row, Setup
 from .stage import Stage
-from .tasks import HD, Task, time_task
+from .tasks import HD, Task, run_tasks
 
 
 def opencv_skin(image: NDArray[Any]) -> None:
@@ -41,7 +41,8 @@ def tasks(s: Stage, width: int, height: int) -> Iterator[Task]:
         partial(cv2.pyrMeanShiftFiltering, photo, 10, 10, None, 0, stop),
         recorded=("OpenCV CUDA", 4.44),
         target=2,
-        rounds=1,
+        lead=2,
+        slow=True,
     )
     segment = partial(s.context.segment, image, labels, colours, ffi.NULL, ffi.NULL)
     yield Task("segment", segment, None, recorded=("OpenCV CUDA", 878), target=10, queued=8)
@@ -55,8 +56,4 @@ def tasks(s: Stage, width: int, height: int) -> Iterator[Task]:
 
 
 def run(setup: Setup) -> Iterator[Row]:
-    s = Stage(setup)
-    for size in setup.sizes or (HD, (320, 240), (3840, 2160)):
-        for task in tasks(s, *size):
-            if setup.wants(name := f"{task.name}, {size[0]}x{size[1]}"):
-                yield time_task(s, task, name, size == HD)
+    return run_tasks(setup, tasks, (HD, (320, 240), (3840, 2160)))

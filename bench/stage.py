@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 from .gpu_clock import GpuClock
 from .inputs import Buffer, Shape
 from .library import RenshaError
-from .measure import Row, Setup, medians, show
+from .measure import Row, Setup, Size, is_large, medians, show
 from .npp import Npp
 
-SETS = 10  # buffers taken in turn, so that a 4K image is not in the cache
 UHD = (3840, 2160)
 
-Size = tuple[int, int]
+
+def sets_for(size: Size) -> int:
+    """How many buffers are taken in turn, so that a 4K image is not in the cache."""
+    return 3 if is_large(size) else 10
 
 
 @dataclass(frozen=True)
@@ -60,16 +62,15 @@ class Stage:
         """A table as an rn_array on the device."""
         return self.context.upload(np.ascontiguousarray(np.atleast_2d(values)))
 
-    def new_buffers(self, shape: Shape, source: int | None) -> list[Buffer]:
+    def new_buffers(self, shape: Shape, source: int | None, count: int) -> list[Buffer]:
         first = Buffer(self.context, shape, shape.blank() if source is None else shape.picture())
-        return [first, *(Buffer(self.context, shape, first) for _ in range(SETS - 1))]
+        return [first, *(Buffer(self.context, shape, first) for _ in range(count - 1))]
 
-    def copier(self, moved: int) -> Callable[[int], object]:
+    def copier(self, moved: int, count: int) -> Callable[[int], object]:
         """A copy that reads and writes this many bytes in all."""
         shape = Shape("u8", 4096, max(1, round(moved / 2 / 4096)))
-        first = Buffer(self.context, shape, shape.blank())
-        arrays = [Buffer(self.context, shape, first) for _ in range(2 * SETS)]
-        return lambda i: self.lib.rn_copy(self.handle, arrays[i % SETS].array, arrays[i % SETS + SETS].array)
+        ends = self.buffers(shape, None, 2 * count)
+        return lambda i: self.lib.rn_copy(self.handle, ends[i % count].array, ends[i % count + count].array)
 
     def disagreement(self, work: Work, buffers: tuple[Buffer, ...]) -> str:
         """Runs ours once, and says if it is on average more than a level from OpenCV."""
@@ -83,20 +84,20 @@ class Stage:
         return "" if difference < 1 else f"DIFFERS from OpenCV by {difference:.3g} on average"
 
     def time(self, work: Work, name: str, size: Size) -> Row:
-        kinds = work.sources.split("+")
-        sources = [self.buffers(Shape(kind, *size), i) for i, kind in enumerate(kinds)]
+        kinds, count = work.sources.split("+"), sets_for(size)
+        sources = [self.buffers(Shape(kind, *size), i, count) for i, kind in enumerate(kinds)]
         sets = list(
             zip(
                 *sources,
-                self.buffers(Shape(work.result or kinds[0], *(work.size or size)), None),
+                self.buffers(Shape(work.result or kinds[0], *(work.size or size)), None, count),
                 strict=True,
             )
         )
         notes = [self.disagreement(work, sets[0])]
-        copy = self.copier(sum(buffer.host.nbytes for buffer in sets[0]))
+        copy = self.copier(sum(buffer.host.nbytes for buffer in sets[0]), count)
 
         def rotating(call: Callable[..., object], arguments: list[Any] = sets) -> Callable[[int], object]:
-            return lambda i: call(*arguments[i % SETS])
+            return lambda i: call(*arguments[i % count])
 
         peers: dict[str, float] = {}
         if self.context.on_gpu:
@@ -106,27 +107,28 @@ class Stage:
                     peers[peer] = self.clock.median(rotating(call), rounds=3)
                 except (ImportError, OSError, RuntimeError) as error:
                     notes.append(f"{peer}: {error}")
-            notes.insert(0, self.verdict(work, size, ours, floor, peers))
+            target = self.gpu_target(work, size, floor, peers)
         else:
             hosts = [[buffer.host for buffer in buffers] for buffers in sets]
             calls = [rotating(work.ours), copy, *([rotating(work.opencv, hosts)] if work.opencv else [])]
             start = time.perf_counter()
             calls[0](0)
-            queued = SETS * min(100, 1 + int(5e-4 / (time.perf_counter() - start)))
-            ours, floor, *others = medians(calls, lambda: None, queued, rounds=5 if queued > SETS else 3)
+            queued = count * min(100, 1 + int(5e-4 / (time.perf_counter() - start)))
+            ours, floor, *others = medians(calls, lambda: None, queued, rounds=5 if queued > count else 3)
             peers = {f"OpenCV {cv2.__version__}": seconds for seconds in others}
+            target = min(others, default=None)
         best, *rest = sorted(peers, key=peers.__getitem__) or ["none"]
         notes += [f"{peer} {show(peers[peer])}" for peer in rest]
-        return Row(name, ours, best, peers.get(best), "copy", floor, "; ".join(filter(None, notes)))
+        return Row(name, ours, best, peers.get(best), "copy", floor, "; ".join(filter(None, notes)), target)
 
-    def verdict(self, work: Work, size: Size, ours: float, floor: float, peers: dict[str, float]) -> str:
-        """The target is half the fastest peer's time, or 1.25 copies where that is longer."""
-        target = work.target
-        if work.recorded and size == UHD:
-            target = max(min([work.recorded * 1e-6, *peers.values()]) / 2, 1.25 * floor)
-        if not target or "H100" not in self.context.name:
-            return ""
-        return f"target {show(target)} {'met' if ours <= target else 'MISSED'}"
+    def gpu_target(self, work: Work, size: Size, floor: float, peers: dict[str, float]) -> float | None:
+        """From 4K up: half the fastest peer's time, or 1.25 copies where that is longer."""
+        area = size[0] * size[1] / (UHD[0] * UHD[1])
+        if not self.setup.on_h100:
+            return None
+        if work.recorded and area >= 1:
+            return max(min([work.recorded * 1e-6 * area, *peers.values()]) / 2, 1.25 * floor)
+        return work.target
 
 
 def run_works(

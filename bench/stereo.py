@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .inputs import Shape, tiled
+from .inputs import Shape, data, tiled
 from .library import ffi
 from .measure import Row, Setup
 from .stage import Stage
-from .tasks import HD, Task, time_task
+from .tasks import HD, Task, run_tasks
 
 DISPARITIES = 128
 ALOE = Path(os.environ.get("RENSHA_ALOE", "/usr/share/doc/opencv-doc/examples/data"))
@@ -22,8 +22,7 @@ ALOE = Path(os.environ.get("RENSHA_ALOE", "/usr/share/doc/opencv-doc/examples/da
 
 def pair_of(width: int, height: int) -> list[NDArray[Any]]:
     """In grey. Without Debian's opencv-doc, the mosaic and a shift of it."""
-    if not (ALOE / "aloeL.jpg").is_file():
-        print(f"(a shifted mosaic: there is no aloeL.jpg in {ALOE})")
+    if not (data("stereo") and (ALOE / "aloeL.jpg").is_file()):
         grey = Shape("u8", width, height).picture()
         return [grey, np.roll(grey, -40, 1)]
     whole = [np.asarray(cv2.imread(str(ALOE / f"aloe{side}.jpg"), cv2.IMREAD_GRAYSCALE)) for side in "LR"]
@@ -31,8 +30,9 @@ def pair_of(width: int, height: int) -> list[NDArray[Any]]:
     return [tiled(half, width, height) for half in halves]
 
 
-def tasks(s: Stage, pair: list[NDArray[Any]]) -> Iterator[Task]:
+def tasks(s: Stage, width: int, height: int) -> Iterator[Task]:
     """OpenCV's quickest mode has three paths. It has no CSBP on a CPU, so that meets the same mode."""
+    pair = pair_of(width, height)
     left, right = (s.context.upload(image) for image in pair)
     disparity, filtered = (s.context.empty(np.float32, left.width, left.height, 1) for _ in range(2))
     for name, method, paths, peer, target in (
@@ -51,6 +51,8 @@ def tasks(s: Stage, pair: list[NDArray[Any]]) -> Iterator[Task]:
             partial(opencv.compute, *pair),
             recorded=("OpenCV CUDA", peer),
             target=target,
+            lead=2,
+            slow=True,
             queued=8,
         )
     ours()  # the filter takes CSBP's map
@@ -64,8 +66,4 @@ def tasks(s: Stage, pair: list[NDArray[Any]]) -> Iterator[Task]:
 
 
 def run(setup: Setup) -> Iterator[Row]:
-    s = Stage(setup)
-    for size in setup.sizes or (HD, (640, 480), (3840, 2160)):
-        for task in tasks(s, pair_of(*size)):
-            if setup.wants(name := f"{task.name}, {size[0]}x{size[1]}"):
-                yield time_task(s, task, name, size == HD)
+    return run_tasks(setup, tasks, (HD, (640, 480), (3840, 2160)))
