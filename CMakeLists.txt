@@ -9,6 +9,7 @@ if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${least_${CMAKE_C_COMPILER_ID}}")
 endif()
 
 option(RENSHA_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(RENSHA_AVX "On x86-64, build the kernels for AVX2 and AVX-512 too" ON)
 option(RENSHA_IO "Build librensha-io and the command, which need LibRaw and the codecs" ON)
 option(RENSHA_TRAIN "Build librensha-train and the train command, which need librensha-io" ON)
 option(RENSHA_PYTHON "Build the Python package into BUILD/python, which needs librensha-io" OFF)
@@ -91,6 +92,7 @@ if(RENSHA_IO)
   target_link_libraries(cli PRIVATE PkgConfig::CODECS m)
 endif()
 
+include(cmake/manual.cmake)
 if(SKBUILD) # pip is building
   include(cmake/wheel.cmake)
   return()

@@ -3,6 +3,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 4)
 CMAKE_OPTIONS ?=
 CASES ?= *
+SECONDS ?= 60
 PREFIX ?= /usr/local
 
 # Where CMake is put if the system's is too old.
@@ -13,7 +14,7 @@ VENV = $(abspath $(BUILD))/venv
 WHEEL = $(abspath $(BUILD))/wheel
 PYTEST = RENSHA_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 
-.PHONY: all python install wheel demo test test-c test-python test-wheel bench lint clean
+.PHONY: all python install wheel demo test test-c test-python test-wheel test-threads fuzz survey bench lint clean
 
 all:
 	@scripts/install-packages build
@@ -52,6 +53,20 @@ test-python: python
 
 test-wheel: wheel
 	$(PYTEST) tests/packaging/test_wheel.py
+
+# These two have a build of their own.
+test-threads:
+	$(MAKE) test-c BUILD=$(BUILD)-threads \
+	    CMAKE_OPTIONS="-DRENSHA_CUDA=OFF -DRENSHA_AVX=OFF -DRENSHA_SANITIZE=thread $(CMAKE_OPTIONS)"
+
+fuzz:
+	@scripts/install-packages fuzz
+	$(MAKE) BUILD=$(BUILD)-clang CMAKE_OPTIONS="-DCMAKE_C_COMPILER=clang-22 -DRENSHA_CUDA=OFF $(CMAKE_OPTIONS)"
+	cmake --build $(BUILD)-clang --parallel $(JOBS) --target rensha-fuzz
+	tests/fuzz/run $(BUILD)-clang $(SECONDS)
+
+survey: python
+	PYTHONPATH=$(abspath $(BUILD))/python $(VENV)/bin/python -m bench.survey --build $(BUILD) -o $(BUILD)/survey "$(PHOTOS)"
 
 bench: python
 	PYTHONPATH=$(abspath $(BUILD))/python $(VENV)/bin/python -m bench --build $(BUILD) $(BENCH_OPTIONS)

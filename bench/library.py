@@ -43,7 +43,7 @@ class Context:
         options.stream = ffi.cast("void *", stream)
         handle = ffi.new("rn_context **")
         status = self.lib.rn_context_create(options, handle)
-        self.handle = ffi.gc(handle[0], self.lib.rn_context_destroy)
+        self.handle = handle[0]  # never destroyed: at exit, its arrays may be collected after it
         self.check(status)
         info = ffi.new("rn_device_info *")
         self.context_info(info)

@@ -61,6 +61,7 @@ def time_call(setup: Setup, frames: Any, scale: int, quality: str) -> Row:
         cpu = Context(setup.build, "cpu", context.threads)
         merge_on_cpu, expected = merger(cpu, frames, scale, quality)
         merge_on_cpu(0)
+        cpu.context_trim()
         note = f"agrees with the CPU to {psnr(context.download(result), cpu.download(expected)):.1f} dB"
     area = first.width * first.height / (4032 * 3024)
     allowed = ON_AN_H100.get((len(frames), scale, quality)) if setup.on_h100 and area >= 1 else None

@@ -35,6 +35,7 @@ int cli_next_option(const cli_command *command, int count, char **arguments, con
 
 const char *cli_only_output(const char *before) {
     if (before) cli_wrong_call("-o is given twice");
+    if (!*optarg) cli_wrong_call("-o needs a name");
     return optarg;
 }
 

@@ -40,6 +40,9 @@ size_t cli_bytes(const char *option, const char *text);
 /* Cuts `text` at the first of the separators, and returns the part after it. */
 char *cli_split(const char *option, char *text, const char *separators, const char *form);
 
+/* manual.c */
+void cli_print_manual(const cli_command *const *commands, int count);
+
 /* start.c */
 
 typedef enum cli_device { CLI_AUTO, CLI_CPU, CLI_CUDA } cli_device;

@@ -111,9 +111,6 @@ static rn_status fit_boxes(const cli_edit *edit, bool relative, const rn_array *
     for (int i = 0; i < 4 * boxes->height; i++) {
         all_small &= values[i] > -1 && values[i] < 2, any_fraction |= values[i] != (int)values[i];
         if (relative) values[i] *= sides[i % 2];
-        if (i % 4 >= 2 && values[i] - values[i - 2] > sides[i % 2] + RN_MAX_BOX_EXCESS)
-            return rn_fail(edit->context, RN_ERROR_INPUT, "%s: box %d is over %d pixels %s than the picture",
-                           edit->inputs[1], i / 4, RN_MAX_BOX_EXCESS, i % 2 ? "higher" : "wider");
     }
     if (relative || !all_small || !any_fraction || (sides[0] <= 16 && sides[1] <= 16)) return RN_OK;
     return rn_fail(edit->context, RN_ERROR_INPUT,

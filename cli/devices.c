@@ -3,7 +3,8 @@
 static const char help[] =
     "Usage: rensha devices\n"
     "Lists the CPU and the GPUs, or says why there are none. A merge uses the first GPU;\n"
-    "CUDA_VISIBLE_DEVICES chooses another.\n";
+    "CUDA_VISIBLE_DEVICES chooses another.\n\n"
+    "Example: rensha devices\n";
 
 static bool print_gpu(int number) {
     rn_context_options options = rn_context_defaults();

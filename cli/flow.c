@@ -89,8 +89,8 @@ static int run(int count, char **arguments) {
     cli_apply_settings(&search, options, set, &video.flow);
     video.output = search.options.output, video.force = search.options.force;
     video.progress = cli_goes_on, video.report = report;
-    rn_status status =
-        cli_start_search(&search, arguments + optind, video.flow.method == RN_FLOW_TVL1 ? frames : 0);
+    rn_status status = cli_start_search(&search, arguments[optind],
+                                        (frames - 1.0) * (video.flow.method == RN_FLOW_TVL1 ? 180 : 25));
     if (status == RN_OK)
         status = rn_flow_files(search.context, (const char *const *)arguments + optind, frames, &video);
     return cli_finish(search.context, status);

@@ -69,7 +69,7 @@ static int run(int count, char **arguments) {
                        own->verify ? "say" : "--threshold and --seed need");
     if (!own->output && !own->verify && !own->drawing) own->stream = stdout;
     rn_match_summary summary;
-    rn_status status = cli_start_search(&search, arguments + optind, 2);
+    rn_status status = cli_start_search(&search, arguments[optind], 2 * CLI_SIFT_NANOSECONDS);
     if (status == RN_OK)
         status = rn_match_files(search.context, arguments[optind], arguments[optind + 1], own, &summary);
     if (status == RN_OK) print_summary(own, &summary);

@@ -1,7 +1,7 @@
 #include "search.h"
 
+#include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/try.h"
 
@@ -59,16 +59,16 @@ void cli_apply_settings(const cli_search *search, const struct option *options, 
     rn_context_destroy(context);
 }
 
-rn_status cli_start_search(cli_search *search, char *const *pictures, int count) {
-    const double bytes_per_thread = 3e6; /* about a third of a second of SIFT */
+rn_status cli_start_search(cli_search *search, const char *picture, double nanoseconds) {
+    const double gpu_start = 0.3; /* seconds */
     rn_device_info device;
+    rn_raw_info size;
     RN_TRY(cli_start_device(search->device, search->context_options, &search->context, &device));
     cli_catch_interrupts();
-    double bytes = 0;
-    struct stat about;
-    for (int i = 0; i < count; i++) bytes += stat(pictures[i], &about) == 0 ? (double)about.st_size : 0;
-    if (search->device != CLI_AUTO || bytes < bytes_per_thread * device.threads) return RN_OK;
-    return cli_try_gpu(search->context_options, &search->context, &device);
+    if (search->device != CLI_AUTO || !nanoseconds || rn_probe_raw(search->context, picture, &size) != RN_OK)
+        return RN_OK;
+    const double seconds = nanoseconds * 1e-9 * size.width * size.height / pow(device.threads, 0.9);
+    return seconds > gpu_start ? cli_try_gpu(search->context_options, &search->context, &device) : RN_OK;
 }
 
 void cli_print_written(FILE *stream, const char *path, int64_t count, const char *one, const char *many) {

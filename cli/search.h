@@ -66,8 +66,10 @@ typedef rn_status cli_setter(rn_context *context, void *fields, const char *opti
 void cli_apply_settings(const cli_search *search, const struct option *options, cli_setter *set,
                         void *fields);
 
-/* `auto` is the GPU if these pictures make up for its start. Always go on to cli_finish. */
-rn_status cli_start_search(cli_search *search, char *const *pictures, int count);
+/* `auto` is the GPU if that makes up for its start: the work takes one core `nanoseconds` for each pixel of
+ * the picture. Always go on to cli_finish. */
+enum { CLI_SIFT_NANOSECONDS = 85 };
+rn_status cli_start_search(cli_search *search, const char *picture, double nanoseconds);
 
 /* Prints "Wrote PATH (COUNT THINGs)", or without `one` only the path. */
 void cli_print_written(FILE *stream, const char *path, int64_t count, const char *one, const char *many);

@@ -75,6 +75,7 @@ static const struct option skin_options[] = {
 static const struct option segment_options[] = {{"labels", 1, NULL, LABELS},
                                                 {"radius", 1, NULL, RADIUS},
                                                 {"colour-radius", 1, NULL, COLOUR_RADIUS},
+                                                {"color-radius", 1, NULL, COLOUR_RADIUS},
                                                 {"least-area", 1, NULL, LEAST_AREA},
                                                 {"iterations", 1, NULL, ITERATIONS},
                                                 {"filter", 0, NULL, FILTER},
@@ -157,7 +158,9 @@ static int serve(request *r, char **arguments,
                  rn_status (*work)(rn_context *, const rn_segment_file_options *, int *), const char *one,
                  const char *many) {
     int count = 0;
-    rn_status status = cli_start_search(&r->search, arguments + optind, work != rn_skin_file);
+    const double side = 2 * r->file.mean_shift.radius + 1;
+    rn_status status =
+        cli_start_search(&r->search, arguments[optind], work == rn_segment_file ? 1.2 * side * side : 0);
     if (status == RN_OK) status = work(r->search.context, &r->file, &count);
     if (status == RN_OK) cli_print_written(stdout, r->file.output, count, one, many);
     if (status == RN_OK && r->file.labels) cli_print_written(stdout, r->file.labels, 0, NULL, NULL);

@@ -23,7 +23,8 @@ static int run(int count, char **arguments) {
     if (optind == count || !search.options.output)
         cli_wrong_call("sift needs pictures and -o OUT; see 'rensha sift --help'");
     search.options.report = report;
-    rn_status status = cli_start_search(&search, arguments + optind, count - optind);
+    rn_status status =
+        cli_start_search(&search, arguments[optind], (double)(count - optind) * CLI_SIFT_NANOSECONDS);
     if (status == RN_OK)
         status = rn_sift_files(search.context, (const char *const *)arguments + optind, count - optind,
                                &search.options);

@@ -69,7 +69,9 @@ static int run(int count, char **arguments) {
     rn_save_options save = rn_save_defaults();
     save.force = search.options.force, save.progress = cli_goes_on;
     double matched = 0;
-    rn_status status = cli_start_search(&search, arguments + optind, 2);
+    rn_status status = cli_start_search(
+        &search, arguments[optind],
+        stereo.method == RN_STEREO_SGM ? 35 + 0.15 * stereo.paths * stereo.disparities : 200);
     if (status == RN_OK)
         status = rn_stereo_files(search.context, arguments[optind], arguments[optind + 1], output, valid,
                                  &stereo, &save, &matched);

@@ -27,6 +27,7 @@ if(RENSHA_IO)
   set_target_properties(rensha-io PROPERTIES EXPORT_NAME io INSTALL_RPATH $ORIGIN)
   install_library(rensha-io "RAW files, pictures and tables for Rensha" "rensha = ${PROJECT_VERSION}")
   install(TARGETS cli)
+  install_manual(${CMAKE_INSTALL_DATAROOTDIR})
 endif()
 
 install(DIRECTORY include/rensha TYPE INCLUDE PATTERN train.h EXCLUDE)

@@ -1,7 +1,7 @@
 # Finds the targets that kernels are compiled for, and defines compile_kernels.
 
 set(cpu_targets baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(RENSHA_AVX AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND cpu_targets avx2 avx512)
   set(flags_avx2 -mavx2 -mfma -mf16c -mtune=haswell)
   set(flags_avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c -mtune=skylake-avx512)

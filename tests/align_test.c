@@ -243,5 +243,5 @@ TEST(a_stray_or_brighter_frame_is_not_the_reference) {
     take_frame(context, &b, 0, &stray, NULL);
     take_frame(context, &b, 4, &brighter, NULL);
     merge_burst(context, &b, b.count);
-    assert_in_range(b.summary.reference, 1, 3);
+    BETWEEN(b.summary.reference, 1, 3);
 }

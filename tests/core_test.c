@@ -41,7 +41,7 @@ TEST(scratch_is_kept_and_stays_bounded) {
         for (int depth = random_int(1, 3); depth > 0; depth--)
             OK(rn_scratch_take(context, (size_t)random_int(1, (int)most), &first));
         rn_scratch_rewind(context, 0, RN_OK);
-        assert_in_range(context->scratch.count, 1, 3);
+        BETWEEN(context->scratch.count, 1, 3);
     }
     OK(rn_scratch_take(context, 2 * most, &first));
     rn_scratch_rewind(context, 0, RN_OK);

@@ -34,6 +34,8 @@ void register_case(const char *name, void (*run)(rn_context *), case_scope scope
 
 rn_context_options target_options(void) { return options; }
 
+rn_context *harness_context(void) { return context; }
+
 void note(const char *format, ...) {
     const size_t length = strlen(notes);
     va_list values;
@@ -59,6 +61,10 @@ double random_real(double low, double high) {
     random_state = random_state * 6364136223846793005U + 1442695040888963407U;
     return low + (high - low) * (double)(random_state >> 11) * 0x1p-53;
 }
+
+uint64_t random_mark(void) { return random_state; }
+
+void random_rewind(uint64_t mark) { random_state = mark; }
 
 int random_int(int low, int high) { return (int)floor(random_real(low, high + 1.0)); }
 
@@ -101,7 +107,11 @@ rn_array far_array(rn_type type, int width, int height, int channels) {
     return view;
 }
 
-enum { PACKED, PADDED_ROWS = 3, MISALIGNED, PLANAR, UPSIDE_DOWN, SPREAD, PACKED_PLANES };
+static void *element_at(const rn_array *a, int x, int y, int c) {
+    return (char *)a->data + y * a->row_stride + x * a->pixel_stride + c * a->channel_stride;
+}
+
+enum { PACKED, PADDED_ROWS = 3, MISALIGNED, PLANAR, UPSIDE_DOWN, MIRRORED, REVERSED, SPREAD, PACKED_PLANES };
 
 static rn_array guarded_array(int layout, rn_device device, rn_type type, int width, int height,
                               int channels) {
@@ -122,6 +132,8 @@ static rn_array guarded_array(int layout, rn_device device, rn_type type, int wi
     OK(rn_copy(context, &guards, &b->bytes));
     view.data = (char *)b->bytes.data + offset + (layout == UPSIDE_DOWN ? view.row_stride * (height - 1) : 0);
     if (layout == UPSIDE_DOWN) view.row_stride = -view.row_stride;
+    if (layout == MIRRORED) view.data = element_at(&view, width - 1, 0, 0), view.pixel_stride *= -1;
+    if (layout == REVERSED) view.data = element_at(&view, 0, 0, channels - 1), view.channel_stride *= -1;
     return b->view = view;
 }
 
@@ -145,10 +157,6 @@ rn_array to_host(const rn_array *array) {
     const rn_array copy = host_array(array->type, array->width, array->height, array->channels);
     OK(rn_copy(context, array, &copy));
     return copy;
-}
-
-static void *element_at(const rn_array *a, int x, int y, int c) {
-    return (char *)a->data + y * a->row_stride + x * a->pixel_stride + c * a->channel_stride;
 }
 
 double get(const rn_array *array, int x, int y, int channel) {
@@ -203,7 +211,7 @@ static void check_guards(const block *b) {
     rn_array view = b->view;
     view.data = (char *)bytes.data + ((char *)view.data - (char *)b->bytes.data);
     const size_t element = rn_type_size(view.type);
-    const bool interleaved = view.pixel_stride == (int64_t)element * view.channels;
+    const bool interleaved = view.pixel_stride == (int64_t)element * view.channels && view.channel_stride > 0;
     if (interleaved || view.pixel_stride == (int64_t)element) {
         for (int c = 0; c < (interleaved ? 1 : view.channels); c++)
             for (int y = 0; y < view.height; y++)

@@ -42,8 +42,9 @@ void check_between(double value, double low, double high, const char *text, cons
 #define NEAR(value, expected, tolerance) BETWEEN(value, (expected) - (tolerance), (expected) + (tolerance))
 #define AT_LEAST(value, low) BETWEEN(value, low, INFINITY)
 
-/* The options that made the running case's context. */
+/* The options that made the running case's context, and that context. */
 rn_context_options target_options(void);
+rn_context *harness_context(void);
 
 /* Adds to what is printed if the case fails before the next release_arrays. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -54,12 +55,14 @@ void release_arrays(void);
 /* Seeded anew for each case, with 1 or $RENSHA_SEED. */
 int random_int(int low, int high);
 double random_real(double low, double high);
+uint64_t random_mark(void); /* from which a rewind repeats them */
+void random_rewind(uint64_t mark);
 
 /* Packed, zeroed, on the host. */
 rn_array host_array(rn_type type, int width, int height, int channels);
 
-/* On the target's device or the host, between guard bytes, in a random layout: padded, misaligned, planar or
- * upside down. */
+/* On the target's device or the host, between guard bytes, in a random layout: padded, misaligned, planar,
+ * spread, upside down, mirrored or with its channels reversed. */
 rn_array awkward_array(rn_type type, int width, int height, int channels);
 
 /* On the target's device, aligned, between guard bytes. */

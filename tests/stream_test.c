@@ -91,7 +91,7 @@ TEST(stream_pool_stays_bounded_over_10000_calls) {
         for (int j = 0; j < context->scratch.count; j++) bytes += context->scratch.blocks[j].bytes;
         assert_int_equal(context->scratch.used, 0);
         if (i < 4 && bytes > early) early = bytes;
-        assert_in_range(bytes, 0, 4 * early);
+        BETWEEN(bytes, 0, 4 * early);
     }
     assert_true(early > 0);
 }

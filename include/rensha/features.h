@@ -14,6 +14,9 @@
 #define RN_MAX_ORIENTATIONS 4
 #define RN_SIFT_LENGTH 128
 
+/* Refuses a size beyond the limits, as the calls do. `name` starts the message. */
+RN_API rn_status rn_check_feature_size(rn_context *context, const char *name, int width, int height);
+
 /* A list's arrays. */
 enum { RN_KEYPOINTS = 0, RN_DESCRIPTORS };
 

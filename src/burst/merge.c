@@ -41,10 +41,8 @@ bool rn_merge_favours_gpu(const rn_context *cpu, int width, int height, int coun
 
 rn_status rn_merge_advance(rn_merge_state *m, double work) {
     m->work_done += work;
-    if (!m->options.progress ||
-        m->options.progress(m->options.progress_user, fmin(m->work_done / m->work, 1)))
-        return RN_OK;
-    return rn_fail(m->context, RN_ERROR_CANCELLED, "cancelled");
+    return rn_ask_progress(m->context, m->options.progress, m->options.progress_user,
+                           fmin(m->work_done / m->work, 1));
 }
 
 static rn_status check(rn_context *context, const rn_source *source, const rn_merge_options *options) {

@@ -1,5 +1,7 @@
 #include "core/array.h"
 
+#include <stdlib.h>
+
 #include "core/context.h"
 #include "core/types.h"
 
@@ -63,8 +65,9 @@ rn_status rn_array_create(rn_context *context, rn_type type, rn_device device, i
                           int channels, rn_array *array) {
     *array = rn_array_wrap(NULL, type, device, width, height, channels);
     RN_TRY(check_description(context, array, "new array"));
-    array->data = context->backend->allocate(context, device, rn_array_row_bytes(array) * (size_t)height);
-    if (array->data) return RN_OK;
+    const rn_status status =
+        context->backend->allocate(context, device, rn_array_row_bytes(array) * (size_t)height, &array->data);
+    if (status != RN_ERROR_MEMORY) return status;
     return rn_fail(context, RN_ERROR_MEMORY, "out of memory: a %dx%dx%d array", width, height, channels);
 }
 
@@ -103,11 +106,15 @@ rn_array rn_array_transposed(const rn_array *array) {
 }
 
 bool rn_array_is_dense(const rn_array *array) {
+    return array->row_stride > 0 && rn_array_has_dense_rows(array);
+}
+
+bool rn_array_has_dense_rows(const rn_array *array) {
     const int64_t element = (int64_t)rn_type_size(array->type);
     return (array->channels == 1 || array->channel_stride == element) &&
            array->pixel_stride == element * array->channels &&
-           array->row_stride >= (int64_t)rn_array_row_bytes(array) && array->row_stride % element == 0 &&
-           (uintptr_t)array->data % (uintptr_t)element == 0;
+           llabs(array->row_stride) >= (int64_t)rn_array_row_bytes(array) &&
+           array->row_stride % element == 0 && (uintptr_t)array->data % (uintptr_t)element == 0;
 }
 
 rn_status rn_stage_output(rn_context *context, const rn_array *array, bool always, rn_array *staged) {

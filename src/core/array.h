@@ -29,6 +29,9 @@ rn_status rn_copy_planes(rn_context *context, const rn_array *image, const rn_ar
 /* Interleaved pixels with no gaps, in aligned rows that run forwards. */
 bool rn_array_is_dense(const rn_array *array);
 
+/* The same in rows that run either way. */
+bool rn_array_has_dense_rows(const rn_array *array);
+
 /* Kernels take dense arrays on the context's device. These give the array itself when it is one and
  * `always` is false, and otherwise a stand-in in scratch memory, which an input is copied to. */
 rn_status rn_stage_input(rn_context *context, const rn_array *array, bool always, rn_array *staged);

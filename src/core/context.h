@@ -13,7 +13,8 @@ typedef struct rn_backend {
     void (*stop)(rn_context *context);
     rn_status (*name)(rn_context *context, char *name, size_t size);
     rn_status (*free_memory)(rn_context *context, size_t *bytes);
-    void *(*allocate)(rn_context *context, rn_device where, size_t bytes); /* NULL when there is no room */
+    /* RN_ERROR_MEMORY need not leave a message. */
+    rn_status (*allocate)(rn_context *context, rn_device where, size_t bytes, void **memory);
     void (*release)(rn_context *context, rn_device where, void *memory);
     rn_status (*copy_rows)(rn_context *context, void *to, size_t to_stride, const void *from,
                            size_t from_stride, size_t bytes, size_t rows);
@@ -45,6 +46,8 @@ struct rn_context {
     int target; /* index into RN_KERNELS() */
     int gpu, multiprocessors;
     bool starts_early; /* see follow_earlier_work */
+    void *primary;     /* the GPU's CUcontext, and the driver's calls for a thread's current one */
+    int (*get_current)(void **), (*set_current)(void *);
     void *stream;
     void *own_stream, *other_stream, *handover; /* made when first needed; the last is an event */
     rn_threads threads;
@@ -78,6 +81,10 @@ bool rn_is_capturing(rn_context *context);
 /* The target for work on the host, in any context. AMX has no kernels of its own. */
 static inline int rn_host_target(const rn_context *context) { return rn_min(context->isa, RN_ISA_AVX512); }
 
+static inline bool rn_has_avx(const rn_context *context) {
+    return context->device == RN_CPU && context->isa >= RN_ISA_AVX2;
+}
+
 /* Whether its AVX-512 has products of bytes (VNNI). */
 bool rn_has_byte_products(const rn_context *context);
 
@@ -88,6 +95,9 @@ static inline int rn_busy_tiles(const rn_context *context) {
 
 /* The version of a kernel that this context runs. */
 #define RN_KERNEL_FOR(context, name) ((const rn_kernel *const[]){RN_KERNELS(name)}[(context)->target])
+
+/* That of a kernel in a cpu/ folder; NULL for a target without AVX2. */
+#define RN_AVX_KERNEL(target, name) ((const rn_kernel *const[]){NULL, RN_X86_KERNELS(name), NULL}[target])
 
 #define RN_LAUNCH(context, name, args, width, height, depth) \
     rn_launch(context, RN_KERNEL_FOR(context, name), (const name##_args *){args}, width, height, depth)

@@ -23,6 +23,13 @@ static rn_status launch_on(rn_context *context, rn_device device, const rn_kerne
     launch_on(context, (array)->device, (const rn_kernel *const[]){RN_KERNELS(name)}, args, (array)->width, \
               (array)->height)
 
+static bool can_shuffle(const rn_context *context, const rn_array *array) {
+    return array->device == RN_CPU && context->isa >= RN_ISA_AVX2;
+}
+
+#define SHUFFLE(context, name, args, width, height) \
+    launch_on(context, RN_CPU, (const rn_kernel *const[]){NULL, RN_X86_KERNELS(name)}, args, width, height)
+
 static bool weaves(const rn_array *image, const rn_array *planes) {
     bool can = image->channels > 1 && image->type != RN_F64 && rn_array_is_dense(image);
     for (int c = 0; can && c < image->channels; c++)
@@ -33,6 +40,8 @@ static bool weaves(const rn_array *image, const rn_array *planes) {
 static rn_status weave(rn_context *context, const rn_array *image, const rn_array *planes, bool split) {
     weave_args args = {.image = rn_view_of(image), .split = split};
     for (int c = 0; c < image->channels; c++) args.planes[c] = rn_view_of(&planes[c]);
+    if (can_shuffle(context, image) && rn_pixel_bytes(&args.image) == 3 && image->width >= RN_PACKED_TURN)
+        return SHUFFLE(context, weave_rgb, &args, 1, image->height);
     return LAUNCH_OVER(context, weave, &args, image);
 }
 
@@ -42,17 +51,43 @@ static bool is_aligned(const rn_array *a) {
            0;
 }
 
-/* Any layouts: by rows, turned, or else an element at a time. */
+static rn_status transpose(rn_context *context, const rn_array *from, const rn_array *to) {
+    const transpose_args args = {rn_view_of(from), rn_view_of(to)};
+    const int across = from->width / RN_PACKED_TURN, down = from->height / RN_PACKED_TURN;
+    return can_shuffle(context, from) && rn_pixel_bytes(&args.from) <= 4 && across && down
+               ? SHUFFLE(context, transpose_packed, &args, across * RN_PACKED_TURN, down * RN_PACKED_TURN)
+               : LAUNCH_OVER(context, transpose, &args, from);
+}
+
+/* False if sixteen bytes do not hold a pixel of both arrays. Loads start at a pixel's first byte, or in a row
+ * that runs backwards end at its last. */
+static bool plan_gathering(const rn_array *from, const rn_array *to, gather_pixels_args *args) {
+    const int element = rn_element_bytes(from->type), pixel = element * from->channels;
+    const int64_t reach = from->channel_stride * (from->channels - 1), span = llabs(reach) + element,
+                  step = llabs(from->pixel_stride);
+    if (!rn_array_has_dense_rows(to) || span > 16 || pixel > 16 || !step || step > 64) return false;
+    const int room = 16 - (int)span;
+    *args = (gather_pixels_args){*from, rn_view_of(to),
+                                 rn_min((int)reach, 0) - (from->pixel_stride < 0 ? room : 0),
+                                 .group = rn_min(16 / pixel, room / (int)step + 1),
+                                 .spare = rn_max(rn_ceil_div(room, (int)step), 15 / pixel)};
+    for (int i = 0; i < args->group * pixel; i++)
+        args->order[i] = (uint8_t)(i / pixel * from->pixel_stride +
+                                   i % pixel / element * from->channel_stride + i % element - args->start);
+    return true;
+}
+
+/* Any layouts: by rows, turned, a few pixels at a time, or else by elements. */
 static rn_status copy_whole(rn_context *context, const rn_array *from, const rn_array *to) {
     const bool dense_from = rn_array_is_dense(from), dense_to = rn_array_is_dense(to);
     if (dense_from && dense_to)
         return copy_rows(context, to->device == RN_CPU ? &rn_cpu_backend : context->backend, from, to);
     const rn_array turned = rn_array_transposed(dense_to ? from : to);
-    if ((dense_from || dense_to) && to->type != RN_F64 && rn_array_is_dense(&turned)) {
-        const rn_array *source = dense_to ? &turned : from;
-        const transpose_args args = {rn_view_of(source), rn_view_of(dense_to ? to : &turned)};
-        return LAUNCH_OVER(context, transpose, &args, source);
-    }
+    if ((dense_from || dense_to) && to->type != RN_F64 && rn_array_is_dense(&turned))
+        return transpose(context, dense_to ? &turned : from, dense_to ? to : &turned);
+    gather_pixels_args plan;
+    if (can_shuffle(context, to) && plan_gathering(from, to, &plan))
+        return SHUFFLE(context, gather_pixels, &plan, 1, to->height);
     const rearrange_args args = {*from, *to, is_aligned(from) && is_aligned(to)};
     return LAUNCH_OVER(context, rearrange, &args, to);
 }

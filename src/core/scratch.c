@@ -32,9 +32,11 @@ static rn_status find_in_pool(rn_context *context, size_t bytes, int *found) {
             best = i;
     if (best < 0) {
         rn_context_trim(context);
-        void *fresh = context->backend->allocate(context, context->device, bytes);
-        if (!fresh)
-            return rn_fail(context, RN_ERROR_MEMORY, "out of memory: %zu MB of scratch", bytes / 1000000);
+        void *fresh;
+        const rn_status status = context->backend->allocate(context, context->device, bytes, &fresh);
+        if (status == RN_ERROR_MEMORY)
+            return rn_fail(context, status, "out of memory: %zu MB of scratch", bytes / 1000000);
+        RN_TRY(status);
         best = pool->count++;
         pool->blocks[best] = (struct rn_block){fresh, bytes, false};
     }

@@ -3,13 +3,14 @@
 #include "rensha/features.h"
 #include "rensha/pixels.h"
 
+rn_status rn_check_feature_size(rn_context *context, const char *name, int width, int height) {
+    return rn_check_size(context, name, "a search for features", width, height, RN_MAX_FEATURE_SIDE,
+                         RN_MAX_FEATURE_PIXELS);
+}
+
 rn_status rn_check_scene(rn_context *context, const rn_array *image, const rn_array *mask) {
     RN_TRY(rn_check_input(context, image, "image", RN_PIXEL_TYPES));
-    if (rn_max(image->width, image->height) > RN_MAX_FEATURE_SIDE ||
-        (int64_t)image->width * image->height > RN_MAX_FEATURE_PIXELS)
-        return rn_fail(context, RN_ERROR_UNSUPPORTED,
-                       "the image is %dx%d; features take up to %d megapixels and a side of %d", image->width,
-                       image->height, RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
+    RN_TRY(rn_check_feature_size(context, "image", image->width, image->height));
     return mask ? rn_check_shaped(context, mask, "mask", RN_ONLY(RN_U8), image->width, image->height, 1)
                 : RN_OK;
 }

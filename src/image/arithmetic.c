@@ -1,21 +1,27 @@
 #include "image/arithmetic_kernel.h"
 #include "image/call.h"
 
-static bool is_byte(double value) { return value >= 0 && value <= 255 && value == (int)value; }
-
-static bool suits_bytes(const arithmetic_args *args) {
-    bool suits = args->a.type == RN_U8 && args->b.type == RN_U8 && args->to.type == RN_U8 &&
-                 args->period == 1 && rn_bytes_can(args->step);
-    for (int i = 0; i < 4; i++) suits &= is_byte(args->each[i]) && is_byte(args->k[i % 3]);
+static bool suits_bytes(const rn_context *context, const arithmetic_args *args) {
+    const rn_type type = args->to.type;
+    const bool packs =
+        type == RN_U8 || (rn_has_avx(context) && rn_element_bytes(type) <= 2 && type != RN_F16);
+    bool suits = packs && (!args->a.data || args->a.type == type) &&
+                 (!args->b.data || args->b.type == type) && args->period == 1 && rn_bytes_can(args->step);
+    for (int i = 0; i < 4; i++)
+        suits &= rn_saturate(args->each[i], type) == args->each[i] &&
+                 rn_saturate(args->k[i % 3], type) == args->k[i % 3];
     return suits;
 }
 
 rn_status rn_launch_arithmetic(rn_context *context, const arithmetic_args *args) {
-    const bool wide = rn_is_wide(args->a.type) || rn_is_wide(args->b.type) || rn_is_wide(args->to.type);
-    const rn_kernel *kernel = wide                ? RN_KERNEL_FOR(context, arithmetic_wide)
-                              : suits_bytes(args) ? RN_KERNEL_FOR(context, arithmetic_bytes)
-                                                  : RN_KERNEL_FOR(context, arithmetic);
-    return rn_launch(context, kernel, args, rn_row_elements(&args->to), args->to.height, args->to.layers);
+    const rn_view *to = &args->to;
+    if (suits_bytes(context, args))
+        return RN_LAUNCH(context, arithmetic_bytes, args, to->width * rn_pixel_bytes(to), to->height,
+                         to->layers);
+    const bool wide = rn_is_wide(args->a.type) || rn_is_wide(args->b.type) || rn_is_wide(to->type);
+    return rn_launch(context,
+                     wide ? RN_KERNEL_FOR(context, arithmetic_wide) : RN_KERNEL_FOR(context, arithmetic),
+                     args, rn_row_elements(to), to->height, to->layers);
 }
 
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {

@@ -27,7 +27,7 @@ typedef struct arithmetic_args {
 RN_DECLARE_KERNEL(arithmetic);
 RN_DECLARE_KERNEL(arithmetic_wide);
 
-/* From u8 to u8, with constants that are u8 too and a period of 1. */
+/* Within one type of core/packed.h, which holds the constants too, at a period of 1. Launched over bytes. */
 RN_DECLARE_KERNEL(arithmetic_bytes);
 
 RN_INLINE bool rn_bytes_can(int step) {

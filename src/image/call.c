@@ -113,12 +113,12 @@ bool rn_try_view(const rn_context *context, const rn_array *array, rn_view *view
     if (plain.width == 1)
         plain.pixel_stride = plain.channel_stride == element ? element * plain.channels : element;
     if (plain.height == 1) plain.row_stride = (int64_t)rn_array_row_bytes(array);
-    const bool interleaved = rn_array_is_dense(&plain);
+    const bool interleaved = rn_array_has_dense_rows(&plain);
     if (!interleaved) plain.channels = 1;
     *view = rn_view_of(&plain);
     if (!interleaved) view->layers = array->channels, view->layer_stride = array->channel_stride;
     return array->device == context->device &&
-           (interleaved || (rn_array_is_dense(&plain) && array->channel_stride % element == 0));
+           (interleaved || (rn_array_has_dense_rows(&plain) && array->channel_stride % element == 0));
 }
 
 void rn_join_rows(rn_view *views, int count) {
@@ -147,8 +147,9 @@ static rn_status run(rn_context *context, const rn_operands *operands, rn_body *
     bool direct[ALL] = {0}, layered = operands->traits & RN_LAYERED;
     for (int i = 0; i < ALL; i++) {
         if (!arrays[i]) continue;
-        direct[i] =
-            rn_try_view(context, arrays[i], &views[i]) && !(i < INPUTS && is_spoiled(operands, arrays[i]));
+        const bool any_order = i < INPUTS && operands->traits & (RN_UPSIDE_DOWN | RN_POINTWISE);
+        direct[i] = rn_try_view(context, arrays[i], &views[i]) && (views[i].stride > 0 || any_order) &&
+                    !(i < INPUTS && is_spoiled(operands, arrays[i]));
         layered &= arrays[i]->channels == 1 || (direct[i] && views[i].layers > 1);
     }
     for (int i = 0; i < ALL; i++) {

@@ -36,9 +36,10 @@ rn_status rn_check_choice(rn_context *context, const char *name, int value, int 
 
 /* What an operation's kernels can do. */
 enum {
-    RN_LAYERED = 1,    /* take planar arrays if all are, a layer a channel */
-    RN_ANY_LAYOUT = 2, /* take each array planar or interleaved */
-    RN_POINTWISE = 4   /* work in place, and on the rows of packed arrays as one */
+    RN_LAYERED = 1,     /* take planar arrays if all are, a layer a channel */
+    RN_ANY_LAYOUT = 2,  /* take each array planar or interleaved */
+    RN_UPSIDE_DOWN = 4, /* read rows that run backwards */
+    RN_POINTWISE = 8    /* do that, work in place, and on the rows of packed arrays as one */
 };
 
 typedef struct rn_operands {
@@ -58,7 +59,7 @@ rn_status rn_stage_settings(rn_context *context, const rn_array *array, bool alw
 /* A dense array for a view of one layer; a planar one otherwise. */
 rn_array rn_array_of(const rn_context *context, const rn_view *view);
 
-/* The array as a view, if kernels can take it as it is. */
+/* The array as a view, if kernels can take it as it is. Not all take one whose stride is negative. */
 bool rn_try_view(const rn_context *context, const rn_array *array, rn_view *view);
 
 /* If all the views' rows follow each other without a gap, each becomes one row, so that no row's end costs a

@@ -4,6 +4,7 @@
 
 #include "image/call.h"
 #include "image/resample.h"
+#include "rensha/reduce.h"
 
 /* The images or the crops of a call. */
 typedef struct group {
@@ -56,10 +57,11 @@ static bool overlaps(const rn_array *array, rn_device device, const intptr_t *ex
 }
 
 /* Whether the kernel can take every array as it is, all planar or all not. */
-static bool take_views(const rn_context *context, group *g) {
+static bool take_views(const rn_context *context, group *g, bool written) {
     bool usable = g->stride % rn_element_bytes(g->arrays->type) == 0;
     for (int i = 0; usable && i < described(g); i++)
-        usable = rn_try_view(context, &g->arrays[i], &g->views[i]) && g->views[i].layers == g->views->layers;
+        usable = rn_try_view(context, &g->arrays[i], &g->views[i]) &&
+                 g->views[i].layers == g->views->layers && (g->views[i].stride > 0 || !written);
     g->view_stride = g->stride;
     return usable;
 }
@@ -92,6 +94,28 @@ static rn_status copy_staged(rn_context *context, const group *g, bool inwards) 
     return RN_OK;
 }
 
+/* Copies to a lone image's stand-in only the pixels that boxes touch. A GPU would have to wait to learn
+ * those. */
+static rn_status copy_touched(rn_context *context, const group *images, const rn_array *boxes,
+                              rn_border_mode mode) {
+    if (!images->staged || images->count > 1 || context->device != RN_CPU || mode > RN_BORDER_REPLICATE)
+        return copy_staged(context, images, true);
+    rn_array corners = rn_array_region(boxes, boxes->width - 4, 0, 1, boxes->height);
+    corners.channels = 4, corners.channel_stride = boxes->pixel_stride;
+    double extremes[RN_EXTREME_FIGURES][4];
+    const rn_array result = rn_array_wrap(extremes, RN_F64, RN_CPU, RN_EXTREME_FIGURES, 1, 4);
+    RN_TRY(rn_min_max(context, &corners, NULL, &result));
+    int begin[2], sides[] = {images->arrays->width, images->arrays->height};
+    for (int i = 0; i < 2; i++) {
+        begin[i] = (int)fmin(fmax(extremes[RN_LEAST][i], 0), sides[i] - 1);
+        sides[i] = (int)fmax(fmin(ceil(extremes[RN_GREATEST][2 + i]), sides[i]), begin[i] + 1) - begin[i];
+    }
+    const rn_array stand_in = rn_array_of(context, images->views),
+                   from = rn_array_region(images->arrays, begin[0], begin[1], sides[0], sides[1]),
+                   to = rn_array_region(&stand_in, begin[0], begin[1], sides[0], sides[1]);
+    return rn_copy(context, &from, &to);
+}
+
 static rn_status put_list(rn_context *context, const group *g, const rn_view **list) {
     return described(g) > 1
                ? rn_scratch_put(context, g->views, (size_t)g->count * sizeof *g->views, (void **)list)
@@ -104,11 +128,11 @@ static rn_status run(rn_context *context, group *images, const rn_array *boxes, 
     find_extent(crops, context->device, written);
     bool spoiled = overlaps(boxes, context->device, written);
     for (int i = 0; i < images->count; i++) spoiled |= overlaps(&images->arrays[i], context->device, written);
-    if (spoiled || !take_views(context, crops)) RN_TRY(stage(context, crops));
+    if (spoiled || !take_views(context, crops, true)) RN_TRY(stage(context, crops));
     /* Planar images are done a layer at a time, and that needs planar crops. */
-    if (!take_views(context, images) || (images->views->layers > 1 && crops->views->channels > 1))
+    if (!take_views(context, images, false) || (images->views->layers > 1 && crops->views->channels > 1))
         RN_TRY(stage(context, images));
-    RN_TRY(copy_staged(context, images, true));
+    RN_TRY(copy_touched(context, images, boxes, args->edge.mode));
     rn_array staged_boxes = *boxes;
     if (boxes->device != context->device || !rn_array_is_dense(boxes))
         RN_TRY(rn_stage_settings(context, boxes, false, &staged_boxes));

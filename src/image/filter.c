@@ -13,8 +13,9 @@ static int choose_run(int length, int most) {
 
 static rn_status launch(rn_context *context, const rn_kernel *kernel, const void *args, const rn_view *to,
                         int run) {
-    return rn_launch(context, kernel, args, rn_ceil_div(rn_row_elements(to), run) * kernel->tile_width,
-                     to->height, to->layers);
+    const rn_tile tiles = {rn_ceil_div(rn_row_elements(to), run),
+                           rn_ceil_div(to->height, kernel->tile_height), to->layers};
+    return rn_launch_tiles(context, kernel, args, tiles);
 }
 
 static rn_status place_taps(rn_context *context, const float *values, int count, rn_taps *taps) {
@@ -78,8 +79,27 @@ static rn_status in_two_passes(rn_context *context, const rn_view *from, const r
     return turn(context, &second, to);
 }
 
+/* Whether it is a mean over a box that is large enough to gain by running sums, which must be exact. */
+static bool suits_running_sums(const rn_separable *filter, const rn_view *from) {
+    enum { FEWEST_TAPS = 22 };
+    const int width = filter->reach[0].count, height = filter->reach[1].count;
+    const double column = rn_white_of(from->type) * height;
+    bool suits = !rn_is_float(from->type) && filter->edge.mode != RN_BORDER_CONSTANT &&
+                 width + height >= FEWEST_TAPS && (from->width + width) * from->channels <= RN_BOX_ROOM &&
+                 column < 0x1p23 && column * width < 0x1p30;
+    for (int axis = 0; axis < 2; axis++)
+        for (int i = 0, count = filter->reach[axis].count; suits && i < count; i++)
+            suits = filter->taps[axis][i] == (float)(1.0 / count);
+    return suits;
+}
+
 rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_view *to,
-                             const void *filter) {
+                             const void *settings) {
+    const rn_separable *filter = settings;
+    if (rn_has_avx(context) && suits_running_sums(filter, from))
+        return rn_launch(context, RN_AVX_KERNEL(context->target, box_mean),
+                         &(box_mean_args){*from, *to, filter->edge.mode, filter->reach[0], filter->reach[1]},
+                         1, to->height, to->layers);
     const bool fits = halo(filter, from->channels) <= RN_KERNEL_FOR(context, separable)->tile_width / 2;
     return RN_WITH_SCRATCH(context,
                            fits ? in_one_pass(context, &(separable_args){.from = *from, .to = *to}, filter)
@@ -87,9 +107,8 @@ rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_
 }
 
 rn_status rn_check_side(rn_context *context, const char *name, int side, bool odd) {
-    if (side >= 1 && side <= RN_MAX_TAPS && (side % 2 || !odd)) return RN_OK;
-    return rn_fail(context, RN_ERROR_ARGUMENT, "%s is %d; use %s1 to %d", name, side,
-                   odd ? "an odd number from " : "", RN_MAX_TAPS);
+    return odd ? rn_check_odd(context, name, side, 1, RN_MAX_TAPS)
+               : rn_check_range(context, name, side, 1, RN_MAX_TAPS);
 }
 
 static rn_status check_taps(rn_context *context, const char *name, const float *taps, int count) {
@@ -109,7 +128,8 @@ rn_status rn_separable_filter(rn_context *context, const rn_array *source, const
     rn_separable filter = {.taps = {across, down},
                            .reach = {rn_centred(across_count), rn_centred(down_count)}};
     RN_TRY(rn_make_edge(context, border, RN_BORDER_REFLECT_101, source->type, &filter.edge));
-    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, rn_apply_separable, &filter);
+    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED | RN_UPSIDE_DOWN},
+                  rn_apply_separable, &filter);
 }
 
 static rn_status apply_2d(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {

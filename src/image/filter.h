@@ -11,7 +11,8 @@ typedef struct rn_separable {
 } rn_separable;
 
 /* An rn_body, whose settings are an rn_separable. */
-rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_view *to, const void *filter);
+rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_view *to,
+                             const void *settings);
 
 /* Checks a filter's side, which `name` names. */
 rn_status rn_check_side(rn_context *context, const char *name, int side, bool odd);

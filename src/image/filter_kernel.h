@@ -30,6 +30,16 @@ typedef struct separable_args {
 } separable_args;
 RN_DECLARE_KERNEL(separable);
 
+/* For CPUs with AVX2, integers, and any border but the constant. A row and the box's width have at most
+ * RN_BOX_ROOM elements together. Launched over one column, the rows and the layers. */
+enum { RN_BOX_ROOM = 40000 };
+typedef struct box_mean_args {
+    rn_view from, to;
+    rn_border_mode mode;
+    rn_reach across, down;
+} box_mean_args;
+RN_DECLARE_KERNEL(box_mean);
+
 enum { RN_TAP_BLOCK = 16 }; /* the side of the part of a 2-D filter that is applied at once */
 
 typedef struct filter_2d_args {

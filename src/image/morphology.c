@@ -1,5 +1,5 @@
-/* Small squares of u8 have a kernel of their own. Any other element is a list of offsets into a padded copy,
- * and a rectangle is two lines, each built from shorter ones. */
+/* Small squares of u8 have a kernel of their own, as do a CPU's rectangles. Any other element is a list of
+ * offsets into a padded copy, and a rectangle is two lines, each built from shorter ones. */
 #include "image/call.h"
 #include "image/extreme_kernel.h"
 #include "image/filter.h"
@@ -89,33 +89,63 @@ static rn_status step(rn_context *context, const rn_view *from, const rn_view *t
                       : apply_rectangle(context, buffers, to, j, greatest);
 }
 
+static bool is_plain_rectangle(const job *j) {
+    return !j->element && (!j->border || j->border->mode == RN_BORDER_REPLICATE);
+}
+
 static bool is_small_square(const job *j, const rn_view *image) {
-    return image->type == RN_U8 && image->channels == 1 && !j->element &&
-           (!j->border || j->border->mode == RN_BORDER_REPLICATE) && j->width == j->height && j->width % 2 &&
-           j->width > 1 && j->width / 2 <= RN_MORPHOLOGY_MAX_RADIUS;
+    const int radius = j->width / 2, steps = j->op >= RN_OPEN ? 2 : 1;
+    return image->type == RN_U8 && image->channels != 2 && j->width == j->height && j->width % 2 &&
+           radius > 0 && radius <= RN_MORPHOLOGY_MAX_RADIUS &&
+           steps * radius * image->channels <= RN_MORPHOLOGY_REACH;
+}
+
+static rn_status by_small_square(rn_context *context, const rn_view *in, const rn_view *out, const job *j) {
+    for (int layer = 0; layer < in->layers; layer++) {
+        const morphology_args args = {rn_view_row(in, 0, layer),
+                                      rn_view_row(out, 0, layer),
+                                      in->stride,
+                                      out->stride,
+                                      rn_row_elements(in),
+                                      in->height,
+                                      in->channels,
+                                      j->width / 2,
+                                      j->op};
+        RN_TRY(RN_LAUNCH(context, morphology, &args, args.width, in->height, 1));
+    }
+    return RN_OK;
+}
+
+static bool suits_vectors(const job *j, const rn_view *image) {
+    return image->type != RN_F16 &&
+           image->width * rn_pixel_bytes(image) >= RN_MAX_LANES * (int)sizeof(float) && j->height >= 3 &&
+           rn_max(j->width, j->height) <= RN_RECTANGLE_SIDE;
+}
+
+static rn_status by_vectors(rn_context *context, const rn_kernel *kernel, const rn_view *in,
+                            const rn_view *out, const job *j, bool greatest) {
+    const int bytes = in->width * rn_pixel_bytes(in);
+    rectangle_args args = {*in, *out, j->width, j->height, j->width / 2, j->height / 2, greatest};
+    if (j->op >= RN_OPEN) {
+        RN_TRY(rn_scratch_view(context, in, in->type, in->width, in->height, &args.to));
+        RN_TRY(rn_launch(context, kernel, &args, bytes, in->height, in->layers));
+        args.from = args.to, args.to = *out, args.greatest = !greatest;
+        args.left = (j->width - 1) / 2, args.top = (j->height - 1) / 2;
+    }
+    return rn_launch(context, kernel, &args, bytes, in->height, in->layers);
 }
 
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
     const job *j = settings;
-    if (is_small_square(j, in)) {
-        for (int layer = 0; layer < in->layers; layer++) {
-            const morphology_args args = {rn_view_row(in, 0, layer),
-                                          rn_view_row(out, 0, layer),
-                                          in->stride,
-                                          out->stride,
-                                          in->width,
-                                          in->height,
-                                          j->width / 2,
-                                          j->op};
-            RN_TRY(RN_LAUNCH(context, morphology, &args, in->width, in->height, 1));
-        }
-        return RN_OK;
-    }
+    const bool greatest = j->op == RN_DILATE || j->op == RN_CLOSE;
+    const rn_kernel *rectangle = RN_AVX_KERNEL(context->target, rectangle);
+    if (is_plain_rectangle(j) && is_small_square(j, in)) return by_small_square(context, in, out, j);
+    if (is_plain_rectangle(j) && rectangle && suits_vectors(j, in))
+        return by_vectors(context, rectangle, in, out, j, greatest);
     rn_view buffers[2];
     for (int i = 0; i < (j->element ? 1 : 2); i++)
         RN_TRY(rn_scratch_view(context, in, in->type, in->width + j->width - 1, in->height + j->height - 1,
                                &buffers[i]));
-    const bool greatest = j->op == RN_DILATE || j->op == RN_CLOSE;
     RN_TRY(step(context, in, out, buffers, j, greatest, false));
     return j->op >= RN_OPEN ? step(context, out, out, buffers, j, !greatest, true) : RN_OK;
 }
@@ -123,7 +153,7 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
 static rn_status run(rn_context *context, const rn_array *source, const rn_array *destination, const job *j) {
     RN_TRY(rn_check_pair(context, source, RN_PIXEL_TYPES | RN_ONLY(RN_S32), destination, 0));
     RN_TRY(rn_check_choice(context, "morphology operation", (int)j->op, RN_CLOSE));
-    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, body, j);
+    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED | RN_UPSIDE_DOWN}, body, j);
 }
 
 rn_status rn_morphology(rn_context *context, const rn_array *source, const rn_array *destination,

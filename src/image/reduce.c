@@ -5,6 +5,11 @@
 
 enum { MOST_ROWS = 512 }; /* in a part, so that a float holds any place in it */
 
+static bool suits_bytes(const reduce_args *args) {
+    return (args->kind == RN_REDUCE_SUM || args->kind == RN_REDUCE_EXTREMES) && args->from.type == RN_U8 &&
+           args->from.channels % 2 && args->from.layers == 1 && !args->mask.data;
+}
+
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
     rn_view views[] = {in[0], in[1]};
     reduce_args args = {.to = out[0], .kind = *(const rn_reduction *)settings, .width = in->width};
@@ -14,6 +19,7 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
         args.from.width *= args.from.channels, args.from.channels = 1;
     const bool wide = rn_reduces_wide(args.kind, in->type);
     const rn_kernel *reduce = wide ? RN_KERNEL_FOR(context, reduce_wide) : RN_KERNEL_FOR(context, reduce);
+    if (rn_has_avx(context) && suits_bytes(&args)) reduce = RN_AVX_KERNEL(context->target, reduce_bytes);
     const rn_kernel *conclude =
         wide ? RN_KERNEL_FOR(context, conclude_wide) : RN_KERNEL_FOR(context, conclude);
     args.rows = rn_clamp(rn_min(reduce->tile_width / args.from.width, args.from.height / 256), 1, MOST_ROWS);
@@ -36,7 +42,8 @@ static rn_status stage_result(rn_context *context, const rn_array *source, const
                               const rn_array *result, rn_reduction kind) {
     rn_array staged;
     RN_TRY(rn_stage_output(context, result, false, &staged));
-    RN_TRY(rn_run(context, &(rn_operands){{source, mask}, {&staged}, RN_ANY_LAYOUT}, body, &kind));
+    RN_TRY(rn_run(context, &(rn_operands){{source, mask}, {&staged}, RN_ANY_LAYOUT | RN_UPSIDE_DOWN}, body,
+                  &kind));
     return rn_unstage_output(context, &staged, result);
 }
 

@@ -71,7 +71,7 @@ INLINE void add_down(const workspace *w, listing rows, int row, const uint8_t *p
 /* A CPU's long run may pass a row's end where another row follows. */
 INLINE bool may_overshoot(const workspace *w, int row) {
     const job *j = &w->job;
-    return LANES > 1 && w->parts[1] == 1 && rn_row_elements(&j->from) >= WHOLE_RUN &&
+    return LANES > 1 && w->parts[1] == 1 && rn_row_elements(&j->from) >= WHOLE_RUN && j->from.stride > 0 &&
            w->first[COLUMNS + row] >= 0 &&
            (int)w->first[COLUMNS + row + ROWS - 1] + j->axes[1].taps < j->from.height;
 }

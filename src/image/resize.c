@@ -81,7 +81,7 @@ static const rn_kernel *halving_kernel(const rn_context *context, const resample
         method.kind == RN_INTERPOLATE_AREA || (method.kind == RN_INTERPOLATE_LINEAR && !method.antialias);
     const bool fits = args->from.type == RN_U8 && args->edge.mode != RN_BORDER_CONSTANT &&
                       (method.kind == RN_PYRAMID_DOWN || (halves && mean));
-    return fits ? (const rn_kernel *const[]){NULL, RN_X86_KERNELS(halve), NULL}[context->target] : NULL;
+    return fits ? RN_AVX_KERNEL(context->target, halve) : NULL;
 }
 
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
@@ -105,7 +105,7 @@ static rn_status resample(rn_context *context, const rn_array *source, const rn_
     RN_TRY(rn_make_edge(context, border, pyramid ? RN_BORDER_REFLECT_101 : RN_BORDER_REPLICATE, source->type,
                         &args.edge));
     args.method.bounded = !pyramid && (!border || (border->mode == RN_BORDER_REPLICATE && !antialias));
-    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED}, body, &args);
+    return rn_run(context, &(rn_operands){{source}, {destination}, RN_LAYERED | RN_UPSIDE_DOWN}, body, &args);
 }
 
 rn_status rn_resize(rn_context *context, const rn_array *source, const rn_array *destination,

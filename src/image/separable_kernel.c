@@ -21,7 +21,7 @@ typedef struct band {
 } band;
 
 /* Applies n taps from the one numbered `done`. */
-INLINE void pass_down(const band *b, int done, int n, rn_type type) {
+INLINE void pass_down(const band *b, int done, int n, rn_type type, bool aligned) {
     const uint8_t *const *rows = b->rows + done;
     float taps[MOST_AT_ONCE];
     TIMES(i, n) taps[i] = b->taps[done + i];
@@ -36,7 +36,10 @@ INLINE void pass_down(const band *b, int done, int n, rn_type type) {
             TIMES(y, ROWS) load_run(scratch + y * PITCH, RN_F32, WIDE, sums[y]);
         TIMES(i, ROWS - 1 + n) {
             vf v[WIDE];
-            load_run(in_image(rows[i]) + at, type, WIDE, v);
+            if (aligned)
+                load_run(in_image(rows[i]) + at, type, WIDE, v);
+            else
+                load_unaligned_run(in_image(rows[i]) + at, type, v);
             TIMES(y, ROWS) {
                 const int tap = i - y;
                 if (tap >= 0 && tap < n)
@@ -47,7 +50,7 @@ INLINE void pass_down(const band *b, int done, int n, rn_type type) {
     }
 }
 
-/* All the taps, for the runs that are partial or unaligned. */
+/* All the taps, for the runs that are partial. */
 INLINE void pass_down_the_rest(const band *b, int count, rn_type type) {
     FOR_TURNS(run, rn_ceil_div(b->end - b->plain_end, WIDE)) {
         const int x = b->plain_end + run * WIDE;
@@ -66,18 +69,17 @@ INLINE void pass_down_the_rest(const band *b, int count, rn_type type) {
     }
 }
 
-INLINE void filter_down(const band *b, int count, rn_type type) {
+INLINE void filter_down(const band *b, int count, rn_type type, bool aligned) {
     for (int done = 0, n; done < count; done += n) {
         n = count - done;
         n = n >= MOST_AT_ONCE ? MOST_AT_ONCE : n % 2 ? n : n == 2 ? 1 : 3;
         switch (n) {
-        case 1: pass_down(b, done, 1, type); break;
-        case 3: pass_down(b, done, 3, type); break;
-        case 5: pass_down(b, done, 5, type); break;
-        default: pass_down(b, done, 7, type); break;
+        case 1: pass_down(b, done, 1, type, aligned); break;
+        case 3: pass_down(b, done, 3, type, aligned); break;
+        case 5: pass_down(b, done, 5, type, aligned); break;
+        default: pass_down(b, done, 7, type, aligned); break;
         }
     }
-    if (b->plain_end < b->end) pass_down_the_rest(b, count, type);
 }
 
 /* A column beyond the row's ends is nearly always a copy of one in scratch. */
@@ -140,11 +142,16 @@ KERNEL(separable, SPAN, ROWS) {
         from, row_list, down, scratch, first - lead, rn_max(needed[0] & -whole, 0), rn_min(needed[1], length),
         0};
     /* A run may pass a row's end where another row follows. */
-    const int limit = top >= 0 && top + reach < from.height && length >= whole ? INT32_MAX : length & -whole;
-    b.plain_end = runs_are_plain(from.data, from.stride, from.type)
-                      ? rn_max(rn_min((b.end + whole - 1) & -whole, limit), b.begin)
-                      : b.begin;
-    BY_PIXEL_TYPE(from.type, type, filter_down(&b, a->down.count, type))
+    const bool followed = top >= 0 && top + reach < from.height && length >= whole && from.stride > 0;
+    b.plain_end =
+        rn_max(rn_min((b.end + whole - 1) & -whole, followed ? INT32_MAX : length & -whole), b.begin);
+    BY_PIXEL_TYPE(from.type, type, {
+        if (runs_are_plain(from.data, from.stride, type))
+            filter_down(&b, a->down.count, type, true);
+        else
+            filter_down(&b, a->down.count, type, false);
+        if (b.plain_end < b.end) pass_down_the_rest(&b, a->down.count, type);
+    })
     SYNC();
 
     const int before = rn_max(-needed[0], 0), after = needed[1] - b.end;

@@ -43,8 +43,8 @@ rn_status rn_capture_render(rn_context *context, const rn_capture *capture, cons
     const int width = samples(capture->pixels.width, capture->shrink),
               height = samples(capture->pixels.height, capture->shrink);
     const size_t size = (size_t)3 * (size_t)width * (size_t)height;
-    const rn_array means =
-        rn_array_wrap(malloc(size * sizeof(float)), capture->pixels.type, RN_CPU, width, height, 3);
+    const rn_array means = rn_array_wrap(malloc(size * rn_type_size(capture->pixels.type)),
+                                         capture->pixels.type, RN_CPU, width, height, 3);
     *picture = rn_array_wrap(malloc(size), RN_U8, RN_CPU, rn_transposes(orientation) ? height : width,
                              rn_transposes(orientation) ? width : height, 3);
     rn_status status =

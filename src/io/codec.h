@@ -73,7 +73,7 @@ void rn_decoding_destroy(rn_decoding *picture);
 /* For decoders: describes the pixels and allocates them, unless only the header is wanted; keeps a profile;
  * and notes a failure. */
 rn_status rn_size_picture(rn_decoding *picture, rn_type type, uint32_t width, uint32_t height, int channels);
-void rn_keep_icc(rn_decoding *picture, const void *bytes, size_t size);
+rn_status rn_keep_icc(rn_decoding *picture, const void *bytes, size_t size);
 rn_status rn_picture_fails(rn_decoding *picture, rn_status status, const char *cause);
 
 #endif

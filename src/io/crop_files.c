@@ -15,6 +15,10 @@ rn_crop_file_options rn_crop_file_defaults(void) {
     return (rn_crop_file_options){.crop = rn_crop_defaults(), .save = rn_save_defaults(), .type = RN_F32};
 }
 
+static void read_box(const rn_array *boxes, int index, double *box) {
+    memcpy(box, (const char *)boxes->data + index * boxes->row_stride, 4 * sizeof *box);
+}
+
 static rn_status check_call(rn_context *context, const char *path, const rn_picture *picture,
                             const rn_array *boxes, const rn_crop_file_options *options) {
     if (!path || !picture || !picture->pixels.data || picture->pixels.device != RN_CPU || !boxes ||
@@ -28,12 +32,19 @@ static rn_status check_call(rn_context *context, const char *path, const rn_pict
          (int64_t)options->width * options->height > RN_MAX_FRAME_PIXELS))
         return rn_fail(context, RN_ERROR_ARGUMENT, "crops cannot be %dx%d; %d megapixels is the most",
                        options->width, options->height, RN_MAX_FRAME_PIXELS / 1000000);
+    for (int i = 0; i < boxes->height; i++) {
+        double box[4];
+        read_box(boxes, i, box);
+        const bool wide = box[2] - box[0] > picture->pixels.width + RN_MAX_BOX_EXCESS;
+        if (wide || box[3] - box[1] > picture->pixels.height + RN_MAX_BOX_EXCESS)
+            return rn_fail(context, RN_ERROR_INPUT, "%s: box %d is over %d pixels %s than the picture", path,
+                           i, RN_MAX_BOX_EXCESS, wide ? "wider" : "higher");
+    }
     return RN_OK;
 }
 
 static rn_status report(rn_context *context, const rn_save_options *save, int done, int count) {
-    if (!save->progress || save->progress(save->progress_user, (double)done / count)) return RN_OK;
-    return rn_fail(context, RN_ERROR_CANCELLED, "cancelled");
+    return rn_ask_progress(context, save->progress, save->progress_user, (double)done / count);
 }
 
 typedef struct job {
@@ -71,7 +82,7 @@ static rn_status check_leftovers(const job *j) {
 
 static rn_status size_crop(const job *j, int index, int *width, int *height) {
     double box[4];
-    memcpy(box, (const char *)j->boxes->data + index * j->boxes->row_stride, sizeof box);
+    read_box(j->boxes, index, box);
     const double across = j->options.width ? j->options.width : fmax(rint(box[2] - box[0]), 1),
                  down = j->options.height ? j->options.height : fmax(rint(box[3] - box[1]), 1);
     if (across > RN_MAX_SIDE || down > RN_MAX_SIDE || across * down > RN_MAX_FRAME_PIXELS)

@@ -49,8 +49,7 @@ rn_status rn_open_table(rn_context *context, const rn_feature_file_options *opti
 
 rn_status rn_end_table(rn_context *context, const rn_feature_file_options *options, rn_output *output,
                        const rn_array *rows, rn_status status) {
-    if (status == RN_OK && options->progress && !options->progress(options->user, 1))
-        status = rn_fail(context, RN_ERROR_CANCELLED, "cancelled");
+    if (status == RN_OK) status = rn_ask_progress(context, options->progress, options->user, 1);
     FILE *file = options->output ? output->file : options->stream;
     if (status == RN_OK && file && !rn_print_rows(file, rows, NULL))
         status = options->output ? rn_output_failed(context, output)

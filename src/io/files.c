@@ -115,8 +115,8 @@ rn_status rn_make_folder(rn_context *context, const char *path, bool *made) {
 
 rn_status rn_output_failed(rn_context *context, const rn_output *output) {
     const int error = errno; // NOLINT(clang-analyzer-unix.Errno): a stream's earlier failure set it
-    return rn_fail(context, RN_ERROR_OUTPUT, "%s: cannot write: %s", output->path,
-                   strerror(error ? error : EIO));
+    return rn_fail(context, error == ENOMEM ? RN_ERROR_MEMORY : RN_ERROR_OUTPUT, "%s: cannot write: %s",
+                   output->path, strerror(error ? error : EIO));
 }
 
 static rn_status check_replaceable(rn_context *context, const rn_output *output) {

@@ -55,7 +55,8 @@ static void probe(void *user, int64_t index) {
     entry->status = rn_input_open(&input, entry->path, NULL, RN_HEADER_ONLY, message);
     rn_input_close(&input);
     entry->info = input.info;
-    if (entry->status != RN_OK && is_named_as_frame(entry->path)) entry->failure = strdup(message);
+    if (entry->status == RN_OK || !is_named_as_frame(entry->path)) return;
+    if (!(entry->failure = strdup(message))) entry->status = RN_ERROR_MEMORY;
 }
 
 /* Pixel phones end a pair's names differently, from ".RAW-" on. */
@@ -134,6 +135,9 @@ rn_status rn_read_folder(rn_context *context, const char *path, bool descend, co
     fts_close(tree);
     RN_TRY(status);
     rn_run_parallel(context, probe, folder, folder->count);
+    for (const rn_entry *entry = folder->entry; entry < folder->entry + folder->count; entry++)
+        if (entry->status == RN_ERROR_MEMORY)
+            return rn_fail(context, entry->status, "%s: out of memory", entry->path);
     keep_frames(folder);
     return RN_OK;
 }

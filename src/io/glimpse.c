@@ -41,11 +41,12 @@ static void find_contrast(float light[N][N], rn_glimpse *glimpse) {
     }
 }
 
-void rn_take_glimpse(const char *path, rn_glimpse *glimpse) {
+rn_status rn_take_glimpse(const char *path, rn_glimpse *glimpse) {
     char message[RN_MESSAGE_SIZE];
     rn_input input = {0};
     float light[N][N], mean = 0;
-    *glimpse = (rn_glimpse){.known = rn_input_open(&input, path, NULL, RN_GLIMPSE, message) == RN_OK &&
+    const rn_status status = rn_input_open(&input, path, NULL, RN_GLIMPSE, message);
+    *glimpse = (rn_glimpse){.known = status == RN_OK &&
                                      rn_min(input.pixels.width, input.pixels.height) >= RN_MAX_PERIOD};
     for (int i = 0; glimpse->known && i < N * N; i++)
         mean += (light[i / N][i % N] = fmaxf(cell_light(&input, i % N, i / N), 0)) / (N * N);
@@ -53,6 +54,7 @@ void rn_take_glimpse(const char *path, rn_glimpse *glimpse) {
         light[i / N][i % N] = logf(light[i / N][i % N] + 0.05f * mean + 0.0005f);
     if (glimpse->known) find_contrast(light, glimpse);
     rn_input_close(&input);
+    return status;
 }
 
 static float correlation(const rn_glimpse *one, const rn_glimpse *other, int right, int down) {

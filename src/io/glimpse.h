@@ -13,7 +13,7 @@ typedef struct rn_glimpse {
 } rn_glimpse;
 
 /* From the camera's own thumbnail if there is one. Runs on any thread. */
-void rn_take_glimpse(const char *path, rn_glimpse *glimpse);
+rn_status rn_take_glimpse(const char *path, rn_glimpse *glimpse);
 
 /* Both must be known. True too if neither shows enough to tell. */
 bool rn_same_scene(const rn_glimpse *one, const rn_glimpse *other);

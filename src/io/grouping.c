@@ -13,6 +13,7 @@ typedef struct shot {
     bool follows; /* soon after the one before, from its camera */
     bool compared;
     rn_glimpse *glimpse;
+    rn_status status; /* of taking it */
 } shot;
 
 /* By camera, time and name. Clocks often count whole seconds. */
@@ -50,8 +51,8 @@ static bool follows(const shot *before, const shot *after, double gap) {
 }
 
 static void look(void *user, int64_t index) {
-    const shot *s = (const shot *)user + index;
-    if (s->compared) rn_take_glimpse(s->entry->path, s->glimpse);
+    shot *s = (shot *)user + index;
+    if (s->compared) s->status = rn_take_glimpse(s->entry->path, s->glimpse);
 }
 
 /* The nearest shot from `from` on, by `step`, that is within the run and shows anything; NULL if there is
@@ -111,6 +112,8 @@ static rn_status group(rn_context *context, const rn_folder *folder, double gap,
     }
     rn_run_parallel(context, look, shots, count);
     for (int i = 0, start = 0; i < count; i++) {
+        if (shots[i].status == RN_ERROR_MEMORY)
+            return rn_fail(context, RN_ERROR_MEMORY, "%s: out of memory", shots[i].entry->path);
         if (!continues(shots, count, start, i)) listing->starts[listing->burst_count++] = start = i;
         RN_TRY(rn_add_line(context, &listing->paths, &listing->count, "%s", shots[i].entry->path));
     }

@@ -25,9 +25,11 @@ rn_status rn_size_picture(rn_decoding *picture, rn_type type, uint32_t width, ui
     return picture->pixels.data ? RN_OK : rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
 }
 
-void rn_keep_icc(rn_decoding *picture, const void *bytes, size_t size) {
-    picture->icc = malloc(size + 1);
-    if (picture->icc) memcpy(picture->icc, bytes, picture->icc_bytes = size);
+rn_status rn_keep_icc(rn_decoding *picture, const void *bytes, size_t size) {
+    if (!(picture->icc = malloc(size + 1)))
+        return rn_picture_fails(picture, RN_ERROR_MEMORY, "out of memory");
+    memcpy(picture->icc, bytes, picture->icc_bytes = size);
+    return RN_OK;
 }
 
 void rn_decoding_destroy(rn_decoding *picture) {

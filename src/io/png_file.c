@@ -74,15 +74,16 @@ static bool end(void *state, bool whole) {
 
 const rn_encoder rn_png_encoder = {RN_U16, true, PNG_USER_WIDTH_MAX, INT64_MAX, begin, write_row, end};
 
-static void read_colour(png_structp png, png_infop info, rn_decoding *picture) {
+static rn_status read_colour(png_structp png, png_infop info, rn_decoding *picture) {
     png_charp name;
     png_bytep icc;
     png_uint_32 size;
     double exponent;
-    if (png_get_iCCP(png, info, &name, NULL, &icc, &size)) rn_keep_icc(picture, icc, size);
+    if (png_get_iCCP(png, info, &name, NULL, &icc, &size)) RN_TRY(rn_keep_icc(picture, icc, size));
     if (png_get_gAMA(png, info, &exponent) &&
         (exponent < 0.44 || exponent > 0.47)) /* 1 / 2.2 stands for sRGB */
         picture->gamma = 1 / exponent;
+    return RN_OK;
 }
 
 static rn_status decode(png_structp png, png_infop info, FILE *file, rn_decoding *picture) {
@@ -90,7 +91,7 @@ static rn_status decode(png_structp png, png_infop info, FILE *file, rn_decoding
     png_init_io(png, file);
     png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_read_info(png, info);
-    read_colour(png, info, picture);
+    RN_TRY(read_colour(png, info, picture));
     png_set_expand(png);
     if (!picture->keep_all) png_set_strip_alpha(png);
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) png_set_swap(png);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/try.h"
+#include "io/aide.h"
 #include "io/files.h"
 #include "io/input.h"
 #include "io/raw_info.h"
@@ -15,7 +16,7 @@ typedef INT64 damage_offset;
 typedef int damage_offset;
 #endif
 
-enum { LEFT_TO_LIBRAW = -1000, NEEDS_NEWER_LIBRAW = -1001 }; /* beside its own errors */
+enum { LEFT_TO_LIBRAW = -1000, NEEDS_NEWER_LIBRAW = -1001, DEFLATED = -1002 }; /* beside its own errors */
 
 /* LibRaw's OpenMP runtime, if it has one. */
 extern int omp_get_max_threads(void) __attribute__((weak));
@@ -35,7 +36,9 @@ static int on_one_thread(int (*step)(libraw_data_t *), libraw_data_t *data) {
     return error;
 }
 
+/* An error above 0 is the system's. */
 static rn_status explain(int error, const char *path, char *message) {
+    if (error > 0) return rn_describe(message, RN_ERROR_INPUT, path, "%s", strerror(error));
     switch (error) {
     case LIBRAW_FILE_UNSUPPORTED:
         return rn_describe(message, RN_ERROR_INPUT, path,
@@ -43,18 +46,23 @@ static rn_status explain(int error, const char *path, char *message) {
     case LIBRAW_UNSUFFICIENT_MEMORY: return rn_describe(message, RN_ERROR_MEMORY, path, "out of memory");
     case NEEDS_NEWER_LIBRAW:
         return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "its uncompressed tiles need LibRaw 0.21");
+    case DEFLATED:
+        return rn_describe(message, RN_ERROR_UNSUPPORTED, path,
+                           "deflated in a form that cannot be read; save it with lossless JPEG");
+    case LIBRAW_NOT_IMPLEMENTED:
+        return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "this LibRaw cannot decode its compression");
     case LIBRAW_TOO_BIG: return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "too large to decode");
     default: return rn_describe(message, RN_ERROR_INPUT, path, "truncated or damaged");
     }
 }
 
 /* Demosaicing would smear a defect past finding. Any pattern of 2x2 can stand for Bayer's here. */
-static void repair(rn_input *input) {
+static rn_status repair(rn_input *input) {
     const libraw_data_t *data = input->libraw;
     const unsigned filters = data->idata.filters;
     if (!data->rawdata.raw_image || filters != (filters & 0xff) * 0x01010101U || !filters ||
         data->rawdata.ioparams.fuji_width)
-        return;
+        return RN_OK;
     rn_array stored = rn_array_wrap(data->rawdata.raw_image, RN_U16, RN_CPU, data->sizes.raw_width,
                                     data->sizes.raw_height, 1);
     stored.row_stride = data->sizes.raw_pitch;
@@ -63,11 +71,11 @@ static void repair(rn_input *input) {
                             rn_sensor_bayer("RGGB", (float)(data->color.black + data->color.cblack[0]),
                                             (float)data->color.maximum),
                             NULL};
-    rn_context_options options = rn_context_defaults();
-    options.threads = 1;
     rn_context *context;
-    if (rn_context_create(&options, &context) == RN_OK) rn_repair_frame(context, &frame, &input->defects);
+    rn_status status = rn_make_aide(NULL, &context);
+    if (status == RN_OK) status = rn_repair_frame(context, &frame, &input->defects);
     rn_context_destroy(context);
+    return status;
 }
 
 /* Four colours, diagonal grids, oblong pixels and the like come demosaiced from LibRaw, in linear ProPhoto
@@ -134,16 +142,17 @@ static int read_plain(rn_input *input, TIFF *tiff, const rn_tags *tags) {
 static int read_dng(rn_input *input, FILE *file, const rn_tags *tags) {
     TIFF *tiff = rn_open_raw_image(file);
     if (!tiff) return LEFT_TO_LIBRAW;
+    const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION);
     const bool misread = !LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21) && TIFFIsTiled(tiff) &&
-                         TIFFNumberOfTiles(tiff) > 1 &&
-                         rn_tiff_short(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
+                         TIFFNumberOfTiles(tiff) > 1 && compression == COMPRESSION_NONE;
     const bool needs_libraw =
         input->developed || (rn_find_tag(tags, RN_MAIN, TIFFTAG_MASKEDAREAS) && !misread);
     const int error = rn_is_cut_short(tiff) ? LIBRAW_DATA_ERROR
                       : needs_libraw        ? LEFT_TO_LIBRAW
                                             : read_plain(input, tiff, tags);
     TIFFCleanup(tiff);
-    return error == LEFT_TO_LIBRAW && misread ? NEEDS_NEWER_LIBRAW : error;
+    if (error != LEFT_TO_LIBRAW) return error;
+    return misread ? NEEDS_NEWER_LIBRAW : compression == COMPRESSION_ADOBE_DEFLATE ? DEFLATED : error;
 }
 
 static int find_pixels(rn_input *input) {
@@ -189,7 +198,8 @@ static int read_file(rn_input *input, const char *path, FILE *file, const rn_tag
     if (data->idata.dng_version && (error = read_dng(input, file, tags)) != LEFT_TO_LIBRAW) return error;
     error = on_one_thread(libraw_unpack, data);
     if (error || input->damaged) return error;
-    if (input->developed && depth == RN_REPAIRED) repair(input);
+    if (input->developed && depth == RN_REPAIRED && repair(input) == RN_ERROR_MEMORY)
+        return LIBRAW_UNSUFFICIENT_MEMORY;
     if (input->developed) return develop(input, true);
     libraw_recycle_datastream(data);
     rn_describe_raw(data, tags, &input->info); /* decoding settles the levels */

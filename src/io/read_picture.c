@@ -18,14 +18,16 @@ void rn_picture_destroy(rn_picture *picture) {
 }
 
 /* Decoded CMYK is RGB, which its profile does not describe. A space that the file only implies gets one. */
-static void take_profile(rn_decoding *decoded, const rn_tags *tags, rn_picture *picture) {
+static rn_status take_profile(rn_decoding *decoded, const rn_tags *tags, rn_picture *picture) {
     rn_space_info space;
     rn_icc made;
-    if (!decoded->icc && rn_implied_space(decoded, tags, &space) && rn_make_icc(&space, &made))
-        rn_keep_icc(decoded, made.bytes, made.size);
-    if (!rn_icc_fits(decoded->icc, decoded->icc_bytes, decoded->pixels.channels)) return;
+    if (!decoded->icc && rn_implied_space(decoded, tags, &space))
+        RN_TRY(rn_make_icc(&space, &made) ? rn_keep_icc(decoded, made.bytes, made.size)
+                                          : rn_picture_fails(decoded, RN_ERROR_MEMORY, "out of memory"));
+    if (!rn_icc_fits(decoded->icc, decoded->icc_bytes, decoded->pixels.channels)) return RN_OK;
     picture->icc = decoded->icc, picture->icc_bytes = decoded->icc_bytes;
     decoded->icc = NULL;
+    return RN_OK;
 }
 
 static rn_status straighten_alpha(rn_context *context, const rn_array *pixels) {
@@ -58,13 +60,13 @@ static rn_status read_file(rn_context *context, const char *path, FILE *file, co
     const bool is_raw =
         (rn_find_tag(tags, RN_MAIN, TIFFTAG_DNGVERSION) || *rn_get_text(tags, RN_MAIN, TIFFTAG_MAKE)) &&
         !rn_is_picture(path, file, tags, message);
-    const rn_status status =
+    rn_status status =
         is_raw ? rn_picture_fails(decoded, RN_ERROR_INPUT,
                                   "not a PNG, JPEG or TIFF; 'rensha develop' makes one of a RAW file")
                : rn_decode_picture(file, decoded);
+    if (status == RN_OK) status = take_profile(decoded, tags, picture);
     if (status != RN_OK)
         return rn_fail(context, rn_describe(message, status, path, "%s", decoded->cause), "%s", message);
-    take_profile(decoded, tags, picture);
     RN_TRY(take_pixels(context, &decoded->pixels,
                        upright ? rn_read_orientation(tags, decoded->orientation) : 1, &picture->pixels));
     return decoded->premultiplied ? straighten_alpha(context, &picture->pixels) : RN_OK;

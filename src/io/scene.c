@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/try.h"
+#include "io/aide.h"
 #include "io/alpha.h"
 #include "io/codec.h"
 #include "rensha/features.h"
@@ -29,13 +30,8 @@ static rn_status flatten(rn_context *context, rn_array *pixels, double grey) {
 
 rn_status rn_read_scene(rn_context *context, const char *path, bool upright, rn_picture *picture) {
     RN_TRY(rn_read_turned_picture(context, path, upright, picture));
-    const int width = picture->pixels.width, height = picture->pixels.height;
-    if (width <= RN_MAX_FEATURE_SIDE && height <= RN_MAX_FEATURE_SIDE &&
-        (int64_t)width * height <= RN_MAX_FEATURE_PIXELS)
-        return flatten(context, &picture->pixels, 0.5);
-    return rn_fail(context, RN_ERROR_UNSUPPORTED,
-                   "%s: is %dx%d; features take up to %d megapixels and a side of %d", path, width, height,
-                   RN_MAX_FEATURE_PIXELS / 1000000, RN_MAX_FEATURE_SIDE);
+    RN_TRY(rn_check_feature_size(context, path, picture->pixels.width, picture->pixels.height));
+    return flatten(context, &picture->pixels, 0.5);
 }
 
 bool rn_is_grey(const rn_array *pixels) {
@@ -55,9 +51,7 @@ typedef struct reading {
 
 static void read_one(void *user, int64_t i) {
     reading *r = user;
-    rn_context_options single = rn_context_defaults();
-    single.threads = 1;
-    r->statuses[i] = rn_context_create(&single, &r->contexts[i]);
+    r->statuses[i] = rn_make_aide(NULL, &r->contexts[i]);
     if (r->statuses[i] == RN_OK)
         r->statuses[i] = rn_read_scene(r->contexts[i], r->paths[i], true, &r->pictures[i]);
 }

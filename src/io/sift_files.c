@@ -5,6 +5,7 @@
 
 #include "core/kernel.h"
 #include "core/try.h"
+#include "io/aide.h"
 #include "io/feature_table.h"
 #include "io/scene.h"
 
@@ -99,9 +100,9 @@ static rn_status do_group(job *j, int first, int count) {
             e->status = rn_fit_mask(e->context, j->options.mask, &j->mask, e->path, &e->picture, &mask);
         if (e->status == RN_OK)
             status = rn_sift(j->context, &e->picture.pixels, mask, &j->options.sift, &e->features);
-        if (status == RN_OK && j->options.progress &&
-            !j->options.progress(j->options.user, (double)(first + i + 1) / j->count))
-            status = rn_fail(j->context, RN_ERROR_CANCELLED, "cancelled");
+        if (status == RN_OK)
+            status = rn_ask_progress(j->context, j->options.progress, j->options.user,
+                                     (double)(first + i + 1) / j->count);
     }
     if (status == RN_OK) rn_run_parallel(j->context, write_entry, j, count);
     for (int i = 0; i < count; i++) close_entry(j, &j->entries[i], status);
@@ -114,11 +115,7 @@ static rn_status run(job *j, bool *made_folder) {
     RN_TRY(check_names(j));
     RN_TRY(rn_read_mask(j->context, j->options.mask, false, &j->mask));
     const int group = rn_min(rn_min(device.threads, j->count), GROUP);
-    rn_context_options single = rn_context_defaults();
-    single.threads = 1;
-    for (int i = 0; i < group; i++)
-        if (rn_context_create(&single, &j->entries[i].context) != RN_OK)
-            return rn_fail(j->context, RN_ERROR_MEMORY, "out of memory");
+    for (int i = 0; i < group; i++) RN_TRY(rn_make_aide(j->context, &j->entries[i].context));
     if (j->to_folder) RN_TRY(rn_make_folder(j->context, j->options.output, made_folder));
     if (j->to_folder && !rn_is_folder(j->options.output))
         return rn_fail(j->context, RN_ERROR_OUTPUT, "%s: exists, and is not a folder", j->options.output);

@@ -164,8 +164,8 @@ static rn_status write_frames(job *j) {
         for (int k = 0; k < 9; k++) fprintf(j->motion.file, ",%.10g%s", h[k / 3][k % 3], k == 8 ? "\n" : "");
         RN_TRY(name_frame(j, i, digits_for(options->frames), path));
         RN_TRY(write_frame(j, i, path));
-        if (options->progress && !options->progress(options->progress_user, (i + 1.0) / options->frames))
-            return rn_fail(j->context, RN_ERROR_CANCELLED, "cancelled");
+        RN_TRY(rn_ask_progress(j->context, options->progress, options->progress_user,
+                               (i + 1.0) / options->frames));
     }
     return rn_output_close(j->context, &j->motion);
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { BLOCK = 64 }; /* by which a list grows */
+
 size_t rn_tag_bytes(int type, uint32_t count) {
     static const uint8_t bytes[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
     return type > 0 && type <= TIFF_IFD ? (size_t)bytes[type] * count : 0;
@@ -34,7 +36,8 @@ void *rn_put_tag(rn_tags *tags, rn_directory directory, int id, int type, uint32
     const size_t bytes = rn_tag_bytes(type, count);
     const int at = place_of(tags, directory, id);
     const bool replaces = rn_find_tag(tags, directory, id);
-    rn_tag *grown = realloc(tags->tag, (size_t)(tags->count + 1) * sizeof *grown);
+    rn_tag *grown =
+        tags->count % BLOCK ? tags->tag : realloc(tags->tag, (size_t)(tags->count + BLOCK) * sizeof *grown);
     void *own = calloc(bytes + 1, 1);
     if (grown) tags->tag = grown;
     if (!grown || !own) {

@@ -123,10 +123,12 @@ static void invert_grey(const rn_array *pixels) {
 
 static rn_status decode(TIFF *tiff, rn_decoding *picture) {
     const int bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
-              format = rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT),
-              kind = rn_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
+              format = rn_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT);
+    uint16_t kind =
+        rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &kind); /* which has no default */
     const int colours = kind <= PHOTOMETRIC_MINISBLACK ? 1 : 3;
-    const bool whole = format == SAMPLEFORMAT_UINT;
+    const bool whole = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
     const bool floats = picture->keep_all && format == SAMPLEFORMAT_IEEEFP && kind != PHOTOMETRIC_MINISWHITE;
     const bool plain =
         (whole ? bits == 8 || bits == 16 : floats && (bits == 16 || bits == 32 || bits == 64)) &&
@@ -148,7 +150,7 @@ static rn_status decode(TIFF *tiff, rn_decoding *picture) {
                            rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH), colours + alpha));
     uint32_t size;
     void *icc;
-    if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &icc)) rn_keep_icc(picture, icc, size);
+    if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &icc)) RN_TRY(rn_keep_icc(picture, icc, size));
     picture->orientation = rn_tiff_short(tiff, TIFFTAG_ORIENTATION);
     if (picture->depth == RN_HEADER_ONLY) return RN_OK;
     const rn_status status = (plain ? rn_read_samples : read_converted)(tiff, &picture->pixels);

@@ -24,7 +24,8 @@ rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels);
 /* dng_pixels.c */
 TIFF *rn_open_raw_image(FILE *file); /* NULL if there is none */
 bool rn_is_cut_short(TIFF *tiff);
-/* Reads at least rows `top` to `bottom`; RN_ERROR_UNSUPPORTED unless they are uncompressed, in 16 bits. */
+/* Reads at least rows `top` to `bottom`; RN_ERROR_UNSUPPORTED unless they are plain or deflated, in 16 bits.
+ */
 rn_status rn_read_plain_rows(TIFF *tiff, int top, int bottom, const rn_array *codes);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/kernel.h"
 #include "core/try.h"
+#include "io/aide.h"
 #include "io/alpha.h"
 #include "io/files.h"
 #include "io/scene.h"
@@ -35,11 +36,7 @@ rn_status rn_open_video(rn_context *context, const char *const *paths, int count
     rn_device_info device;
     RN_TRY(rn_context_info(context, &device));
     video->most_held = rn_min(rn_min(device.threads, count), RN_VIDEO_GROUP);
-    rn_context_options single = rn_context_defaults();
-    single.threads = 1;
-    for (int i = 0; i < video->most_held; i++)
-        if (rn_context_create(&single, &video->decoded[i].context) != RN_OK)
-            return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
+    for (int i = 0; i < video->most_held; i++) RN_TRY(rn_make_aide(context, &video->decoded[i].context));
     return RN_OK;
 }
 

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <string.h>
 
 #include "io/tags.h"
@@ -58,5 +59,6 @@ bool rn_write_directories(FILE *file, rn_tags *tags) {
         }
     }
     for (rn_directory d = RN_MAIN; d < RN_DIRECTORIES; d++) write_directory(file, tags, d);
+    if (tags->out_of_memory) errno = ENOMEM;
     return !tags->out_of_memory && !ferror(file);
 }

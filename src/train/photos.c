@@ -113,8 +113,7 @@ static rn_status add_file(search *s, const char *path) {
     const bool skipped = status == RN_ERROR_INPUT || status == RN_ERROR_UNSUPPORTED;
     if (skipped) rn_notice(s->options, "Skipped %s", rn_message(s->context));
     rn_array_destroy(s->context, &planes);
-    if (s->options->progress && !s->options->progress(s->options->user, 0))
-        return rn_fail(s->context, RN_ERROR_CANCELLED, "cancelled");
+    RN_TRY(rn_ask_progress(s->context, s->options->progress, s->options->user, 0));
     return skipped ? RN_OK : status;
 }
 

@@ -5,6 +5,8 @@
 #include <libraw.h>
 #include <unistd.h>
 
+#include "formats.h"
+
 enum { PATHS = 64, PATH_SIZE = 512 };
 
 static char folder[PATH_SIZE / 2];
@@ -23,6 +25,11 @@ void fresh_folder(void) {
         atexit(remove_folder);
     snprintf(folder, sizeof folder, "%s/rensha-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
     assert_non_null(mkdtemp(folder));
+}
+
+void fresh_samples(rn_context *context) {
+    fresh_folder();
+    OK(write_samples(context, folder));
 }
 
 static char *next_path(void) {

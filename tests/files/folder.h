@@ -8,6 +8,9 @@
 /* Empties the folder that in_folder() names files in. It is removed at exit. */
 void fresh_folder(void);
 
+/* The same, with the samples of formats.h in it. */
+void fresh_samples(rn_context *context);
+
 /* The path of a file there; valid for the next 64 calls. */
 const char *in_folder(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -24,9 +24,9 @@ static rn_status free_memory(rn_context *context, size_t *bytes) {
     return RN_OK;
 }
 
-static void *allocate(rn_context *context, rn_device where, size_t bytes) {
+static rn_status allocate(rn_context *context, rn_device where, size_t bytes, void **memory) {
     (void)context, (void)where;
-    return rn_allocate(bytes);
+    return (*memory = rn_allocate(bytes)) ? RN_OK : RN_ERROR_MEMORY;
 }
 
 static void release(rn_context *context, rn_device where, void *memory) {

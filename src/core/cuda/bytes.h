@@ -33,18 +33,19 @@ INLINE void store_bytes(uint8_t *p, vb a) { *(uint4 *)p = pack_bytes(a); }
 
 /* Four bytes from `offset`, a constant. */
 INLINE unsigned word_at(const unsigned *words, int offset) {
-    const int index = (offset + 8) / 4 - 2, skip = offset & 3;
+    const int index = (offset + 16) / 4 - 4, skip = offset & 3;
     return skip ? __byte_perm(words[index], words[index + 1], 0x3210 + 0x1111 * skip) : words[index];
 }
 
 INLINE vb load_bytes_beside(const uint8_t *p, int shift) {
     const uint4 own = *(const uint4 *)p;
     const unsigned *around = (const unsigned *)p;
-    const unsigned words[] = {0, around[-1], own.x, own.y, own.z, own.w, around[BYTE_WORDS]};
+    const unsigned words[] = {around[-4], around[-3], around[-2], around[-1], own.x,     own.y,
+                              own.z,      own.w,      around[4],  around[5],  around[6], around[7]};
     vb a;
     EACH_WORD(i) {
-        a.odd[i] = word_at(words + 2, 4 * i + shift);
-        a.even[i] = word_at(words + 2, 4 * i + shift - 1);
+        a.odd[i] = word_at(words + BYTE_WORDS, 4 * i + shift);
+        a.even[i] = word_at(words + BYTE_WORDS, 4 * i + shift - 1);
     }
     return a;
 }
@@ -127,16 +128,23 @@ INLINE vb load_row_bytes(const uint8_t *row, int x, int width, uint8_t fill) {
 
 INLINE void store_row_bytes(uint8_t *row, int x, int width, vb a) {
     const uint4 words = pack_bytes(a);
+    const unsigned word[] = {words.x, words.y, words.z, words.w};
+    uint8_t *to = row + x;
     if (bytes_are_plain(row, 0, x, width)) {
-        *(uint4 *)(row + x) = words;
-    } else if (x + BYTE_LANES <= width && (uintptr_t)(row + x) % 4 == 0) {
-        unsigned *to = (unsigned *)(row + x);
-        to[0] = words.x, to[1] = words.y, to[2] = words.z, to[3] = words.w;
+        *(uint4 *)to = words;
+    } else if (x + BYTE_LANES <= width) { /* three whole words, and four bytes before or after them */
+        const unsigned head = -(unsigned)(uintptr_t)to % 4;
+        UNROLL
+        for (int i = 0; i < 3; i++)
+            ((unsigned *)(to + head))[i] = __funnelshift_r(word[i], word[i + 1], 8 * head);
+        if (!head) ((unsigned *)to)[3] = word[3];
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            if (head) to[i < head ? i : 12 + i] = (uint8_t)((i < head ? word[0] : word[3]) >> 8 * i);
     } else if (x < width) {
-        const unsigned word[] = {words.x, words.y, words.z, words.w};
         UNROLL
         for (int i = 0; i < BYTE_LANES; i++)
-            if (x + i < width) row[x + i] = (uint8_t)(word[i / 4] >> (i % 4 * 8));
+            if (x + i < width) to[i] = (uint8_t)(word[i / 4] >> (i % 4 * 8));
     }
 }
 

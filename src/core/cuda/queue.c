@@ -33,7 +33,7 @@ static rn_status wait(rn_context *context, const rn_event *event) {
 }
 
 static rn_status ask(rn_context *context, const rn_event *event, bool *done) {
-    const int previous = enter(context);
+    void *previous = enter(context);
     const cudaError_t error = cudaEventQuery(event->handle);
     *done = error == cudaSuccess;
     return leave(context, previous, error == cudaErrorNotReady ? cudaSuccess : error);
@@ -48,8 +48,8 @@ static rn_status seconds(rn_context *context, const rn_event *first, const rn_ev
 
 static bool is_capturing(rn_context *context) {
     enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    RN_ON_GPU(context, cudaStreamIsCapturing(context->stream, &status));
-    return status != cudaStreamCaptureStatusNone;
+    return RN_ON_GPU(context, cudaStreamIsCapturing(context->stream, &status)) == RN_OK &&
+           status != cudaStreamCaptureStatusNone;
 }
 
 static rn_status allocate(rn_context *context, size_t bytes, void **memory) {

@@ -10,6 +10,8 @@
         __VA_ARGS__;                         \
     }
 
+#define load_unaligned_run(p, type, v) load_run(p, type, 1, v)
+
 /* Adds to a run of each of two rows. `taps` are indexed from `first` to `end`, and tap i weighs p[i *
  * distance]. */
 INLINE void add_across(const float *p, int pitch, int distance, const float *taps, int first, int end,

@@ -7,6 +7,14 @@
 
 #define BY_TAP_DISTANCE BY_CHANNELS
 
+/* Bytes come from the one or two words that they touch. */
+INLINE void load_unaligned_run(const uint8_t *p, rn_type type, vf *v) {
+    if (type != RN_U8) return load_some_run(p, type, RUN, RUN, v);
+    const unsigned skip = (unsigned)(uintptr_t)p % 4, *words = in_image((const unsigned *)(p - skip));
+    const vi word = (int)__funnelshift_r(words[0], words[skip != 0], 8 * skip);
+    TIMES(i, RUN) v[i] = element_of(&word, type, i);
+}
+
 INLINE void add_windows(const float *p, int pitch, int distance, const float *taps, int first, int end,
                         vf sums[2][RUN]) {
     enum { TAPS = 8 };

@@ -35,7 +35,7 @@ static bool find_calls(cublas *calls, const char *file) {
            RN_FIND(library, "cublasZgemm_v2", calls->gemm[RN_COMPLEX_64]);
 }
 
-static rn_status finish(rn_context *context, const cublas *calls, int previous, int status) {
+static rn_status finish(rn_context *context, const cublas *calls, void *previous, int status) {
     leave(context, previous, cudaSuccess);
     if (status == 0) return RN_OK;
     cudaGetLastError();
@@ -45,7 +45,7 @@ static rn_status finish(rn_context *context, const cublas *calls, int previous, 
 
 static void release(rn_context *context, void *state) {
     cublas *calls = state;
-    const int previous = enter(context);
+    void *previous = enter(context);
     calls->destroy(calls->handle);
     leave(context, previous, cudaSuccess);
     free(calls);
@@ -63,7 +63,7 @@ static rn_status attach(rn_context *context, rn_attachment *attachment) {
     cublas *state = malloc(sizeof *state);
     if (!state) return rn_fail(context, RN_ERROR_MEMORY, "out of memory");
     *state = calls;
-    const int previous = enter(context);
+    void *previous = enter(context);
     const rn_status status = finish(context, state, previous, state->create(&state->handle));
     if (status == RN_OK)
         *attachment = (rn_attachment){state, release};
@@ -78,7 +78,7 @@ rn_status rn_cublas_product(rn_context *context, const rn_product *p) {
     const cublas *calls = attachment->state;
     void *workspace;
     RN_TRY(rn_scratch_take(context, WORKSPACE_BYTES, &workspace));
-    const int previous = enter(context);
+    void *previous = enter(context);
     int status = calls->set_stream(calls->handle, context->stream); /* which forgets the workspace */
     if (status == 0) status = calls->set_workspace(calls->handle, workspace, WORKSPACE_BYTES);
     if (status == 0)

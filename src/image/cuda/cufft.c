@@ -60,7 +60,7 @@ static bool find_calls(cufft *calls, const char *file) {
            RN_FIND(library, "cufftExecC2C", calls->between_complex);
 }
 
-static rn_status finish(rn_context *context, int previous, int result) {
+static rn_status finish(rn_context *context, void *previous, int result) {
     leave(context, previous, cudaSuccess);
     if (result == 0) return RN_OK;
     cudaGetLastError();
@@ -70,7 +70,7 @@ static rn_status finish(rn_context *context, int previous, int result) {
 
 static void release(rn_context *context, void *state) {
     cufft *library = state;
-    const int previous = enter(context);
+    void *previous = enter(context);
     for (int i = 0; i < PLANS; i++)
         if (library->plans[i].last_use) library->destroy(library->plans[i].handle);
     leave(context, previous, cudaSuccess);
@@ -86,7 +86,8 @@ static rn_status attach(rn_context *context, rn_attachment *attachment) {
 }
 
 static rn_status replace_plan(rn_context *context, cufft *library, plan *p, shape wanted) {
-    const int previous = enter(context), rank = wanted.sides[0] > 1 ? 2 : 1;
+    void *previous = enter(context);
+    const int rank = wanted.sides[0] > 1 ? 2 : 1;
     if (p->last_use) library->destroy(p->handle);
     *p = (plan){.shape = wanted};
     int result = library->create(&p->handle);
@@ -123,7 +124,7 @@ static rn_status execute(rn_context *context, const cufft *library, const plan *
                          bool inverse) {
     void *work = NULL;
     if (p->work_bytes) RN_TRY(rn_scratch_take(context, p->work_bytes, &work));
-    const int previous = enter(context);
+    void *previous = enter(context);
     int result = library->set_stream(p->handle, context->stream);
     if (result == 0 && work) result = library->set_work_area(p->handle, work);
     if (result == 0)

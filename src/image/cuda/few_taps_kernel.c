@@ -90,17 +90,17 @@ INLINE const uint8_t *opaque_address(const uint8_t *p) {
     return in_image(p);
 }
 
-/* `count` windows, each of which starts two rows after the one before. For several, the stride is whole
+/* `count` windows, each of which starts two rows after the one before. With `even`, the stride is whole
  * words. */
-INLINE void weigh_windows(const column *x, const window *rows, int count, int64_t stride, rn_type type,
-                          int channels, int taps, float (*v)[4]) {
+INLINE void weigh_windows(const column *x, const window *rows, int count, int64_t stride, bool even,
+                          rn_type type, int channels, int taps, float (*v)[4]) {
     const uint8_t *p = x->start + rows->start * stride;
     unsigned skew = 0;
     TIMES(y, count)
         TIMES(c, channels) v[y][c] = 0;
     TIMES(i, 2 * (count - 1) + taps) {
         float sums[4];
-        if (type == RN_U8 && (count == 1 || i == 0)) p += skew, skew = (unsigned)(uintptr_t)p % 4, p -= skew;
+        if (type == RN_U8 && (!even || i == 0)) p += skew, skew = (unsigned)(uintptr_t)p % 4, p -= skew;
         weigh_row(x, p, skew, type, channels, taps, sums);
         p = opaque_address(p + stride);
         TIMES(y, count) {
@@ -114,16 +114,18 @@ INLINE void weigh_windows(const column *x, const window *rows, int count, int64_
 
 INLINE void weigh_rows(const column *x, const window *rows, int64_t stride, bool halves, rn_type type,
                        int channels, int taps, int together, float (*v)[4]) {
-    if (halves) {
-        weigh_windows(x, rows, together, stride, type, channels, taps, v);
+    if (halves && type == RN_U8 && stride % 4) {
+        weigh_windows(x, rows, together, stride, false, type, channels, taps, v);
+    } else if (halves) {
+        weigh_windows(x, rows, together, stride, true, type, channels, taps, v);
     } else if (taps == 2) {
-        TIMES(y, together) weigh_windows(x, rows + y, 1, stride, type, channels, taps, v + y);
+        TIMES(y, together) weigh_windows(x, rows + y, 1, stride, false, type, channels, taps, v + y);
     } else {
         KEEP_LOOP
         for (int y = 0; y < together; y++) {
             TIMES(i, together - 1)
                 TIMES(c, channels) v[i][c] = v[i + 1][c];
-            weigh_windows(x, rows + y, 1, stride, type, channels, taps, v + together - 1);
+            weigh_windows(x, rows + y, 1, stride, false, type, channels, taps, v + together - 1);
         }
     }
 }
@@ -180,7 +182,7 @@ KERNEL_BY_SHAPE(few_taps, THREADS, TILE_H) {
     KEEP_LOOP
     for (int y = 0; y < height; y += together, result += together * to.stride) {
         float v[4][4] = {0};
-        bool halves = together > 1 && taps > 2 && (type != RN_U8 || stride % 4 == 0);
+        bool halves = together > 1 && taps > 2;
         if (halves)
             TIMES(i, together) halves &= rows[y + i].start == rows[y].start + 2 * i;
 #define WEIGH(shared, known) weigh_rows(&across, rows + y, stride, shared, type, channels, known, together, v)
