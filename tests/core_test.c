@@ -8,13 +8,60 @@
 #include "harness.h"
 
 TEST(copies_between_any_layouts) {
-    for (int i = 0; i < 60; i++) {
-        const rn_array original = host_array((rn_type)random_int(RN_U8, RN_F32), random_int(1, 70),
-                                             random_int(1, 40), random_int(1, 4));
+    for (int i = 0; i < 150; i++, release_arrays()) {
+        const rn_array original =
+            host_array((rn_type)random_int(RN_U8, RN_F32), random_int(1, i % 2 ? 20 : 140), random_int(1, 40),
+                       random_int(1, 4));
         fill_randomly(&original, 0, 255);
         const rn_array one = to_awkward(&original), two = to_awkward(&one), back = to_host(&two);
         NEAR(greatest_difference(&original, &back), 0, 0);
     }
+}
+
+TEST(transposes_whole_tiles_and_what_is_left) {
+    for (int i = 0; i < 24; i++, release_arrays()) {
+        const rn_array original = host_array((rn_type)(i % 3), random_int(64, 200), random_int(64, 200),
+                                             1 + i / 3 % 4),
+                       from = packed_array(original.type, original.width, original.height, original.channels,
+                                           false),
+                       to = packed_array(original.type, original.height, original.width, original.channels,
+                                         false);
+        fill_randomly(&original, 0, 255);
+        OK(rn_copy(context, &original, &from));
+        OK(rn_transpose(context, &from, &to));
+        const rn_array turned = to_host(&to);
+        EACH_ELEMENT(x, y, c, &original) NEAR(get(&turned, y, x, c), get(&original, x, y, c), 0);
+    }
+}
+
+TEST(copies_rows_that_are_over_two_gigabytes_apart) {
+    rn_array far = far_array(RN_U8, 50, 3, 1);
+    far.height = 2, far.row_stride *= 2;
+    const rn_array original = host_array(RN_U8, 50, 2, 1);
+    fill_randomly(&original, 0, 255);
+    OK(rn_copy(context, &original, &far));
+    const rn_array back = to_host(&far);
+    NEAR(greatest_difference(&original, &back), 0, 0);
+}
+
+TEST_GPU(after_a_fork_the_cpu_works_and_cuda_says_why_not) {
+    const rn_array image = packed_array(RN_U8, 9, 9, 1, false), on_host = host_array(RN_U8, 9, 9, 1);
+    const pid_t child = fork();
+    if (child == 0) {
+        const rn_context_options options = target_options();
+        const double seven = 7;
+        rn_context *cpu, *gpu;
+        rn_array made;
+        const bool told =
+            rn_fill(context, &image, &seven) == RN_ERROR_DEVICE && strstr(rn_message(context), "fork") &&
+            rn_array_create(context, RN_U8, RN_CUDA, 9, 9, 1, &made) == RN_ERROR_DEVICE &&
+            rn_context_create(&options, &gpu) == RN_ERROR_DEVICE && strstr(rn_message(gpu), "fork");
+        const bool works = rn_context_create(NULL, &cpu) == RN_OK && rn_fill(cpu, &on_host, &seven) == RN_OK;
+        _exit(!told + 2 * !(works && get(&on_host, 8, 8, 0) == seven));
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }
 
 TEST(a_region_is_a_view) {

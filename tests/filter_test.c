@@ -152,6 +152,20 @@ TEST(filter_box) {
     }
 }
 
+TEST(filter_large_boxes_of_integers) {
+    for (int i = 0; i < 24; i++) {
+        trial t = trial_of(context, AWKWARD, (rn_type)ONE_OF(RN_U8, RN_U16, RN_S16), random_int(1, 150),
+                           random_int(1, 210), random_int(1, 4));
+        const rn_border border = {.mode = (rn_border_mode)(1 + i % 4)};
+        const taps across = box(random_int(1, 70)), down = box(random_int(28, 50));
+        note(", %dx%d, border %d", across.count, down.count, border.mode);
+        prepare_as(&t, result_type(&t));
+        OK(rn_box_blur(context, &t.from, &t.to, across.count, down.count, &border));
+        const rn_array expected = filtered(&t.source, &across, &down, &border);
+        CLOSE(&t.to, &expected, range_of(t.source.type));
+    }
+}
+
 TEST(filter_keeps_white_white) {
     for (int i = 0; i < 24; i++) {
         trial t = trial_of(context, PACKED, i % 2 ? RN_U8 : RN_U16, 160, 70, 1);

@@ -116,3 +116,13 @@ TEST_ONCE(morphology_refuses_what_does_not_fit) {
     INVALID(rn_morphology_with(context, &grey, &grey, RN_ERODE, &other, NULL), "element");
     INVALID(rn_morphology_with(context, &grey, &grey, RN_ERODE, &long_element, NULL), "1023");
 }
+
+TEST(morphology_in_colour_and_in_rows_of_several_tiles) {
+    for (int i = 0; i < 36; i++) {
+        const int channels = ONE_OF(1, 3, 4);
+        trial t = trial_of(context, AWKWARD, i % 3 ? RN_U8 : morphology_type(),
+                           i % 6 ? random_int(60, 400) : random_int(6100, 6300) / channels,
+                           random_int(1, 70 - i), channels);
+        check_square(&t, (rn_morphology_op)random_int(0, 3), i % 3 ? ONE_OF(3, 5, 7) : ONE_OF(9, 29, 63));
+    }
+}

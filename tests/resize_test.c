@@ -49,6 +49,15 @@ TEST(resize_at_whole_ratios) {
     }
 }
 
+TEST(resize_linearly_to_a_third_or_less) {
+    for (int i = 0; i < 40; i++) {
+        const int width = random_int(5, i % 8 ? 40 : 600), height = random_int(1, 20), spare = i % 3 * 31;
+        trial t = trial_of(context, i % 2 ? AWKWARD : PACKED, pixel_type(), 3 * width + random_int(0, spare),
+                           3 * height + random_int(0, spare), 1 + i / 2 % 4);
+        check_resize(&t, width, height, RN_INTERPOLATE_LINEAR, false, i % 5 == 0);
+    }
+}
+
 TEST(resize_reduces_a_hundredfold_and_keeps_far_places_exact) {
     for (int i = 0; i < 20; i++) {
         const rn_interpolation interpolation = (rn_interpolation)(i % 5);

@@ -214,3 +214,20 @@ TEST(the_filter_takes_the_cheapest_candidate) {
         }
     }
 }
+
+/* At a step of 100, 16 bits hold the costs of 652 disparities. */
+TEST(beliefs_over_wide_ranges_are_those_of_the_baseline) {
+    rn_context *baseline;
+    OK(rn_context_create(&(rn_context_options){.max_isa = RN_ISA_BASELINE}, &baseline));
+    for (int disparities = 652; disparities < 800; disparities += 100) {
+        rn_array pair[2];
+        make_pair(pair, 800, 9);
+        rn_stereo_options o = rn_stereo_defaults(RN_STEREO_CSBP);
+        o.disparities = disparities, o.step = o.jump = 100, o.levels = 3;
+        const rn_array map = own_matches(context, pair, &o), found = to_host(&map),
+                       expected = host_array(RN_F32, 800, 9, 1);
+        OK(rn_stereo(baseline, &pair[0], &pair[1], &expected, NULL, &o));
+        NEAR(greatest_difference(&found, &expected), 0, 0);
+    }
+    rn_context_destroy(baseline);
+}

@@ -28,26 +28,27 @@ typedef struct job {
     rn_list *regions;
 } job;
 
-static rn_status grow(rn_context *context, const rn_view *mask, int neighbours, rn_forest *forest) {
+static rn_status grow(rn_context *context, const rn_view *mask, int neighbours, bool measure,
+                      rn_forest *forest) {
     RN_TRY(rn_take_forest(context, mask->width, mask->height, false, forest));
     forest->diagonals = neighbours == 8;
     const read_members_args args = {*forest, *mask, NULL};
     RN_TRY(RN_OVER_NODES(context, read_members, &args));
-    return rn_grow_forest(context, forest);
+    return rn_grow_forest(context, forest, measure);
 }
 
 static rn_status label(rn_context *context, const rn_view *mask, const rn_view *labels,
                        const void *settings) {
     const job *j = settings;
     rn_forest forest;
-    RN_TRY(grow(context, mask, j->neighbours, &forest));
+    RN_TRY(grow(context, mask, j->neighbours, j->regions, &forest));
     return rn_label_forest(context, &forest, labels, j->regions);
 }
 
 static rn_status keep(rn_context *context, const rn_view *mask, const rn_view *kept, const void *settings) {
     const job *j = settings;
     rn_forest forest;
-    RN_TRY(grow(context, mask, j->neighbours, &forest));
+    RN_TRY(grow(context, mask, j->neighbours, true, &forest));
     RN_TRY(rn_prune_forest(context, &forest, j->least_area, j->only_largest));
     return rn_write_members(context, &forest, kept);
 }

@@ -80,12 +80,12 @@ static rn_status in_two_passes(rn_context *context, const rn_view *from, const r
 }
 
 /* Whether it is a mean over a box that is large enough to gain by running sums, which must be exact. */
-static bool suits_running_sums(const rn_separable *filter, const rn_view *from) {
-    enum { FEWEST_TAPS = 22 };
+static bool suits_running_sums(const rn_context *context, const rn_separable *filter, const rn_view *from) {
+    const int fewest_taps = context->isa == RN_ISA_AVX2 ? 18 : 28;
     const int width = filter->reach[0].count, height = filter->reach[1].count;
     const double column = rn_white_of(from->type) * height;
     bool suits = !rn_is_float(from->type) && filter->edge.mode != RN_BORDER_CONSTANT &&
-                 width + height >= FEWEST_TAPS && (from->width + width) * from->channels <= RN_BOX_ROOM &&
+                 width + height >= fewest_taps && (from->width + width) * from->channels <= RN_BOX_ROOM &&
                  column < 0x1p23 && column * width < 0x1p30;
     for (int axis = 0; axis < 2; axis++)
         for (int i = 0, count = filter->reach[axis].count; suits && i < count; i++)
@@ -96,7 +96,7 @@ static bool suits_running_sums(const rn_separable *filter, const rn_view *from) 
 rn_status rn_apply_separable(rn_context *context, const rn_view *from, const rn_view *to,
                              const void *settings) {
     const rn_separable *filter = settings;
-    if (rn_has_avx(context) && suits_running_sums(filter, from))
+    if (rn_has_avx(context) && suits_running_sums(context, filter, from))
         return rn_launch(context, RN_AVX_KERNEL(context->target, box_mean),
                          &(box_mean_args){*from, *to, filter->edge.mode, filter->reach[0], filter->reach[1]},
                          1, to->height, to->layers);

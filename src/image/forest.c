@@ -25,8 +25,8 @@ rn_status rn_take_forest(rn_context *context, int width, int height, bool linked
     }
 }
 
-rn_status rn_grow_forest(rn_context *context, const rn_forest *forest) {
-    const plant_forest_args args = {*forest, true};
+rn_status rn_grow_forest(rn_context *context, const rn_forest *forest, bool measure) {
+    const plant_forest_args args = {*forest, measure};
     RN_TRY(RN_OVER_WORDS(context, plant_forest, &args));
     RN_TRY(RN_OVER_WORDS(context, join_forest, &args));
     return RN_OVER_WORDS(context, settle_forest, &args);

@@ -23,8 +23,8 @@ rn_status rn_check_regions(rn_context *context, const rn_list *regions);
 /* In scratch. The caller fills in the members, and if `linked` the links. */
 rn_status rn_take_forest(rn_context *context, int width, int height, bool linked, rn_forest *forest);
 
-/* Leaves it settled, with its areas. */
-rn_status rn_grow_forest(rn_context *context, const rn_forest *forest);
+/* Leaves it settled, and if asked with its areas. */
+rn_status rn_grow_forest(rn_context *context, const rn_forest *forest, bool measure);
 
 /* After this only the members mean anything. */
 rn_status rn_prune_forest(rn_context *context, const rn_forest *forest, int least_area, bool only_largest);

@@ -139,9 +139,10 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
     const job *j = settings;
     const bool greatest = j->op == RN_DILATE || j->op == RN_CLOSE;
     const rn_kernel *rectangle = RN_AVX_KERNEL(context->target, rectangle);
-    if (is_plain_rectangle(j) && is_small_square(j, in)) return by_small_square(context, in, out, j);
-    if (is_plain_rectangle(j) && rectangle && suits_vectors(j, in))
-        return by_vectors(context, rectangle, in, out, j, greatest);
+    const bool by_rows = is_plain_rectangle(j) && rectangle && suits_vectors(j, in);
+    if (is_plain_rectangle(j) && is_small_square(j, in) && (j->op >= RN_OPEN || !by_rows))
+        return by_small_square(context, in, out, j);
+    if (by_rows) return by_vectors(context, rectangle, in, out, j, greatest);
     rn_view buffers[2];
     for (int i = 0; i < (j->element ? 1 : 2); i++)
         RN_TRY(rn_scratch_view(context, in, in->type, in->width + j->width - 1, in->height + j->height - 1,

@@ -63,7 +63,10 @@ RN_DECLARE_KERNEL(halve);
 /* Like the last, launched over the result's pixels and layers. */
 typedef struct resize_nearest_args {
     rn_view from, to;
-} resize_nearest_args;
+} resize_nearest_args, thin_args;
 RN_DECLARE_KERNEL(resize_nearest);
+
+/* For CPUs with AVX2: linear, to at most a third along both axes, from rows of at least 16 bytes. */
+RN_DECLARE_KERNEL(thin);
 
 #endif

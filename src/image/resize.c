@@ -84,11 +84,20 @@ static const rn_kernel *halving_kernel(const rn_context *context, const resample
     return fits ? RN_AVX_KERNEL(context->target, halve) : NULL;
 }
 
+static bool thins(const resample_args *args) {
+    const rn_view *from = &args->from, *to = &args->to;
+    return args->method.kind == RN_INTERPOLATE_LINEAR && !args->method.antialias && from->width >= 16 &&
+           from->width >= 3 * to->width && from->height >= 3 * to->height;
+}
+
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {
     resample_args args = *(const resample_args *)settings;
     args.from = in[0], args.to = out[0];
     if (args.method.kind == RN_INTERPOLATE_NEAREST)
         return RN_LAUNCH(context, resize_nearest, (&(resize_nearest_args){in[0], out[0]}), out->width,
+                         out->height, out->layers);
+    if (rn_has_avx(context) && thins(&args))
+        return rn_launch(context, RN_AVX_KERNEL(context->target, thin), &(thin_args){*in, *out}, out->width,
                          out->height, out->layers);
     const rn_kernel *halving = halving_kernel(context, &args);
     if (halving)

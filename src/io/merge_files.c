@@ -150,7 +150,12 @@ static rn_status merge_frames(rn_context *context, job *j, const rn_merge_option
     frames->repairs = !options->keep_defects && !frames->masters.dark; /* a dark frame has them too */
     const rn_source source = rn_frames_source(frames);
     sink.type = RN_U16, sink.user = j, sink.write = write_band, sink.bytes += frames->masters.bytes;
-    RN_TRY(rn_merge_stream(context, &source, options, &sink, &j->summary));
+    const rn_status status = rn_merge_stream(context, &source, options, &sink, &j->summary);
+    const char *first = rn_frame_path(frames, 0);
+    if (status == RN_ERROR_MEMORY && !strstr(rn_message(context), ": "))
+        return rn_fail(context, status, "%s: at %dx%d, %s", first, source.width, source.height,
+                       rn_message(context));
+    RN_TRY(status);
     j->summary.defects += frames->input[j->summary.reference].defects;
     return RN_OK;
 }

@@ -68,6 +68,10 @@ bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, vo
 static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *buffer) {
     const bool tiled = TIFFIsTiled(tiff);
     const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    /* Some writers fill the last strip, of which libdeflate would silently give too little. */
+    if (!tiled && (uint32_t)part->height < rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP) && chunk &&
+        TIFFFindField(tiff, TIFFTAG_DEFLATE_SUBCODEC, TIFF_ANY))
+        TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
     if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, chunk, buffer, -1) <
         row_bytes * part->height)
         return false;

@@ -83,7 +83,7 @@ static rn_status segment(rn_context *context, const rn_view *image, const rn_vie
     RN_TRY(rn_scratch_take(context, (size_t)forest->words * RN_WORD_PIXELS * sizeof(rn_region),
                            (void **)&args.regions));
     RN_TRY(RN_OVER_NODES(context, link_modes, &args));
-    RN_TRY(rn_grow_forest(context, forest));
+    RN_TRY(rn_grow_forest(context, forest, true));
     RN_TRY(merge_small(context, &args));
     if (out[1].data) {
         const paint_regions_args painting = {*forest, view_of_words(&args.modes, args.modes.colours, RN_S32),

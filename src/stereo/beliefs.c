@@ -43,6 +43,7 @@ rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_st
     int *memory;
     RN_TRY(rn_scratch_take(context, 2 * (words[0] + words[1]) * sizeof(int), (void **)&memory));
 
+    const bool paired = rn_has_avx(context) && pair->count * options->step <= RN_PAIRED_COST;
     select_candidates_args args = {
         .pair = *pair, .colour_cost = options->colour_cost, .census_cost = options->census_cost};
     for (args.shift = levels - 1; args.shift >= 0; args.shift--) {
@@ -51,11 +52,12 @@ rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_st
         args.level.messages = args.level.candidates + words[args.shift % 2];
         place_samples(&args);
         const int across = (args.level.width + 1) / 2, height = args.level.height;
+        const int group = paired && args.level.count > RN_TARGETS ? 2 * RN_TARGETS : RN_TARGETS;
         RN_TRY(RN_LAUNCH(context, select_candidates, &args, across, height, 2));
         for (int i = 0; i < options->iterations; i++) {
-            const pass_messages_args pass = {args.level, i % 2, (float)options->step, (float)options->jump};
+            const pass_messages_args pass = {args.level, i % 2, options->step, options->jump, paired, group};
             RN_TRY(RN_LAUNCH(context, pass_messages, &pass, across, height,
-                             rn_ceil_div(args.level.count, RN_TARGETS)));
+                             rn_ceil_div(args.level.count, group)));
         }
     }
     return RN_LAUNCH(context, choose_beliefs, (&(choose_beliefs_args){*pair, args.level}), pair->width,

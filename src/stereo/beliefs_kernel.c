@@ -2,6 +2,7 @@
 #include "stereo/beliefs_kernel.h"
 
 #include "image/colours_lanes.h"
+#include "stereo/message_lanes.h"
 
 enum { THREADS = 128, TILE_W = PER_DEVICE(1024, 32), TILE_H = PER_DEVICE(2, 4) };
 enum { MOST_DATA = 32767 - 4 * 255 }; /* so that a key holds a belief */
@@ -101,45 +102,47 @@ KERNEL(select_candidates, TILE_W, TILE_H) {
     }
 }
 
-/* A pixel works out what its neighbours would tell it. Beyond the image there are none. */
-KERNEL(pass_messages, TILE_W, TILE_H) {
+/* A pixel works out what its neighbours would tell a group of its candidates. Beyond the image there are
+ * none. */
+INLINE void pass_to(const pass_messages_args *a, int i, int y, int first_target, int group, bool paired) {
     const rn_beliefs *level = &a->level;
-    const int count = level->count;
+    const int count = level->count, odd = (a->colour + y) & 1;
     const ptrdiff_t plane = level->plane;
-    const float step = a->step;
-    FOR_PLACES(i, y, (level->width + 1) / 2, level->height, tile) {
-        const int odd = (a->colour + y) & 1, first_target = tile.z * RN_TARGETS;
-        const ptrdiff_t own = row_at(level, a->colour, y) + i, other = row_at(level, !a->colour, y) + i;
-        const vi x = lane_index(i) * 2 + odd;
-        const ptrdiff_t from[] = {other + odd - 1, other + odd, other - (y > 0 ? level->pitch : 0),
-                                  other + (y + 1 < level->height ? level->pitch : 0)};
-        const vm present[] = {x > 0, x + 1 < level->width, isplat(y) > 0, isplat(y) + 1 < level->height};
-        vf targets[RN_TARGETS];
-        vi messages[RN_TARGETS];
-        TIMES(t, RN_TARGETS) {
-            const vi candidate =
-                load_ints(level->candidates + own + rn_min(first_target + t, count - 1) * plane);
-            targets[t] = to_float(candidate & RN_KEY_INDEX), messages[t] = isplat(0);
-        }
-        TIMES(side, 4) {
-            const int others = (int)~(0xffU << 8 * (side ^ 1));
-            const int *candidates = level->candidates + from[side], *heard = level->messages + from[side];
-            vf least = splat(1e9f), costs[RN_TARGETS];
-            TIMES(t, RN_TARGETS) costs[t] = least;
-            for (int k = 0; k < count; k++, candidates += plane, heard += plane) {
-                const vi candidate = load_ints(candidates);
-                const vf index = to_float(candidate & RN_KEY_INDEX),
-                         belief =
-                             to_float((candidate >> RN_KEY_SHIFT) + sum_bytes(load_ints(heard) & others));
-                least = vmin(least, belief);
-                TIMES(t, RN_TARGETS) costs[t] = vmin(costs[t], vabs(index - targets[t]) * step + belief);
-            }
-            const vf most = pick(present[side], a->jump, 0.0f);
-            TIMES(t, RN_TARGETS) messages[t] |= (vi)((vu)to_int(vmin(costs[t] - least, most)) << 8 * side);
-        }
-        TIMES(t, RN_TARGETS)
-            if (first_target + t < count)
-                store_ints(level->messages + own + (first_target + t) * plane, messages[t]);
+    const ptrdiff_t own = row_at(level, a->colour, y) + i, other = row_at(level, !a->colour, y) + i;
+    const vi x = lane_index(i) * 2 + odd;
+    const ptrdiff_t from[] = {other + odd - 1, other + odd, other - (y > 0 ? level->pitch : 0),
+                              other + (y + 1 < level->height ? level->pitch : 0)};
+    const vm present[] = {x > 0, x + 1 < level->width, isplat(y) > 0, isplat(y) + 1 < level->height};
+    vi targets[2 * RN_TARGETS], messages[2 * RN_TARGETS];
+    TIMES(t, group) {
+        targets[t] =
+            load_ints(level->candidates + own + rn_min(first_target + t, count - 1) * plane) & RN_KEY_INDEX;
+        messages[t] = isplat(0);
+    }
+    TIMES(side, 4) {
+        const neighbour n = {level->candidates + from[side], level->messages + from[side], plane, count,
+                             (int)~(0xffU << 8 * (side ^ 1))};
+        const vi most = ipick(present[side], a->jump, 0);
+        vi told[2 * RN_TARGETS];
+        if (paired)
+            tell_in_halves(n, targets, group, a->step, most, told);
+        else
+            tell_in_floats(n, targets, group, a->step, most, told);
+        TIMES(t, group) messages[t] |= (vi)((vu)told[t] << 8 * side);
+    }
+    TIMES(t, group)
+        if (first_target + t < count)
+            store_ints(level->messages + own + (first_target + t) * plane, messages[t]);
+}
+
+KERNEL(pass_messages, TILE_W, TILE_H) {
+    FOR_PLACES(i, y, (a->level.width + 1) / 2, a->level.height, tile) {
+        if (LANES <= 4 || !a->paired)
+            pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, false);
+        else if (a->group == RN_TARGETS)
+            pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, true);
+        else
+            pass_to(a, i, y, tile.z * 2 * RN_TARGETS, 2 * RN_TARGETS, true);
     }
 }
 

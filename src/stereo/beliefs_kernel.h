@@ -26,11 +26,15 @@ typedef struct select_candidates_args {
 } select_candidates_args;
 RN_DECLARE_KERNEL(select_candidates);
 
-/* Launched over half of the width, the height, and the candidates in groups of RN_TARGETS. */
+/* With AVX2, messages are `paired` in 16 bits if no change of disparity costs more than this. */
+enum { RN_PAIRED_COST = 65536 - 256 };
+
+/* Launched over half of the width, the height, and the groups of candidates. */
 typedef struct pass_messages_args {
     rn_beliefs level;
-    int colour;
-    float step, jump;
+    int colour, step, jump;
+    bool paired;
+    int group; /* RN_TARGETS, or if paired perhaps twice that */
 } pass_messages_args;
 RN_DECLARE_KERNEL(pass_messages);
 

@@ -29,7 +29,7 @@ static rn_status check(rn_context *context, const rn_pair *pair, const rn_stereo
         RN_TRY(RN_LAUNCH(context, smooth_matches, &args, pair->width, pair->height, 1));
         if (speckle > 1) {
             RN_TRY(RN_OVER_NODES(context, link_matches, &args));
-            RN_TRY(rn_grow_forest(context, &args.forest));
+            RN_TRY(rn_grow_forest(context, &args.forest, true));
             RN_TRY(rn_prune_forest(context, &args.forest, speckle, false));
         }
         RN_TRY(RN_OVER_WORDS(context, fill_holes, &args));

@@ -19,7 +19,9 @@ static void write_dng(const char *name, const rn_array *image, int layout) {
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, LINEAR_RAW);
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, layout & DEFLATED ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
-    if (layout & DEFLATED) TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_FLOATINGPOINT);
+    if (layout & DEFLATED)
+        TIFFSetField(tiff, TIFFTAG_PREDICTOR,
+                     layout & FLOATS ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL);
     TIFFSetField(tiff, layout & TILED ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, SIDE);
     if (layout & TILED) TIFFSetField(tiff, TIFFTAG_TILEWIDTH, SIDE);
     const rn_array chunk = host_array(layout & FLOATS ? RN_F32 : RN_U16, width, SIDE, image->channels);
@@ -53,12 +55,14 @@ TEST_ONCE(dngs_in_tiles_or_strips_of_either_byte_order_have_their_light) {
                            FLOATS,
                            FLOATS | TILED | BIG_ENDIAN_FILE,
                            FLOATS | DEFLATED,
-                           FLOATS | DEFLATED | TILED};
+                           FLOATS | DEFLATED | TILED,
+                           DEFLATED,
+                           DEFLATED | TILED | BIG_ENDIAN_FILE};
     fresh_folder();
-    for (int i = 0; i < 16; i++) {
-        const rn_array light = host_array(RN_F32, 75, 70, i < 8 ? 1 : 3);
+    for (int i = 0; i < 20; i++) {
+        const rn_array light = host_array(RN_F32, 75, 70, i < 10 ? 1 : 3);
         fill_randomly(&light, 0, 1);
-        write_dng("a.dng", &light, layouts[i % 8]);
+        write_dng("a.dng", &light, layouts[i % 10]);
         expect_light(context, "a.dng", &light, 2e-5);
     }
 }

@@ -74,6 +74,12 @@ def test_each_header_stands_alone(prefix: Path, language: str, standard: str) ->
     )
 
 
-def test_the_command(prefix: Path) -> None:
+def test_the_command(prefix: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    run(prefix / "bin/rensha", "simulate", "-o", "burst", "--frames", "2", "--size", "96x64")
+    run(prefix / "bin/rensha", "merge", "burst", "-o", "merged.png")
+    assert Image.open("merged.png").size == (96, 64)
+    assert (prefix / "share/man/man1/rensha.1").read_text() == run(prefix / "bin/rensha", "--manual")
+    assert "complete " in (prefix / "share/bash-completion/completions/rensha").read_text()
     version = pkg_config(prefix, "--modversion", "rensha")
     assert run(prefix / "bin/rensha", "--version").split() == ["rensha", *version]

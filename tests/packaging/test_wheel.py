@@ -85,6 +85,7 @@ def test_it_exports_only_its_own_names(site: Path) -> None:
 def test_the_command_reads_raw_files_and_tiffs(venv: Path) -> None:
     rensha = venv / "bin/rensha"
     assert "train" in run(rensha, "--help")
+    assert (venv / "share/man/man1/rensha.1").read_text() == run(rensha, "--manual")
     run(rensha, "simulate", "-o", "burst", "--frames", "2", "--size", "96x96")
     run(rensha, "merge", "burst", "-o", "merged.png")
     Image.open("merged.png").save("a.tif", compression="tiff_adobe_deflate")

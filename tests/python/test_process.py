@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+import pytest
 import rensha as rn
-from kinds import Kind, noise
+from kinds import Kind, load, noise
 
 IMAGE = noise((300, 400, 3))
 PRELUDE = """
@@ -24,9 +25,9 @@ def count_threads():
 """
 
 
-def run_alone(program: str) -> None:
+def run_alone(program: str, first: str = "") -> None:
     done = subprocess.run(
-        [sys.executable, "-c", PRELUDE + program], capture_output=True, text=True, timeout=120
+        [sys.executable, "-c", first + PRELUDE + program], capture_output=True, text=True, timeout=120
     )
     assert (done.returncode, done.stderr) == (0, "")
 
@@ -71,6 +72,48 @@ for _ in range(5):
     if not (child := os.fork()):
         os._exit(int((rensha.opening(image) != expected).any()))
     assert os.waitpid(child, 0)[1] == 0
+""")
+
+
+@pytest.mark.parametrize("first", ["", "import torch"])
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_sixteen_threads_beside_pytorch(device: str, first: str) -> None:
+    load(f"torch-{device}")
+    program = f"""
+import contextlib, torch
+from concurrent.futures import ThreadPoolExecutor
+pixels = torch.from_numpy(image[:200, :240]).to("{device}")
+def work(i):
+    with torch.cuda.stream(torch.cuda.Stream()) if pixels.is_cuda else contextlib.nullcontext():
+        a = rensha.gaussian_blur(pixels.roll(i, 0), 3 + i % 4 * 2)
+        b = a.roll(2, 1)
+        product = rensha.gemm(a.float(), b.float().T) - a.double() @ b.double().T
+        assert product.abs().max() < 100
+        results = rensha.flow(a, b), rensha.sift(a).descriptors, rensha.stereo(b, a, 16), rensha.dft(a.float())
+        return [result.cpu() for result in results]
+serial = [work(i) for i in range(32)]
+with ThreadPoolExecutor(16) as pool:
+    for ones, others in zip(serial, pool.map(work, range(32)), strict=True):
+        assert all(map(torch.equal, ones, others))
+"""
+    run_alone(program, first)
+
+
+def test_a_fork_keeps_the_cpu_and_explains_the_gpu() -> None:
+    load("torch-cuda")
+    run_alone("""
+import warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+frames = np.stack([image[:64, :64]] * 2)
+rensha.merge(frames, device="cuda")
+expected = rensha.erode(image)
+if not (child := os.fork()):
+    try:
+        rensha.merge(frames, device="cuda")
+    except RuntimeError as error:
+        os._exit(int("fork" not in str(error) or (rensha.erode(image) != expected).any()))
+    os._exit(2)
+assert os.waitpid(child, 0)[1] == 0
 """)
 
 

@@ -1,5 +1,4 @@
-/* Lanes of u16 on x86 CPUs with AVX2, for halving rows of u8 pixels. Two vectors make `halved_bytes` results.
- */
+/* Lanes of u16 on x86 CPUs with AVX2, and the halving of rows of u8 pixels in them. */
 #ifndef RN_CORE_CPU_HALVES_H
 #define RN_CORE_CPU_HALVES_H
 
@@ -7,7 +6,14 @@
 
 typedef uint16_t vh __attribute__((vector_size(BYTE_LANES)));
 
-/* Shuffles stay within sixteen bytes, which hold whole pairs of RGB pixels only in their first twelve. */
+INLINE vh min_halves(vh a, vh b) { return (vh)X86(min_epu16)((x86_ints)a, (x86_ints)b); }
+INLINE vh size_of_halves(vh a) { return (vh)X86(abs_epi16)((x86_ints)a); } /* taken as signed */
+INLINE vh low_halves_twice(vi a) {
+    return (vh)shuffle_bytes(a, (lane_index(0) & 3) * 0x04040404 + 0x01000100);
+}
+
+/* The results of two vectors. Shuffles stay within sixteen bytes, which hold whole pairs of RGB pixels only
+ * in their first twelve. */
 INLINE int halved_bytes(int channels) { return channels == 3 ? BYTE_LANES / 4 * 3 : BYTE_LANES; }
 
 /* Weighs pixels 2x and 2x + 1 by small numbers, for one of the two vectors. Reads up to four bytes more. */

@@ -56,6 +56,7 @@ INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int
     vb rows[2][16];
     TIMES(i, side) {
         const uint8_t *p = from->data + (y + i) * from->stride + x * pixel;
+        prefetch(p, TURN * pixel + BYTE_LANES);
         if (pixel == 3) load_padded_pixels(p, 3, true, (vf *)&rows[0][i]);
         if (pixel != 3) rows[0][i] = load_bytes(p);
     }
@@ -78,6 +79,9 @@ INLINE void turn_tile(const transpose_args *a, rn_tile tile, int pixel) {
     const int right = tile.x + 2 * TURN > from.width ? from.width : tile.x + TURN,
               bottom = tile.y + 2 * TURN > from.height ? from.height : tile.y + TURN;
     const vb unpad = BYTES_OF(i, (i % 16 / 3 * 4 + i % 16 % 3) & 15);
+    for (int x = tile.x; x < right; x++)
+        TIMES(line, pixel)
+            prefetch(to.data + x * to.stride + tile.y * pixel, TURN * to.stride + 64 * line + 63);
     for (int x = tile.x; x < right; x += across)
         for (int y = tile.y; y < bottom; y += down)
             turn_block(&from, &to, rn_min(x, right - across), rn_min(y, bottom - down), pixel, unpad);
