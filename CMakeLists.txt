@@ -72,6 +72,7 @@ if(RENSHA_IO)
                         "libpng-dev libjpeg-dev liblcms2-dev libjansson-dev zlib1g-dev libcsv-dev")
   endif()
   target_link_libraries(PkgConfig::CODECS INTERFACE ${CSV_LIBRARY})
+  set_property(TARGET PkgConfig::CODECS PROPERTY INTERFACE_LINK_OPTIONS "") # for LibRaw's -fopenmp, Clang would want libomp
   add_library(io OBJECT ${io_sources})
   target_link_libraries(io PRIVATE PkgConfig::CODECS)
 

@@ -5,8 +5,8 @@
 BURSTS has a folder for each burst, and FRAMES are taken in the order of their names. Every node must see the
 folders at the same paths. $RAY_ADDRESS names the cluster; without one, this machine is used.
 
-Rensha gives a file its name only once it is whole, and never replaces one. So a job whose worker dies is simply
-done again, and a second run does only what is missing.
+Rensha gives a file its name only once it is whole, and never replaces one. So a job whose worker dies is
+simply done again, and a second run does only what is missing.
 """
 
 import argparse
@@ -29,12 +29,12 @@ def merge(inputs: list[Path], output: Path, on_gpu: bool) -> None:
 
 
 def flow(inputs: list[Path], output: Path, on_gpu: bool) -> None:
-    frames = [rensha.read_picture(path) for path in inputs]
+    first, second = (rensha.read_picture(path) for path in inputs)
     if on_gpu:
         import torch
 
-        frames = [torch.from_numpy(frame).cuda() for frame in frames]
-    rensha.write_flow(output, rensha.flow(*frames))
+        first, second = torch.from_numpy(first).cuda(), torch.from_numpy(second).cuda()
+    rensha.write_flow(output, rensha.flow(first, second))
 
 
 def work(job: Job, inputs: list[Path], output: Path, threads: int, on_gpu: bool) -> str:

@@ -89,7 +89,8 @@ def work(i):
         b = a.roll(2, 1)
         product = rensha.gemm(a.float(), b.float().T) - a.double() @ b.double().T
         assert product.abs().max() < 100
-        results = rensha.flow(a, b), rensha.sift(a).descriptors, rensha.stereo(b, a, 16), rensha.dft(a.float())
+        results = [rensha.flow(a, b), rensha.stereo(b, a, 16)]
+        results += [rensha.sift(a).descriptors, rensha.dft(a.float())]
         return [result.cpu() for result in results]
 serial = [work(i) for i in range(32)]
 with ThreadPoolExecutor(16) as pool:
