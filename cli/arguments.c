@@ -24,7 +24,7 @@ int cli_next_option(const cli_command *command, int count, char **arguments, con
     if (found == ':') cli_wrong_call("%s needs a value", arguments[optind - 1]);
     if (found == '?') {
         const char letter[] = {'-', (char)optopt, '\0'};
-        const bool is_letter = optopt > 0 && optopt < CLI_LONG_OPTION && optopt != 'h';
+        const bool is_letter = optopt > 0 && optopt < CLI_DEVICE && optopt != 'h';
         cli_wrong_call("%s has no option %s; see 'rensha %s --help'", command->name,
                        is_letter ? letter : arguments[optind - 1], command->name);
     }

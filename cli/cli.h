@@ -8,7 +8,7 @@
 #include "rensha/io.h"
 
 enum { EXIT_FAILED = 1, EXIT_WRONG_CALL = 2 };
-enum { CLI_LONG_OPTION = 256 }; /* the first `val` of options that have no letter */
+enum { CLI_DEVICE = 256, CLI_THREADS, CLI_LONG_OPTION }; /* a command's own options without a letter follow */
 
 typedef struct cli_command {
     const char *name, *purpose, *help;
@@ -46,11 +46,17 @@ void cli_print_manual(const cli_command *const *commands, int count);
 /* start.c */
 
 typedef enum cli_device { CLI_AUTO, CLI_CPU, CLI_CUDA } cli_device;
-cli_device cli_device_choice(const char *text);
+typedef struct cli_hardware { /* zeros are the defaults */
+    cli_device device;
+    int threads;
+} cli_hardware;
+/* clang-format off */
+#define CLI_HARDWARE_OPTIONS {"device", 1, NULL, CLI_DEVICE}, {"threads", 1, NULL, CLI_THREADS}
+/* clang-format on */
+void cli_parse_hardware(int option, cli_hardware *hardware);
 /* CLI_AUTO starts on the CPU. cli_try_gpu then moves to the GPU, and stays put if that does not start. */
-rn_status cli_start_device(cli_device choice, rn_context_options options, rn_context **context,
-                           rn_device_info *device);
-rn_status cli_try_gpu(rn_context_options options, rn_context **context, rn_device_info *device);
+rn_status cli_start_device(cli_hardware hardware, rn_context **context, rn_device_info *device);
+rn_status cli_try_gpu(int threads, rn_context **context, rn_device_info *device);
 double cli_seconds(void);
 void cli_print_time(double seconds, const rn_device_info *device);
 

@@ -31,7 +31,7 @@ void cli_end_job(cli_job *job) {
 
 rn_status cli_start_engine(const cli_job *job, cli_engine *engine) {
     *engine = (cli_engine){0};
-    return cli_start_device(job->device, job->context, &engine->context, &engine->device);
+    return cli_start_device(job->hardware, &engine->context, &engine->device);
 }
 
 static void give_up_gpu(cli_engine *engine, const char *why) {
@@ -44,11 +44,11 @@ void cli_size_up(const cli_job *job, cli_engine *engine, const char *frame, int 
     const rn_box *crop = &job->write.crop;
     rn_raw_info raw;
     rn_device_info gpu;
-    if (job->device != CLI_AUTO || rn_probe_raw(engine->context, frame, &raw) != RN_OK) return;
+    if (job->hardware.device != CLI_AUTO || rn_probe_raw(engine->context, frame, &raw) != RN_OK) return;
     const int width = crop->x1 ? crop->x1 - crop->x0 : raw.width,
               height = crop->x1 ? crop->y1 - crop->y0 : raw.height;
     if (rn_merge_favours_gpu(engine->context, width, height, count, &job->merge) &&
-        cli_start_device(CLI_CUDA, job->context, &engine->gpu, &gpu) != RN_OK)
+        cli_start_device((cli_hardware){CLI_CUDA, job->hardware.threads}, &engine->gpu, &gpu) != RN_OK)
         give_up_gpu(engine, "did not start");
 }
 

@@ -39,9 +39,8 @@ typedef struct cli_job {
     const cli_command *command;
     cli_paths inputs, darks, flats; /* as typed */
     const char *output, *model_path;
-    cli_device device;
+    cli_hardware hardware;
     bool json;
-    rn_context_options context;
     rn_read_options read;
     rn_merge_options merge;
     rn_write_options write;

@@ -26,8 +26,6 @@ enum {
     EXPOSURE,
     CURVE,
     SPACE,
-    DEVICE,
-    THREADS,
     MEMORY,
     REPORT,
     FORMAT,
@@ -58,8 +56,7 @@ static const struct option options[] = {{"output", 1, NULL, 'o'},
                                         {"curve", 1, NULL, CURVE},
                                         {"colour-space", 1, NULL, SPACE},
                                         {"color-space", 1, NULL, SPACE},
-                                        {"device", 1, NULL, DEVICE},
-                                        {"threads", 1, NULL, THREADS},
+                                        CLI_HARDWARE_OPTIONS,
                                         {"memory", 1, NULL, MEMORY},
                                         {"report", 1, NULL, REPORT},
                                         {"format", 1, NULL, FORMAT},
@@ -153,8 +150,8 @@ static void parse_option(cli_job *job, int option) {
         render->space = (rn_colour_space)cli_choice(
             "--colour-space", optarg, "srgb|display-p3|adobe-rgb|prophoto|linear|linear-rec2020");
         break;
-    case DEVICE: job->device = cli_device_choice(optarg); break;
-    case THREADS: job->context.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS); break;
+    case CLI_DEVICE:
+    case CLI_THREADS: cli_parse_hardware(option, &job->hardware); break;
     case MEMORY: job->merge.memory = cli_bytes("--memory", optarg); break;
     case REPORT: job->write.report = optarg; break;
     default: parse_batch_option(job, option); break;
@@ -165,7 +162,6 @@ cli_job cli_parse_job(const cli_command *command, int count, char **arguments) {
     cli_job job = {.command = command,
                    .darks.paths = calloc((size_t)count, sizeof(char *)),
                    .flats.paths = calloc((size_t)count, sizeof(char *)),
-                   .context = rn_context_defaults(),
                    .merge = rn_merge_defaults(),
                    .write = rn_write_defaults(),
                    .format = "dng",

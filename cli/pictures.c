@@ -8,10 +8,7 @@
 #include "core/try.h"
 
 cli_edit cli_edit_defaults(rn_interpolation interpolation) {
-    return (cli_edit){.interpolation = interpolation,
-                      .antialias = true,
-                      .save = rn_save_defaults(),
-                      .context_options = rn_context_defaults()};
+    return (cli_edit){.interpolation = interpolation, .antialias = true, .save = rn_save_defaults()};
 }
 
 static void parse_size(char *text, cli_edit *edit) {
@@ -42,10 +39,8 @@ void cli_parse_edit(int option, cli_edit *edit) {
         edit->has_border = true;
         break;
     case CLI_QUALITY: edit->save.quality = cli_integer("--quality", optarg, 1, 100); break;
-    case CLI_DEVICE: edit->device = cli_device_choice(optarg); break;
-    case CLI_THREADS:
-        edit->context_options.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS);
-        break;
+    case CLI_DEVICE:
+    case CLI_THREADS: cli_parse_hardware(option, &edit->hardware); break;
     default: edit->save.force = true; break;
     }
 }
@@ -74,7 +69,7 @@ rn_status cli_start_edit(const cli_command *command, int count, char **arguments
     edit->inputs[0] = arguments[optind];
     edit->save.inputs = edit->inputs, edit->save.input_count = 2, edit->save.progress = cli_progress;
     rn_device_info device;
-    RN_TRY(cli_start_device(edit->device, edit->context_options, &edit->context, &device));
+    RN_TRY(cli_start_device(edit->hardware, &edit->context, &device));
     RN_TRY(rn_read_picture(edit->context, edit->inputs[0], &edit->picture));
     return fit_fill(edit);
 }

@@ -13,8 +13,6 @@ enum {
     CLI_BORDER,
     CLI_FILL,
     CLI_QUALITY,
-    CLI_DEVICE,
-    CLI_THREADS,
     CLI_FORCE,
     CLI_OWN_OPTION
 };
@@ -23,8 +21,8 @@ enum {
 #define CLI_PICTURE_OPTIONS                                                                                \
     {"output", 1, NULL, 'o'}, {"size", 1, NULL, CLI_SIZE}, {"interpolation", 1, NULL, CLI_INTERPOLATION},  \
         {"border", 1, NULL, CLI_BORDER}, {"fill", 1, NULL, CLI_FILL}, {"border-value", 1, NULL, CLI_FILL}, \
-        {"quality", 1, NULL, CLI_QUALITY}, {"device", 1, NULL, CLI_DEVICE},                                \
-        {"threads", 1, NULL, CLI_THREADS}, {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {0}
+        {"quality", 1, NULL, CLI_QUALITY}, CLI_HARDWARE_OPTIONS, {"force", 0, NULL, CLI_FORCE},            \
+        {"help", 0, NULL, 'h'}, {0}
 #define CLI_RESIZING_OPTIONS \
     {"antialias", 0, NULL, CLI_ANTIALIAS}, {"no-antialias", 0, NULL, CLI_NO_ANTIALIAS}, CLI_PICTURE_OPTIONS
 
@@ -47,8 +45,7 @@ typedef struct cli_edit {
     rn_border border;
     int fill_count;
     rn_save_options save;
-    cli_device device;
-    rn_context_options context_options;
+    cli_hardware hardware;
 
     rn_context *context;
     rn_picture picture;

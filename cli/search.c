@@ -6,7 +6,7 @@
 #include "core/try.h"
 
 cli_search cli_search_defaults(void) {
-    cli_search search = {rn_feature_file_defaults(), .context_options = rn_context_defaults()};
+    cli_search search = {.options = rn_feature_file_defaults()};
     search.options.progress = cli_goes_on;
     return search;
 }
@@ -24,10 +24,8 @@ void cli_parse_search(int option, cli_search *search) {
             cli_integer("--max", optarg, 1, RN_MAX_FEATURES);
         break;
     case CLI_MASK: options->mask = optarg; break;
-    case CLI_DEVICE: search->device = cli_device_choice(optarg); break;
-    case CLI_THREADS:
-        search->context_options.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS);
-        break;
+    case CLI_DEVICE:
+    case CLI_THREADS: cli_parse_hardware(option, &search->hardware); break;
     case CLI_NO_DOUBLING: options->sift.doubled = false; break;
     case CLI_CONTRAST: options->sift.contrast = cli_number("--contrast", optarg, 0, 1); break;
     case CLI_EDGE: options->sift.edge = cli_number("--edge", optarg, 1, 1e9); break;
@@ -63,12 +61,13 @@ rn_status cli_start_search(cli_search *search, const char *picture, double nanos
     const double gpu_start = 0.3; /* seconds */
     rn_device_info device;
     rn_raw_info size;
-    RN_TRY(cli_start_device(search->device, search->context_options, &search->context, &device));
+    RN_TRY(cli_start_device(search->hardware, &search->context, &device));
     cli_catch_interrupts();
-    if (search->device != CLI_AUTO || !nanoseconds || rn_probe_raw(search->context, picture, &size) != RN_OK)
+    if (search->hardware.device != CLI_AUTO || !nanoseconds ||
+        rn_probe_raw(search->context, picture, &size) != RN_OK)
         return RN_OK;
     const double seconds = nanoseconds * 1e-9 * size.width * size.height / pow(device.threads, 0.9);
-    return seconds > gpu_start ? cli_try_gpu(search->context_options, &search->context, &device) : RN_OK;
+    return seconds > gpu_start ? cli_try_gpu(search->hardware.threads, &search->context, &device) : RN_OK;
 }
 
 void cli_print_written(FILE *stream, const char *path, int64_t count, const char *one, const char *many) {

@@ -8,8 +8,6 @@
 enum {
     CLI_MAX = CLI_LONG_OPTION,
     CLI_MASK,
-    CLI_DEVICE,
-    CLI_THREADS,
     CLI_FORCE,
     CLI_NO_DOUBLING,
     CLI_CONTRAST,
@@ -25,9 +23,8 @@ enum { CLI_MOST_SETTINGS = 16 };
 
 /* The end of a command's options: for all, for those that seek corners, and for those that seek SIFT
  * features. */
-#define CLI_SEARCH_OPTIONS                                                                        \
-    {"output", 1, NULL, 'o'}, {"device", 1, NULL, CLI_DEVICE}, {"threads", 1, NULL, CLI_THREADS}, \
-        {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {0}
+#define CLI_SEARCH_OPTIONS \
+    {"output", 1, NULL, 'o'}, CLI_HARDWARE_OPTIONS, {"force", 0, NULL, CLI_FORCE}, {"help", 0, NULL, 'h'}, {0}
 #define CLI_FEATURE_OPTIONS {"max", 1, NULL, CLI_MAX}, {"mask", 1, NULL, CLI_MASK}, CLI_SEARCH_OPTIONS
 #define CLI_SIFT_OPTIONS                                                                                     \
     {"no-doubling", 0, NULL, CLI_NO_DOUBLING}, {"contrast", 1, NULL, CLI_CONTRAST},                          \
@@ -51,8 +48,7 @@ enum { CLI_MOST_SETTINGS = 16 };
 
 typedef struct cli_search {
     rn_feature_file_options options;
-    cli_device device;
-    rn_context_options context_options;
+    cli_hardware hardware;
     rn_context *context;
     const char *settings[CLI_MOST_SETTINGS];
 } cli_search;

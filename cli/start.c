@@ -3,20 +3,23 @@
 
 #include "cli.h"
 
-cli_device cli_device_choice(const char *text) {
-    return (cli_device)cli_choice("--device", text, "auto|cpu|cuda");
+void cli_parse_hardware(int option, cli_hardware *hardware) {
+    if (option == CLI_DEVICE)
+        hardware->device = (cli_device)cli_choice("--device", optarg, "auto|cpu|cuda");
+    else
+        hardware->threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS);
 }
 
-rn_status cli_start_device(cli_device choice, rn_context_options options, rn_context **context,
-                           rn_device_info *device) {
-    options.device = choice == CLI_CUDA ? RN_CUDA : RN_CPU;
+rn_status cli_start_device(cli_hardware hardware, rn_context **context, rn_device_info *device) {
+    rn_context_options options = rn_context_defaults();
+    options.device = hardware.device == CLI_CUDA ? RN_CUDA : RN_CPU, options.threads = hardware.threads;
     const rn_status status = rn_context_create(&options, context);
     return status == RN_OK ? rn_context_info(*context, device) : status;
 }
 
-rn_status cli_try_gpu(rn_context_options options, rn_context **context, rn_device_info *device) {
+rn_status cli_try_gpu(int threads, rn_context **context, rn_device_info *device) {
     rn_context *gpu;
-    const bool started = cli_start_device(CLI_CUDA, options, &gpu, device) == RN_OK;
+    const bool started = cli_start_device((cli_hardware){CLI_CUDA, threads}, &gpu, device) == RN_OK;
     rn_context_destroy(started ? *context : gpu);
     if (started) *context = gpu;
     return rn_context_info(*context, device);

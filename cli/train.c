@@ -37,8 +37,7 @@ static const char help[] =
 
 typedef struct call {
     const char *output, *from;
-    cli_device device;
-    rn_context_options context;
+    cli_hardware hardware;
     rn_train_options train;
 } call;
 
@@ -64,8 +63,6 @@ enum {
     LOG,
     CHECKPOINT,
     RESUME,
-    DEVICE,
-    THREADS,
     FORCE
 };
 
@@ -97,8 +94,8 @@ static void take_option(int option, call *c) {
     case LOG: t->log = optarg; break;
     case CHECKPOINT: t->checkpoint_seconds = cli_number("--checkpoint", optarg, 0, 1e9); break;
     case RESUME: t->resume = true; break;
-    case DEVICE: c->device = cli_device_choice(optarg); break;
-    case THREADS: c->context.threads = cli_integer("--threads", optarg, 1, RN_MAX_THREADS); break;
+    case CLI_DEVICE:
+    case CLI_THREADS: cli_parse_hardware(option, &c->hardware); break;
     default: t->force = true; break;
     }
 }
@@ -127,8 +124,7 @@ static call parse(int count, char **arguments) {
                                             {"log", 1, NULL, LOG},
                                             {"checkpoint", 1, NULL, CHECKPOINT},
                                             {"resume", 0, NULL, RESUME},
-                                            {"device", 1, NULL, DEVICE},
-                                            {"threads", 1, NULL, THREADS},
+                                            CLI_HARDWARE_OPTIONS,
                                             {"force", 0, NULL, FORCE},
                                             {"help", 0, NULL, 'h'},
                                             {0}};
@@ -137,7 +133,7 @@ static call parse(int count, char **arguments) {
     for (int option; (option = cli_next_option(&cli_train, count, arguments, options)) != -1;)
         if (option == QUALITY)
             quality = (rn_quality)(RN_QUALITY_STANDARD + cli_choice("--quality", optarg, "standard|best"));
-    call c = {.context = rn_context_defaults(), .train = rn_train_defaults(quality)};
+    call c = {.train = rn_train_defaults(quality)};
     bool shaped = false;
     optind = 0;
     for (int option; (option = cli_next_option(&cli_train, count, arguments, options)) != -1;) {
@@ -177,8 +173,9 @@ static int run(int count, char **arguments) {
     rn_context *context;
     rn_device_info device;
     rn_model *from = NULL;
-    rn_status status = cli_start_device(c.device, c.context, &context, &device);
-    if (status == RN_OK && c.device == CLI_AUTO) status = cli_try_gpu(c.context, &context, &device);
+    rn_status status = cli_start_device(c.hardware, &context, &device);
+    if (status == RN_OK && c.hardware.device == CLI_AUTO)
+        status = cli_try_gpu(c.hardware.threads, &context, &device);
     if (status == RN_OK && c.from) status = rn_read_model(context, c.from, &from);
     c.train.start = from;
     cli_catch_interrupts();
