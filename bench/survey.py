@@ -19,7 +19,7 @@ AREAS = {
     "image-more fourier": SIZES[:-1],
 }
 # These would take a CPU minutes. Other rows of the same code stand for them.
-TOO_SLOW = rf"(best|rn_merge|8 edges|8 paths|rensha\.segment|rensha\.flow, tvl1).*{SIZES[-1]}"
+TOO_SLOW = rf"((best|rn_merge|8 edges|8 paths|segment|rensha match|flow, tvl1).*{SIZES[-1]}|best of 15 at 2x)"
 WITHOUT_AVX512 = {"RENSHA_CPU": "avx2", "OPENCV_CPU_DISABLE": "AVX512-SKX", "OPENCV_IPP": "avx2"}
 
 
