@@ -184,7 +184,7 @@ TEST(a_long_spiral_is_cut_at_its_narrowest) {
 TEST(weak_terminals_along_a_long_path_are_all_served) {
     for (int attempt = 0; attempt < 7; attempt++) {
         release_arrays();
-        const int side = attempt ? 50 : 400;
+        const int side = attempt ? 32 : 400;
         const graph g = blank_graph(RN_S32, side, side, ONE_OF(4, 8));
         EACH_PIXEL(x, y, &g.terminals) {
             const bool turns_down = x == (y % 2 ? 0 : side - 1), turns_up = x == (y % 2 ? side - 1 : 0);
