@@ -2,18 +2,21 @@
 
     python examples/cluster.py --bursts BURSTS --frames FRAMES -o RESULTS
 
-BURSTS has a folder for each burst, and FRAMES are taken in the order of their names. Every node must see the
-folders at the same paths. $RAY_ADDRESS names the cluster; without one, this machine is used.
+BURSTS has a folder for each burst. FRAMES are taken in natural order, 9 before 10, and each flow is named
+after its two frames. Every node must see the folders at the same paths. $RAY_ADDRESS names the cluster;
+without one, this machine is used.
 
-Rensha gives a file its name only once it is whole, and never replaces one. So a job whose worker dies is
-simply done again, and a second run does only what is missing.
+A result gets its name only once it is whole. So a job whose worker dies is simply done again, and a second
+run does only what is missing.
 """
 
 import argparse
 import contextlib
 import itertools
 import os
+import re
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -37,21 +40,42 @@ def flow(inputs: list[Path], output: Path, on_gpu: bool) -> None:
     rensha.write_flow(output, rensha.flow(first, second))
 
 
-def work(job: Job, inputs: list[Path], output: Path, threads: int, on_gpu: bool) -> str:
+def work(job: Job, inputs: list[Path], draft: Path, threads: int, on_gpu: bool) -> int:
     """Ray keeps its worker processes, and each keeps one context and its scratch memory from job to job."""
     rensha.set_threads(threads)
-    with contextlib.suppress(FileExistsError):
-        if not output.exists():
-            job(inputs, output, on_gpu)
-    return f"{output} by process {os.getpid()}"
+    with contextlib.suppress(FileExistsError):  # an earlier worker finished, and died before it could say so
+        job(inputs, draft, on_gpu)
+    return os.getpid()
 
 
-def list_jobs(bursts: Path | None, frames: Path | None, results: Path) -> dict[Path, tuple[Job, list[Path]]]:
-    folders = sorted(path for path in bursts.iterdir() if path.is_dir()) if bursts else []
-    pictures = sorted(path for path in frames.iterdir() if path.suffix.lower() in PICTURES) if frames else []
-    merges = {results / f"{path.name}.dng": (merge, [path]) for path in folders if path != results}
-    flows = {results / f"{a.name}.flo": (flow, [a, b]) for a, b in itertools.pairwise(pictures)}
-    return {output: job for output, job in {**merges, **flows}.items() if not output.name.startswith(".")}
+def entries(folder: Path | None) -> list[Path]:
+    visible = [path for path in folder.iterdir() if not path.name.startswith(".")] if folder else []
+    return sorted(visible, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()))
+
+
+def list_jobs(bursts: Path | None, frames: Path | None, results: Path) -> dict[str, tuple[Job, list[Path]]]:
+    folders = [path for path in entries(bursts) if path.is_dir() and not results.is_relative_to(path)]
+    pictures = [path for path in entries(frames) if path.suffix.lower() in PICTURES]
+    merges = {f"{path.name}.dng": (merge, [path]) for path in folders}
+    flows = {f"{a.name}-{b.name}.flo": (flow, [a, b]) for a, b in itertools.pairwise(pictures)}
+    return {name: job for name, job in {**merges, **flows}.items() if not (results / name).exists()}
+
+
+def run_jobs(jobs: dict[str, tuple[Job, list[Path]]], drafts: Path, threads: int, on_gpu: bool) -> int:
+    """Moves each finished draft up into the results, and counts the failures."""
+    task = ray.remote(num_cpus=threads, num_gpus=int(on_gpu), max_retries=5, max_calls=0)(work)
+    waiting = {task.remote(*job, drafts / name, threads, on_gpu): name for name, job in jobs.items()}
+    failures = 0
+    while waiting:
+        (done,), _ = ray.wait(list(waiting))
+        name = waiting.pop(done)
+        try:
+            worker = ray.get(done)
+            print(f"{(drafts / name).rename(drafts.parent / name)} by process {worker}", flush=True)
+        except ray.exceptions.RayError as error:
+            failures += 1
+            print(f"{name}: {getattr(error, 'cause', error)}", file=sys.stderr)
+    return failures
 
 
 def absolute(text: str) -> Path:
@@ -75,20 +99,9 @@ def main() -> int:
     ray.init(include_dashboard=False)
     if args.threads > (have := ray.cluster_resources()).get("CPU", 0) or args.gpu > have.get("GPU", 0):
         parser.error("the cluster has no room for one such worker")
-    task = ray.remote(num_cpus=args.threads, num_gpus=int(args.gpu), max_retries=5, max_calls=0)(work)
-    waiting = {task.remote(*job, output, args.threads, args.gpu): output for output, job in jobs.items()}
-    failures = 0
-    while waiting:
-        (done,), _ = ray.wait(list(waiting))
-        output = waiting.pop(done)
-        try:
-            print(ray.get(done), flush=True)
-        except ray.exceptions.RayError as error:
-            failures += 1
-            print(f"{output}: {getattr(error, 'cause', error)}", file=sys.stderr)
-    for unfinished in args.output.glob(".rensha-*.part"):  # what a killed worker was writing
-        unfinished.unlink()
-    return int(failures > 0)
+    # What a killed worker was writing goes with this folder.
+    with tempfile.TemporaryDirectory(prefix=".drafts-", dir=args.output) as drafts:
+        return int(run_jobs(jobs, Path(drafts), args.threads, args.gpu) > 0)
 
 
 if __name__ == "__main__":

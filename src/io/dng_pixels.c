@@ -47,8 +47,8 @@ static bool read_strip(TIFF *tiff, uint32_t strip, const rn_array *part, void *u
 
 rn_status rn_read_plain_rows(TIFF *tiff, int top, int bottom, const rn_array *codes) {
     const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION);
-    const bool deflated = compression == COMPRESSION_ADOBE_DEFLATE &&
-                          rn_tiff_short(tiff, TIFFTAG_PREDICTOR) <= PREDICTOR_HORIZONTAL;
+    const bool deflated =
+        rn_is_deflated(tiff) && rn_tiff_short(tiff, TIFFTAG_PREDICTOR) <= PREDICTOR_HORIZONTAL;
     if (rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH) != (uint32_t)codes->width ||
         rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH) != (uint32_t)codes->height ||
         rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) != codes->channels ||

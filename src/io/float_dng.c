@@ -49,13 +49,11 @@ static void convert_row(reading *r, uint8_t *row, size_t count, uint16_t *codes)
     }
 }
 
-static size_t packed_room(const reading *r) { return r->size + r->size / 4 + 1024; }
-
 static bool read_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *user) {
     reading *r = user;
     const size_t row_bytes = r->samples * r->bytes;
-    const tmsize_t read = (TIFFIsTiled(tiff) ? TIFFReadRawTile : TIFFReadRawStrip)(tiff, chunk, r->packed,
-                                                                                   (tmsize_t)packed_room(r));
+    const tmsize_t read = (TIFFIsTiled(tiff) ? TIFFReadRawTile : TIFFReadRawStrip)(
+        tiff, chunk, r->packed, (tmsize_t)rn_deflated_room(r->size));
     uLongf filled = r->deflated ? r->size : (uLongf)read;
     if (read <= 0 || (r->deflated && uncompress(r->plain, &filled, r->packed, (uLong)read) != Z_OK) ||
         filled < row_bytes * (size_t)part->height)
@@ -70,8 +68,7 @@ static bool read_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *u
 static bool read_layout(TIFF *tiff, const rn_array *codes, reading *r) {
     const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION),
               bits = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE);
-    const bool tiled = TIFFIsTiled(tiff),
-               deflated = compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE;
+    const bool tiled = TIFFIsTiled(tiff), deflated = rn_is_deflated(tiff);
     const int predictor = deflated ? rn_tiff_short(tiff, TIFFTAG_PREDICTOR) : PREDICTOR_NONE;
     const size_t pixels = predictor == PREDICTOR_FLOATINGPOINT ? 1
                           : predictor == PREDICTOR_X2          ? 2
@@ -168,7 +165,7 @@ static rn_status open_image(rn_input *input, TIFF *tiff, const rn_tags *tags, rn
     input->overhead = channels > 1 ? (size_t)codes.row_stride * height : 0;
     if (depth == RN_HEADER_ONLY) return RN_OK;
     codes.data = input->memory = rn_allocate((size_t)codes.row_stride * height);
-    r.plain = malloc(r.size + packed_room(&r)), r.packed = r.plain ? r.plain + r.size : NULL;
+    r.plain = malloc(r.size + rn_deflated_room(r.size)), r.packed = r.plain ? r.plain + r.size : NULL;
     const rn_status status = codes.data && r.plain ? decode(tiff, &r, &codes, &input->info) : RN_ERROR_MEMORY;
     free(r.plain);
     input->pixels =

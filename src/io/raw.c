@@ -47,8 +47,9 @@ static rn_status explain(int error, const char *path, char *message) {
     case NEEDS_NEWER_LIBRAW:
         return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "its uncompressed tiles need LibRaw 0.21");
     case DEFLATED:
-        return rn_describe(message, RN_ERROR_UNSUPPORTED, path,
-                           "deflated in a form that cannot be read; save it with lossless JPEG");
+        return rn_describe(
+            message, RN_ERROR_UNSUPPORTED, path,
+            "only 16-bit or float samples of a usual sensor can be deflated; save it with lossless JPEG");
     case LIBRAW_NOT_IMPLEMENTED:
         return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "this LibRaw cannot decode its compression");
     case LIBRAW_TOO_BIG: return rn_describe(message, RN_ERROR_UNSUPPORTED, path, "too large to decode");
@@ -145,14 +146,15 @@ static int read_dng(rn_input *input, FILE *file, const rn_tags *tags) {
     const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION);
     const bool misread = !LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21) && TIFFIsTiled(tiff) &&
                          TIFFNumberOfTiles(tiff) > 1 && compression == COMPRESSION_NONE;
+    const bool deflated = rn_is_deflated(tiff);
     const bool needs_libraw =
-        input->developed || (rn_find_tag(tags, RN_MAIN, TIFFTAG_MASKEDAREAS) && !misread);
+        input->developed || (rn_find_tag(tags, RN_MAIN, TIFFTAG_MASKEDAREAS) && !misread && !deflated);
     const int error = rn_is_cut_short(tiff) ? LIBRAW_DATA_ERROR
                       : needs_libraw        ? LEFT_TO_LIBRAW
                                             : read_plain(input, tiff, tags);
     TIFFCleanup(tiff);
     if (error != LEFT_TO_LIBRAW) return error;
-    return misread ? NEEDS_NEWER_LIBRAW : compression == COMPRESSION_ADOBE_DEFLATE ? DEFLATED : error;
+    return misread ? NEEDS_NEWER_LIBRAW : deflated ? DEFLATED : error;
 }
 
 static int find_pixels(rn_input *input) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "core/try.h"
 
@@ -64,6 +65,35 @@ bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, vo
     return true;
 }
 
+bool rn_is_deflated(TIFF *tiff) {
+    const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION);
+    return compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE;
+}
+
+/* libtiff stops inflating once a chunk is full, and so misses the checksum where damage has made it longer.
+ */
+static rn_status check_deflated(TIFF *tiff) {
+    enum { MOST_SPARE_ROWS = 1024 }; /* some writers fill a strip that is higher than the picture */
+    if (!rn_is_deflated(tiff)) return RN_OK;
+    const bool tiled = TIFFIsTiled(tiff);
+    const uint32_t rows = rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP),
+                   most = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH) + MOST_SPARE_ROWS,
+                   count = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFVStripSize(tiff, rows < most ? rows : most);
+    const size_t room = rn_deflated_room((size_t)size);
+    uint8_t *packed = malloc(room + (size_t)size);
+    rn_status status = packed ? RN_OK : RN_ERROR_MEMORY;
+    for (uint32_t chunk = 0; status == RN_OK && chunk < count; chunk++) {
+        const tmsize_t read =
+            (tiled ? TIFFReadRawTile : TIFFReadRawStrip)(tiff, chunk, packed, (tmsize_t)room);
+        if (rn_tiff_short(tiff, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB) TIFFReverseBits(packed, read);
+        if (read <= 0 || uncompress(packed + room, &(uLongf){(uLongf)size}, packed, (uLong)read) != Z_OK)
+            status = RN_ERROR_INPUT;
+    }
+    free(packed);
+    return status;
+}
+
 /* Leaves out any samples beyond the part's channels. */
 static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *buffer) {
     const bool tiled = TIFFIsTiled(tiff);
@@ -88,6 +118,7 @@ static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *b
 }
 
 rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels) {
+    RN_TRY(check_deflated(tiff));
     void *buffer = malloc((size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) + 1);
     const rn_status status = !buffer                                           ? RN_ERROR_MEMORY
                              : rn_each_chunk(tiff, pixels, copy_chunk, buffer) ? RN_OK
@@ -98,6 +129,7 @@ rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels) {
 
 /* Palettes, YCbCr, few bits and the like. */
 static rn_status read_converted(TIFF *tiff, const rn_array *pixels) {
+    RN_TRY(check_deflated(tiff));
     const size_t count = (size_t)pixels->width * (size_t)pixels->height, channels = (size_t)pixels->channels;
     uint32_t *packed = malloc(count * sizeof *packed);
     if (!packed) return RN_ERROR_MEMORY;

@@ -1,0 +1,64 @@
+"""Deflated TIFFs and DNGs, whose checksums show any damage."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+import rensha
+import tifffile
+from numpy.typing import NDArray
+from PIL import Image
+
+DNG = [
+    (50706, "B", 4, (1, 4, 0, 0)),
+    (271, "s", 0, "Other"),
+    (272, "s", 0, "Program"),
+    (33421, "H", 2, (2, 2)),
+    (33422, "B", 4, (0, 1, 1, 2)),
+]
+MASKED_AREAS = [(50829, "I", 4, (0, 8, 64, 80)), (50830, "I", 4, (0, 0, 64, 8))]
+RAMP = np.add.outer(np.arange(64), np.arange(80)) + np.random.default_rng(0).integers(0, 3, (64, 80))
+
+
+def write_dng(path: Path, tags: list[Any], **layout: Any) -> None:
+    tifffile.imwrite(path, RAMP.astype(np.uint16) * 300, photometric="cfa", extratags=tags, **layout)
+
+
+def read(path: Path) -> NDArray[Any]:
+    if path.suffix == ".tif":
+        return rensha.read_picture(path)
+    return np.asarray(rensha.merge([path], quality="fast", device="cpu").pixels)
+
+
+@pytest.mark.parametrize("name", ["strips.tif", "tiles.tif", "palette.tif", "strips.dng", "tiles.dng"])
+def test_a_changed_bit_never_gives_other_pixels(name: str, tmp_path: Path) -> None:
+    path, layout = tmp_path / name, {"tile": (32, 32)} if "tiles" in name else {"rowsperstrip": 24}
+    if name == "palette.tif":
+        Image.fromarray(RAMP.astype(np.uint8)).convert("P").save(path, compression="tiff_adobe_deflate")
+    elif path.suffix == ".tif":
+        tifffile.imwrite(path, RAMP.astype(np.uint8), compression="zlib", **layout)
+    else:
+        write_dng(path, DNG, compression="zlib", **layout)
+    clean, expected, random = path.read_bytes(), read(path), np.random.default_rng(1)
+    with tifffile.TiffFile(path) as file:
+        chunks = list(zip(file.pages.first.dataoffsets, file.pages.first.databytecounts, strict=True))
+    for start, count in random.choice(chunks, 100):
+        damaged = bytearray(clean)
+        damaged[start + random.integers(count)] ^= 1 << int(random.integers(8))
+        path.write_bytes(damaged)
+        with contextlib.suppress(rensha.InputError):
+            assert np.array_equal(read(path), expected)
+
+
+def test_bits_may_be_stored_in_either_order(tmp_path: Path) -> None:
+    picture = Image.fromarray(RAMP.astype(np.uint8))
+    picture.save(tmp_path / "a.tif", compression="tiff_adobe_deflate", tiffinfo={266: 2})
+    assert np.array_equal(read(tmp_path / "a.tif"), RAMP)
+
+
+def test_a_dng_with_masked_areas_may_be_deflated(tmp_path: Path) -> None:
+    write_dng(tmp_path / "a.dng", DNG + MASKED_AREAS, compression="zlib")
+    write_dng(tmp_path / "b.dng", DNG + MASKED_AREAS[:1])
+    assert np.array_equal(read(tmp_path / "a.dng"), read(tmp_path / "b.dng"))
