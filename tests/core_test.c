@@ -44,6 +44,12 @@ TEST(copies_rows_that_are_over_two_gigabytes_apart) {
     NEAR(greatest_difference(&original, &back), 0, 0);
 }
 
+static bool blames_the_fork(const rn_context *context, rn_status status) {
+    if (status == RN_ERROR_DEVICE && strstr(rn_message(context), "fork")) return true;
+    fprintf(stderr, "status %d: %s\n", status, rn_message(context));
+    return false;
+}
+
 TEST_GPU(after_a_fork_the_cpu_works_and_cuda_says_why_not) {
     const rn_array image = packed_array(RN_U8, 9, 9, 1, false), on_host = host_array(RN_U8, 9, 9, 1);
     const pid_t child = fork();
@@ -52,10 +58,10 @@ TEST_GPU(after_a_fork_the_cpu_works_and_cuda_says_why_not) {
         const double seven = 7;
         rn_context *cpu, *gpu;
         rn_array made;
-        const bool told =
-            rn_fill(context, &image, &seven) == RN_ERROR_DEVICE && strstr(rn_message(context), "fork") &&
-            rn_array_create(context, RN_U8, RN_CUDA, 9, 9, 1, &made) == RN_ERROR_DEVICE &&
-            rn_context_create(&options, &gpu) == RN_ERROR_DEVICE && strstr(rn_message(gpu), "fork");
+        const rn_status started = rn_context_create(&options, &gpu);
+        const bool told = blames_the_fork(gpu, started) &&
+                          blames_the_fork(context, rn_fill(context, &image, &seven)) &&
+                          blames_the_fork(context, rn_array_create(context, RN_U8, RN_CUDA, 9, 9, 1, &made));
         const bool works = rn_context_create(NULL, &cpu) == RN_OK && rn_fill(cpu, &on_host, &seven) == RN_OK;
         _exit(!told + 2 * !(works && get(&on_host, 8, 8, 0) == seven));
     }

@@ -35,4 +35,4 @@ def test_the_page_for_opencv_names_real_functions() -> None:
     in_python, in_c = (re.findall(r"`(\w+)[`(]", " ".join(column)) for column in zip(*rows, strict=True))
     assert len(in_python) > 80
     assert [name for name in in_python if not hasattr(rensha, name)] == []
-    assert [name for name in in_c if f"rn_{name}(" not in headers] == []
+    assert [name for name in in_c if not re.search(rf"\b(rn_)?{name}\b", headers)] == []

@@ -19,8 +19,9 @@ static rn_status check_gpu(rn_context *context, int gpu) {
     RN_TRY(explain_cuda(context, error));
     if (gpu < 0 || gpu >= count)
         return rn_fail(context, RN_ERROR_DEVICE, "CUDA: no GPU %d among %d", gpu, count);
-    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu);
-    cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu);
+    /* The runtime remembers the count, so a forked child first fails here. */
+    RN_TRY(explain_cuda(context, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu)));
+    RN_TRY(explain_cuda(context, cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu)));
     if (major * 10 + minor >= OLDEST_ARCHITECTURE) return RN_OK;
     return rn_fail(context, RN_ERROR_DEVICE, "CUDA: GPU %d has compute capability %d.%d; 7.5 is the least",
                    gpu, major, minor);
@@ -42,7 +43,8 @@ static rn_status start(rn_context *context, const rn_context_options *options) {
     context->target = RN_TARGET_CUDA;
     context->gpu = options->gpu;
     RN_TRY(find_primary(context));
-    cudaDeviceGetAttribute(&context->multiprocessors, cudaDevAttrMultiProcessorCount, context->gpu);
+    RN_TRY(RN_ON_GPU(context, cudaDeviceGetAttribute(&context->multiprocessors,
+                                                     cudaDevAttrMultiProcessorCount, context->gpu)));
     /* The kernels may have been built for an older GPU than this one, and then do not wait by themselves. */
     struct cudaFuncAttributes built;
     RN_TRY(RN_ON_GPU(context, cudaFuncGetAttributes(&built, rn_put_words_cuda.entry)));
