@@ -31,6 +31,7 @@ def test_every_function_is_listed() -> None:
 def test_the_page_for_opencv_names_real_functions() -> None:
     calls = (DOCS / "opencv.md").read_text().split("## Differences")[0]
     rows = [line.split("|")[2:4] for line in calls.splitlines() if line.count("|") == 4]
+    rows.remove([" `rensha.` ", " C: `rn_` "])
     headers = "".join(path.read_text() for path in DOCS.parent.glob("include/rensha/*.h"))
     in_python, in_c = (re.findall(r"`(\w+)[`(]", " ".join(column)) for column in zip(*rows, strict=True))
     assert len(in_python) > 80
