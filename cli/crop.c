@@ -127,6 +127,7 @@ static rn_status write_crops(const cli_edit *edit, cropping *c, rn_array *boxes)
     if (c->is_batch) RN_TRY(fit_batch(edit, c));
     RN_TRY(rn_read_boxes(edit->context, edit->inputs[1], boxes));
     RN_TRY(fit_boxes(edit, c->relative, boxes));
+    RN_TRY(rn_check_boxes(edit->context, edit->inputs[1], &edit->picture, boxes));
     cli_catch_interrupts();
     RN_TRY((c->is_batch ? rn_write_crop_batch : rn_write_crops)(edit->context, edit->output, &edit->picture,
                                                                 boxes, options));

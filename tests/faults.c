@@ -35,8 +35,8 @@ static void *forget(void *block) {
     return block;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl37-c,cert-dcl51-cpp): the
-// linker's names
+/* These are the linker's names, and only it calls them. */
+// NOLINTBEGIN(*-reserved-identifier,*-macro-parentheses,cert-dcl*,misc-use-internal-linkage)
 #define WRAP(type, name, ...)                                    \
     type __real_##name(__VA_ARGS__), __wrap_##name(__VA_ARGS__); \
     type __wrap_##name(__VA_ARGS__)
@@ -88,7 +88,7 @@ WRAP(int, cudaMallocHost, void **memory, size_t size) {
 WRAP(int, cudaFree, void *memory) { return __real_cudaFree(forget(memory)); }
 WRAP(int, cudaFreeHost, void *memory) { return __real_cudaFreeHost(forget(memory)); }
 #endif
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(*-reserved-identifier,*-macro-parentheses,cert-dcl*,misc-use-internal-linkage)
 
 static rn_status attempt(const faulty_work *work, rn_context **context) {
     const rn_context_options options = target_options();

@@ -10,6 +10,10 @@
  * free(), and is NULL after a failure. */
 RN_API rn_status rn_read_boxes(rn_context *context, const char *path, rn_array *boxes);
 
+/* Refuses boxes that the calls below would. `path` starts the message. */
+RN_API rn_status rn_check_boxes(rn_context *context, const char *path, const rn_picture *picture,
+                                const rn_array *boxes);
+
 typedef struct rn_crop_file_options {
     rn_crop_options crop; /* pictures take no order, scale, mean or deviation */
     rn_save_options save;

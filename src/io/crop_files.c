@@ -19,19 +19,14 @@ static void read_box(const rn_array *boxes, int index, double *box) {
     memcpy(box, (const char *)boxes->data + index * boxes->row_stride, 4 * sizeof *box);
 }
 
-static rn_status check_call(rn_context *context, const char *path, const rn_picture *picture,
-                            const rn_array *boxes, const rn_crop_file_options *options) {
+rn_status rn_check_boxes(rn_context *context, const char *path, const rn_picture *picture,
+                         const rn_array *boxes) {
     if (!path || !picture || !picture->pixels.data || picture->pixels.device != RN_CPU || !boxes ||
         boxes->type != RN_F64 || boxes->device != RN_CPU || boxes->width != 4 || boxes->channels != 1 ||
         boxes->pixel_stride != sizeof(double) || (unsigned)boxes->height > RN_MAX_BOXES ||
         (boxes->height && !boxes->data))
         return rn_fail(context, RN_ERROR_ARGUMENT,
                        "cropping takes a path, a picture on the host, and boxes as rn_read_boxes gives them");
-    if ((options->width || options->height) &&
-        (options->width < 1 || options->height < 1 ||
-         (int64_t)options->width * options->height > RN_MAX_FRAME_PIXELS))
-        return rn_fail(context, RN_ERROR_ARGUMENT, "crops cannot be %dx%d; %d megapixels is the most",
-                       options->width, options->height, RN_MAX_FRAME_PIXELS / 1000000);
     for (int i = 0; i < boxes->height; i++) {
         double box[4];
         read_box(boxes, i, box);
@@ -40,6 +35,17 @@ static rn_status check_call(rn_context *context, const char *path, const rn_pict
             return rn_fail(context, RN_ERROR_INPUT, "%s: box %d is over %d pixels %s than the picture", path,
                            i, RN_MAX_BOX_EXCESS, wide ? "wider" : "higher");
     }
+    return RN_OK;
+}
+
+static rn_status check_call(rn_context *context, const char *path, const rn_picture *picture,
+                            const rn_array *boxes, const rn_crop_file_options *options) {
+    RN_TRY(rn_check_boxes(context, path, picture, boxes));
+    if ((options->width || options->height) &&
+        (options->width < 1 || options->height < 1 ||
+         (int64_t)options->width * options->height > RN_MAX_FRAME_PIXELS))
+        return rn_fail(context, RN_ERROR_ARGUMENT, "crops cannot be %dx%d; %d megapixels is the most",
+                       options->width, options->height, RN_MAX_FRAME_PIXELS / 1000000);
     return RN_OK;
 }
 

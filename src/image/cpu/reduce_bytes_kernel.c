@@ -56,5 +56,6 @@ KERNEL(reduce_bytes, TILE_W, 1) {
     else
         extremes ? reduce_rows(a, tile, 3, true, figures) : reduce_rows(a, tile, 3, false, figures);
     double *part = a->parts + tile.y * a->columns + tile.x / TILE_W;
-    for (int i = 0; i < 2 * channels; i++) part[(ptrdiff_t)i * a->count] = figures[i / 2][i % 2];
+    for (int c = 0; c < channels; c++)
+        TIMES(i, 2) part[(ptrdiff_t)(2 * c + i) * a->count] = figures[c][i];
 }

@@ -46,7 +46,7 @@ INLINE void thin_by(const thin_args *a, rn_tile tile, const int *offsets, const 
 }
 
 KERNEL(thin, TILE_W, TILE_H) {
-    SCRATCH int offsets[TILE_W];
+    SCRATCH int offsets[TILE_W] = {};
     SCRATCH float weights[TILE_W];
     const int width = rn_min(TILE_W, a->to.width - tile.x), pixel = rn_pixel_bytes(&a->from);
     for (int x = 0; x < PADDED(width); x++)
