@@ -102,7 +102,6 @@ INLINE vf to_floats(const vn *parts) { return parts[0]; }
 #endif
 
 INLINE vn n_divide(vn a, vn b) { return a / b; }
-INLINE bool n_any(vnm mask) { return any_lane((vm)mask); }
 
 /* Combines a double across the team, which is one thread. */
 #define TEAM_COMBINE(value, combine) ((void)(combine), value)

@@ -59,7 +59,8 @@ INLINE vi round_to_int(vf a) {
 #ifdef X86
     return (vi)X86(cvtps_epi32)(a);
 #else
-    return to_int(pick_lanes(vabs(a) < 0x1p22f, (a + 12582912.0f) - 12582912.0f, a));
+    const vf large = bits_float((float_bits(a) & INT32_MIN) | float_bits(splat(0x1p23f)));
+    return to_int(pick_lanes(vabs(a) < 0x1p23f, (a + large) - large, a));
 #endif
 }
 

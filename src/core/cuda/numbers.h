@@ -12,7 +12,6 @@ INLINE vn n_pick(vnm mask, vn a, vn b) { return mask ? a : b; }
 INLINE vn n_abs(vn a) { return fabs(a); }
 INLINE vn n_min(vn a, vn b) { return fmin(a, b); }
 INLINE vn n_max(vn a, vn b) { return fmax(a, b); }
-INLINE bool n_any(vnm mask) { return mask; }
 INLINE void to_numbers(vf a, vn *parts) { parts[0] = a; }
 INLINE vf to_floats(const vn *parts) { return (vf)parts[0]; }
 
