@@ -36,6 +36,7 @@ static void print_line(const char *line, size_t length) {
 
 void cli_print_manual(const cli_command *const *commands, int count) {
     printf(".TH RENSHA 1 \"\" \"Rensha %s\"\n.nh\n.ad l\n", rn_version());
+    puts(".nr HY 0\n.ds AD l"); /* newer groffs go back to these at each paragraph */
     puts(".SH NAME\nrensha \\- burst photography and computer vision on CPUs and CUDA\n"
          ".SH SYNOPSIS\n\\fBrensha\\fR COMMAND [ARGUMENT]...\n.br\n\\fBrensha \\-\\-help\\fR | "
          "\\fB\\-\\-manual\\fR | \\fB\\-\\-version\\fR\n"
