@@ -65,7 +65,8 @@ KERNEL(fill_aprons, 1, ROWS) {
     }
     if (tile.y >= 0 && tile.y + ROWS <= level.height) return;
     FOR_TURNS(x, level.width) {
-        const vf edges[] = {load(plane + x), load(plane + (level.height - 1) * level.pitch + x)};
+        const vf edges[] = {load_some(plane + x, 1, level.width - x),
+                            load_some(plane + (level.height - 1) * level.pitch + x, 1, level.width - x)};
         for (int y = tile.y; y < rn_min(tile.y + ROWS, level.height + A); y++)
             if (y < 0 || y >= level.height)
                 store_some_run(plane + y * level.pitch + x, RN_F32, 1, level.width - x,

@@ -11,7 +11,9 @@ enum { SAFE_LEVELS = 5, LEAST_SIDE = 32 };
 static rn_beliefs level_of(const rn_pair *pair, const rn_stereo_options *options, int shift) {
     rn_beliefs level = {.width = rn_ceil_div(pair->width, 1 << shift),
                         .height = rn_ceil_div(pair->height, 1 << shift)};
-    level.pitch = rn_round_up((level.width + 1) / 2, RN_MAX_LANES), level.plane = level.pitch * level.height;
+    level.pitch = rn_round_up((level.width + 1) / 2, RN_MAX_LANES);
+    /* A row's neighbours are read one place beyond it, which must not be in the colour that is written. */
+    level.plane = level.pitch * level.height + RN_MAX_LANES;
     level.count = rn_min(rn_min(options->planes << shift, RN_MAX_STEREO_PLANES), pair->count);
     return level;
 }
