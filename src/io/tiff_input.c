@@ -77,20 +77,28 @@ static rn_status check_deflated(TIFF *tiff) {
     if (!rn_is_deflated(tiff)) return RN_OK;
     const bool tiled = TIFFIsTiled(tiff);
     const uint32_t rows = rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP),
-                   most = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH) + MOST_SPARE_ROWS,
+                   height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH), most = height + MOST_SPARE_ROWS,
                    count = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFVStripSize(tiff, rows < most ? rows : most);
     const size_t room = rn_deflated_room((size_t)size);
     uint8_t *packed = malloc(room + (size_t)size);
     rn_status status = packed ? RN_OK : RN_ERROR_MEMORY;
+    uint64_t total = 0;
     for (uint32_t chunk = 0; status == RN_OK && chunk < count; chunk++) {
+        uLongf filled = (uLongf)size;
         const tmsize_t read =
             (tiled ? TIFFReadRawTile : TIFFReadRawStrip)(tiff, chunk, packed, (tmsize_t)room);
         if (rn_tiff_short(tiff, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB) TIFFReverseBits(packed, read);
-        if (read <= 0 || uncompress(packed + room, &(uLongf){(uLongf)size}, packed, (uLong)read) != Z_OK)
+        if (read <= 0 || uncompress(packed + room, &filled, packed, (uLong)read) != Z_OK)
             status = RN_ERROR_INPUT;
+        total += filled;
     }
     free(packed);
+    /* Of a strip with spare rows, libdeflate would silently give too little. */
+    const uint64_t planes = has_planes(tiff) ? (uint64_t)rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) : 1;
+    if (!tiled && total > planes * TIFFVStripSize64(tiff, height) &&
+        TIFFFindField(tiff, TIFFTAG_DEFLATE_SUBCODEC, TIFF_ANY))
+        TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
     return status;
 }
 
@@ -98,10 +106,6 @@ static rn_status check_deflated(TIFF *tiff) {
 static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *buffer) {
     const bool tiled = TIFFIsTiled(tiff);
     const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
-    /* Some writers fill the last strip, of which libdeflate would silently give too little. */
-    if (!tiled && (uint32_t)part->height < rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP) && chunk &&
-        TIFFFindField(tiff, TIFFTAG_DEFLATE_SUBCODEC, TIFF_ANY))
-        TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
     if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, chunk, buffer, -1) <
         row_bytes * part->height)
         return false;

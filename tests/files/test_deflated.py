@@ -52,6 +52,22 @@ def test_a_changed_bit_never_gives_other_pixels(name: str, tmp_path: Path) -> No
             assert np.array_equal(read(path), expected)
 
 
+@pytest.mark.parametrize("rows", [32, 64])
+@pytest.mark.parametrize("kind", ["grey", "palette", "planes"])
+def test_the_last_strip_may_have_spare_rows(kind: str, rows: int, tmp_path: Path) -> None:
+    steps = (np.arange(64 * 80).reshape(64, 80) // 7 % 5 * 40).astype(np.uint8)
+    layouts: dict[str, Any] = {
+        "grey": {"data": steps},
+        "palette": {"data": steps, "colormap": np.tile(np.arange(256, dtype=np.uint16) * 257, (3, 1))},
+        "planes": {"data": np.stack([steps] * 3), "photometric": "rgb", "planarconfig": "separate"},
+    }
+    tifffile.imwrite(path := tmp_path / "a.tif", compression="zlib", rowsperstrip=rows, **layouts[kind])
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        file.pages.first.tags["ImageLength"].overwrite(50)
+    found = np.atleast_3d(read(path))
+    assert found.shape[0] == 50 and (found == steps[:50, :, None]).all()
+
+
 def test_bits_may_be_stored_in_either_order(tmp_path: Path) -> None:
     picture = Image.fromarray(RAMP.astype(np.uint8))
     picture.save(tmp_path / "a.tif", compression="tiff_adobe_deflate", tiffinfo={266: 2})
