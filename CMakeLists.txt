@@ -64,12 +64,12 @@ compile_kernels(kernels ${kernel_sources})
 set(core_objects $<TARGET_OBJECTS:drivers> ${kernels})
 
 if(RENSHA_IO)
-  pkg_check_modules(CODECS IMPORTED_TARGET libraw_r>=0.20 libtiff-4>=4.5 libpng libjpeg lcms2 jansson zlib)
+  pkg_check_modules(CODECS IMPORTED_TARGET libraw_r>=0.20 libtiff-4>=4.5 libpng libjpeg lcms2 jansson zlib libdeflate)
   find_library(CSV_LIBRARY csv) # it has no pkg-config file
   if(NOT CODECS_FOUND OR NOT CSV_LIBRARY)
     message(FATAL_ERROR "Rensha needs the development files of LibRaw, libtiff, libpng, libjpeg-turbo, Little CMS, "
-                        "Jansson, zlib and libcsv. On Debian and Ubuntu:\n  apt install libraw-dev libtiff-dev "
-                        "libpng-dev libjpeg-dev liblcms2-dev libjansson-dev zlib1g-dev libcsv-dev")
+                        "Jansson, zlib, libdeflate and libcsv. On Debian and Ubuntu:\n  apt install libraw-dev libtiff-dev "
+                        "libpng-dev libjpeg-dev liblcms2-dev libjansson-dev zlib1g-dev libdeflate-dev libcsv-dev")
   endif()
   target_link_libraries(PkgConfig::CODECS INTERFACE ${CSV_LIBRARY})
   set_property(TARGET PkgConfig::CODECS PROPERTY INTERFACE_LINK_OPTIONS "") # for LibRaw's -fopenmp, Clang would want libomp

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/kernel.h"
-#include "io/tiff_input.h"
+#include "io/tiff_deflate.h"
 
 enum { MOST_SUBDIRECTORIES = 8 };
 
@@ -47,8 +47,7 @@ static bool read_strip(TIFF *tiff, uint32_t strip, const rn_array *part, void *u
 
 rn_status rn_read_plain_rows(TIFF *tiff, int top, int bottom, const rn_array *codes) {
     const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION);
-    const bool deflated =
-        rn_is_deflated(tiff) && rn_tiff_short(tiff, TIFFTAG_PREDICTOR) <= PREDICTOR_HORIZONTAL;
+    const bool deflated = rn_has_deflated_integers(tiff);
     if (rn_tiff_long(tiff, TIFFTAG_IMAGEWIDTH) != (uint32_t)codes->width ||
         rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH) != (uint32_t)codes->height ||
         rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) != codes->channels ||

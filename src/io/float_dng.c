@@ -1,13 +1,12 @@
 /* Floating-point DNGs. Common builds of LibRaw refuse them or cannot inflate them, and the others round them
  * to 14 bits; libtiff lacks two of their three predictors. */
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "core/half.h"
 #include "core/kernel.h"
 #include "io/files.h"
 #include "io/input.h"
-#include "io/tiff_input.h"
+#include "io/tiff_deflate.h"
 
 enum { PREDICTOR_X2 = 34894, PREDICTOR_X4 = 34895 };
 
@@ -18,8 +17,8 @@ typedef struct reading {
     size_t bytes;    /* of a sample */
     size_t distance; /* in bytes, of the predictor; 0 if there is none */
     size_t size;     /* of a tile or strip */
-    bool deflated, big_endian;
-    uint8_t *plain, *packed;
+    bool big_endian;
+    rn_inflater inflater;
     float gain, greatest;
 } reading;
 
@@ -52,14 +51,9 @@ static void convert_row(reading *r, uint8_t *row, size_t count, uint16_t *codes)
 static bool read_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *user) {
     reading *r = user;
     const size_t row_bytes = r->samples * r->bytes;
-    const tmsize_t read = (TIFFIsTiled(tiff) ? TIFFReadRawTile : TIFFReadRawStrip)(
-        tiff, chunk, r->packed, (tmsize_t)rn_deflated_room(r->size));
-    uLongf filled = r->deflated ? r->size : (uLongf)read;
-    if (read <= 0 || (r->deflated && uncompress(r->plain, &filled, r->packed, (uLong)read) != Z_OK) ||
-        filled < row_bytes * (size_t)part->height)
-        return false;
+    if (rn_inflate_chunk(&r->inflater, tiff, chunk) < row_bytes * (size_t)part->height) return false;
     for (int y = 0; y < part->height; y++)
-        convert_row(r, (r->deflated ? r->plain : r->packed) + (size_t)y * row_bytes,
+        convert_row(r, r->inflater.plain + (size_t)y * row_bytes,
                     (size_t)part->width * (size_t)part->channels,
                     (uint16_t *)((char *)part->data + y * part->row_stride));
     return true;
@@ -79,7 +73,6 @@ static bool read_layout(TIFF *tiff, const rn_array *codes, reading *r) {
                    .bytes = (size_t)bits / 8,
                    .distance = pixels * (size_t)codes->channels,
                    .size = (size_t)(tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff)),
-                   .deflated = deflated,
                    .big_endian = TIFFIsBigEndian(tiff)};
     return (deflated || compression == COMPRESSION_NONE) && (pixels || predictor <= PREDICTOR_NONE) &&
            (bits == 16 || bits == 24 || bits == 32) && r->size &&
@@ -165,9 +158,10 @@ static rn_status open_image(rn_input *input, TIFF *tiff, const rn_tags *tags, rn
     input->overhead = channels > 1 ? (size_t)codes.row_stride * height : 0;
     if (depth == RN_HEADER_ONLY) return RN_OK;
     codes.data = input->memory = rn_allocate((size_t)codes.row_stride * height);
-    r.plain = malloc(r.size + rn_deflated_room(r.size)), r.packed = r.plain ? r.plain + r.size : NULL;
-    const rn_status status = codes.data && r.plain ? decode(tiff, &r, &codes, &input->info) : RN_ERROR_MEMORY;
-    free(r.plain);
+    const rn_status status = rn_inflater_open(&r.inflater, r.size) && codes.data
+                                 ? decode(tiff, &r, &codes, &input->info)
+                                 : RN_ERROR_MEMORY;
+    rn_inflater_close(&r.inflater);
     input->pixels =
         rn_array_region(&codes, (int)area[1], (int)area[0], input->info.width, input->info.height);
     return status;

@@ -8,7 +8,7 @@
 #include "io/files.h"
 #include "io/input.h"
 #include "io/raw_info.h"
-#include "io/tiff_input.h"
+#include "io/tiff_deflate.h"
 
 #if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
 typedef INT64 damage_offset;

@@ -1,8 +1,8 @@
 /* TIFF and DNG output: the pixels, a DNG's preview, and then the directories. Pixels are in
  * uncompressed strips, but a DNG's floats are halves in deflated tiles, the form that most editors read. */
 #include <errno.h>
+#include <libdeflate.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "core/half.h"
 #include "core/kernel.h"
@@ -19,6 +19,8 @@ typedef struct encoding {
     int rows, chunks;
     uint32_t *offsets, *sizes;
     uint8_t *tile, *packed;
+    size_t room; /* in `packed` */
+    struct libdeflate_compressor *compressor;
 } encoding;
 
 static size_t row_bytes(const encoding *e) { return rn_type_size(e->header->type) * e->samples; }
@@ -37,9 +39,10 @@ static bool begin(void **state, FILE *file, const rn_header *header) {
     if (!e->offsets) return false;
     e->sizes = e->offsets + e->chunks;
     if (header->floating) {
-        e->tile = calloc(TILE_ROWS, 2 * e->samples),
-        e->packed = malloc(compressBound(2 * e->samples * TILE_ROWS));
-        if (!e->tile || !e->packed) return false;
+        e->room = libdeflate_zlib_compress_bound(NULL, 2 * e->samples * TILE_ROWS);
+        e->tile = calloc(TILE_ROWS, 2 * e->samples), e->packed = malloc(e->room);
+        e->compressor = libdeflate_alloc_compressor(1);
+        if (!e->tile || !e->packed || !e->compressor) return false;
     }
     return rn_write_tiff_header(file, 0);
 }
@@ -60,9 +63,9 @@ static bool write_halves(encoding *e, const float *row, int y) {
     }
     for (size_t i = bytes - 1; i >= channels; i--) to[i] -= to[i - channels];
     if ((y + 1) % e->rows && y + 1 < e->header->height) return true;
-    uLongf size = compressBound(bytes * (size_t)e->rows);
-    return compress2(e->packed, &size, e->tile, bytes * (size_t)e->rows, 1) == Z_OK &&
-           append(e, y / e->rows, e->packed, size);
+    const size_t size =
+        libdeflate_zlib_compress(e->compressor, e->tile, bytes * (size_t)e->rows, e->packed, e->room);
+    return size && append(e, y / e->rows, e->packed, size);
 }
 
 static bool write_row(void *state, void *row, int y) {
@@ -150,6 +153,7 @@ static bool end(void *state, bool whole) {
     free(e->offsets);
     free(e->tile);
     free(e->packed);
+    libdeflate_free_compressor(e->compressor);
     free(e);
     return written;
 }

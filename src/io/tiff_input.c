@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "core/try.h"
+#include "io/tiff_deflate.h"
 
 /* libtiff would print. */
 static int __attribute__((format(printf, 4, 0))) keep_message(TIFF *tiff, void *user, const char *module,
@@ -40,7 +40,7 @@ int rn_tiff_short(TIFF *tiff, uint32_t tag) {
     return value;
 }
 
-static bool has_planes(TIFF *tiff) {
+bool rn_tiff_has_planes(TIFF *tiff) {
     return rn_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
 }
 
@@ -50,7 +50,7 @@ bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, vo
     const int64_t width = tiled ? rn_tiff_long(tiff, TIFFTAG_TILEWIDTH) : (uint32_t)pixels->width,
                   height = rn_tiff_long(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
     uint32_t chunk = 0;
-    for (int plane = 0; plane < (has_planes(tiff) ? pixels->channels : 1); plane++) {
+    for (int plane = 0; plane < (rn_tiff_has_planes(tiff) ? pixels->channels : 1); plane++) {
         for (int64_t y = 0; y < pixels->height; y += height) {
             for (int64_t x = 0; x < pixels->width; x += width) {
                 rn_array part = rn_array_region(
@@ -65,75 +65,41 @@ bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, vo
     return true;
 }
 
-bool rn_is_deflated(TIFF *tiff) {
-    const int compression = rn_tiff_short(tiff, TIFFTAG_COMPRESSION);
-    return compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE;
-}
-
-/* libtiff stops inflating once a chunk is full, and so misses the checksum where damage has made it longer.
- */
-static rn_status check_deflated(TIFF *tiff) {
-    enum { MOST_SPARE_ROWS = 1024 }; /* some writers fill a strip that is higher than the picture */
-    if (!rn_is_deflated(tiff)) return RN_OK;
-    const bool tiled = TIFFIsTiled(tiff);
-    const uint32_t rows = rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP),
-                   height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH), most = height + MOST_SPARE_ROWS,
-                   count = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-    const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFVStripSize(tiff, rows < most ? rows : most);
-    const size_t room = rn_deflated_room((size_t)size);
-    uint8_t *packed = malloc(room + (size_t)size);
-    rn_status status = packed ? RN_OK : RN_ERROR_MEMORY;
-    uint64_t total = 0;
-    for (uint32_t chunk = 0; status == RN_OK && chunk < count; chunk++) {
-        uLongf filled = (uLongf)size;
-        const tmsize_t read =
-            (tiled ? TIFFReadRawTile : TIFFReadRawStrip)(tiff, chunk, packed, (tmsize_t)room);
-        if (rn_tiff_short(tiff, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB) TIFFReverseBits(packed, read);
-        if (read <= 0 || uncompress(packed + room, &filled, packed, (uLong)read) != Z_OK)
-            status = RN_ERROR_INPUT;
-        total += filled;
-    }
-    free(packed);
-    /* Of a strip with spare rows, libdeflate would silently give too little. */
-    const uint64_t planes = has_planes(tiff) ? (uint64_t)rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) : 1;
-    if (!tiled && total > planes * TIFFVStripSize64(tiff, height) &&
-        TIFFFindField(tiff, TIFFTAG_DEFLATE_SUBCODEC, TIFF_ANY))
-        TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
-    return status;
-}
-
 /* Leaves out any samples beyond the part's channels. */
-static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *buffer) {
+static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *user) {
+    rn_inflater *inflater = user;
+    uint8_t *buffer = inflater->plain;
     const bool tiled = TIFFIsTiled(tiff);
     const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
-    if ((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, chunk, buffer, -1) <
-        row_bytes * part->height)
-        return false;
+    const bool whole = rn_has_deflated_integers(tiff)
+                           ? rn_inflate_integers(inflater, tiff, chunk, (size_t)row_bytes, part->height)
+                           : (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, chunk, buffer, -1) >=
+                                 row_bytes * part->height;
+    if (!whole) return false;
     const int64_t step =
-        part->channel_stride * (has_planes(tiff) ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL));
-    const int64_t kept = has_planes(tiff) ? step : part->pixel_stride;
+        part->channel_stride * (rn_tiff_has_planes(tiff) ? 1 : rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL));
+    const int64_t kept = rn_tiff_has_planes(tiff) ? step : part->pixel_stride;
     const bool as_stored = step == part->pixel_stride;
     for (int y = 0; y < part->height; y++)
         for (int x = 0; x < (as_stored ? 1 : part->width); x++)
             memcpy((char *)part->data + y * part->row_stride + x * part->pixel_stride,
-                   (char *)buffer + y * row_bytes + x * step,
-                   (size_t)(as_stored ? step * part->width : kept));
+                   buffer + y * row_bytes + x * step, (size_t)(as_stored ? step * part->width : kept));
     return true;
 }
 
 rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels) {
-    RN_TRY(check_deflated(tiff));
-    void *buffer = malloc((size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) + 1);
-    const rn_status status = !buffer                                           ? RN_ERROR_MEMORY
-                             : rn_each_chunk(tiff, pixels, copy_chunk, buffer) ? RN_OK
-                                                                               : RN_ERROR_INPUT;
-    free(buffer);
+    if (!rn_has_deflated_integers(tiff)) RN_TRY(rn_check_deflated(tiff));
+    rn_inflater inflater;
+    const rn_status status = !rn_inflater_open(&inflater, rn_inflated_size(tiff)) ? RN_ERROR_MEMORY
+                             : rn_each_chunk(tiff, pixels, copy_chunk, &inflater) ? RN_OK
+                                                                                  : RN_ERROR_INPUT;
+    rn_inflater_close(&inflater);
     return status;
 }
 
 /* Palettes, YCbCr, few bits and the like. */
 static rn_status read_converted(TIFF *tiff, const rn_array *pixels) {
-    RN_TRY(check_deflated(tiff));
+    RN_TRY(rn_check_deflated(tiff));
     const size_t count = (size_t)pixels->width * (size_t)pixels->height, channels = (size_t)pixels->channels;
     uint32_t *packed = malloc(count * sizeof *packed);
     if (!packed) return RN_ERROR_MEMORY;

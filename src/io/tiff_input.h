@@ -13,8 +13,7 @@ TIFF *rn_open_tiff(FILE *file, rn_decoding *picture);
 uint32_t rn_tiff_long(TIFF *tiff, uint32_t tag);
 int rn_tiff_short(TIFF *tiff, uint32_t tag);
 
-bool rn_is_deflated(TIFF *tiff);
-static inline size_t rn_deflated_room(size_t size) { return size + size / 4 + 1024; }
+bool rn_tiff_has_planes(TIFF *tiff);
 
 /* Calls `read` for each tile or strip with its part of `pixels`, whose data starts at its channel if the file
  * has planes. */

@@ -68,6 +68,25 @@ def test_the_last_strip_may_have_spare_rows(kind: str, rows: int, tmp_path: Path
     assert found.shape[0] == 50 and (found == steps[:50, :, None]).all()
 
 
+@pytest.mark.parametrize("dtype", ["u1", "<u2", ">u2", ">f4"])
+@pytest.mark.parametrize("planes", [False, True])
+@pytest.mark.parametrize("chunks", [{"tile": (32, 48)}, {"rowsperstrip": 24}])
+def test_every_layout_is_read_whole(dtype: str, planes: bool, chunks: dict[str, Any], tmp_path: Path) -> None:
+    colours = np.random.default_rng(2).integers(0, 65536, (50, 70, 3)).astype(dtype)
+    for predictor in {False, "f" not in dtype}:
+        tifffile.imwrite(
+            tmp_path / "a.tif",
+            np.moveaxis(colours, 2, 0) if planes else colours,
+            photometric="rgb",
+            planarconfig="separate" if planes else "contig",
+            byteorder=">" if ">" in dtype else "<",
+            compression="zlib",
+            predictor=predictor,
+            **chunks,
+        )
+        assert np.array_equal(read(tmp_path / "a.tif"), colours)
+
+
 def test_bits_may_be_stored_in_either_order(tmp_path: Path) -> None:
     picture = Image.fromarray(RAMP.astype(np.uint8))
     picture.save(tmp_path / "a.tif", compression="tiff_adobe_deflate", tiffinfo={266: 2})
