@@ -73,7 +73,7 @@ rn_status rn_frames_read_masters(rn_context *context, rn_frames *f) {
 }
 
 static rn_status acquire(void *user, int index, rn_frame *frame, char *message) {
-    const rn_frames *f = user;
+    rn_frames *f = user;
     const char *path = rn_frame_path(f, index);
     rn_input *input = &f->input[index];
     const rn_raw_info probed = input->info;
@@ -83,6 +83,7 @@ static rn_status acquire(void *user, int index, rn_frame *frame, char *message) 
         status = rn_describe(message, RN_ERROR_INPUT, path, "its pixels do not fit its header");
     if (status != RN_OK) {
         rn_input_close(input);
+        f->failed = true;
         return status;
     }
     rn_apply_masters(&f->masters, input);

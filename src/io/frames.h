@@ -8,12 +8,13 @@ typedef struct rn_frames {
     const char *const *paths;
     int path_count;
     rn_read_options options;
-    int count;       /* of different files */
-    int *frame_of;   /* for each path */
-    int *path_of;    /* for each frame */
-    rn_input *input; /* for each frame */
-    rn_box region;   /* what is merged of a frame; the caller may narrow it */
-    bool repairs;    /* set by the caller */
+    int count;           /* of different files */
+    int *frame_of;       /* for each path */
+    int *path_of;        /* for each frame */
+    rn_input *input;     /* for each frame */
+    rn_box region;       /* what is merged of a frame; the caller may narrow it */
+    bool repairs;        /* set by the caller */
+    _Atomic bool failed; /* a frame could not be read, and the message names it */
     rn_masters masters;
     rn_gain_grid *flat; /* the smooth part of the flats, or NULL */
 } rn_frames;
