@@ -14,12 +14,17 @@ typedef struct reader {
     rn_tags *tags;
 } reader;
 
+static uint32_t unsigned_at(const reader *r, const uint8_t *p, int bytes) {
+    uint32_t value = 0;
+    for (int i = 0; i < bytes; i++) value |= (uint32_t)p[i] << 8 * (r->big_endian ? bytes - 1 - i : i);
+    return value;
+}
+
 /* Past the file's end all bits are set, which no later step takes for a sound value. */
 static uint32_t read_unsigned(const reader *r, int bytes) {
-    uint32_t value = 0;
-    for (int i = 0; i < bytes; i++)
-        value |= (uint32_t)(getc(r->file) & 0xff) << 8 * (r->big_endian ? bytes - 1 - i : i);
-    return value;
+    uint8_t read[4];
+    for (int i = 0; i < bytes; i++) read[i] = (uint8_t)getc(r->file);
+    return unsigned_at(r, read, bytes);
 }
 
 static void reverse_each(uint8_t *bytes, size_t size, size_t unit) {
@@ -32,24 +37,22 @@ static void reverse_each(uint8_t *bytes, size_t size, size_t unit) {
 }
 
 /* Of a subdirectory, only the tags that describe raw data. */
-static void read_entry(reader *r, rn_directory directory, bool below) {
-    const int id = (int)read_unsigned(r, 2), type = (int)read_unsigned(r, 2);
-    const uint32_t count = read_unsigned(r, 4);
+static void read_entry(reader *r, const uint8_t *entry, rn_directory directory, bool below) {
+    const int id = (int)unsigned_at(r, entry, 2), type = (int)unsigned_at(r, entry + 2, 2);
+    const uint32_t count = unsigned_at(r, entry + 4, 4), word = unsigned_at(r, entry + 8, 4);
     const size_t bytes = rn_tag_bytes(type, count);
-    const long place = bytes > 4 ? r->base + read_unsigned(r, 4) : ftell(r->file);
+    const bool elsewhere = bytes > 4;
+    const long place = r->base + word;
     const bool is_raw_tag = id >= TIFFTAG_DNGVERSION || id == TIFFTAG_CFAREPEATPATTERNDIM ||
                             id == TIFFTAG_CFAPATTERN || (id == TIFFTAG_SAMPLEFORMAT && !r->is_preview);
-    if (id == TIFFTAG_SUBFILETYPE)
-        r->is_preview =
-            place + 4 <= r->size && fseek(r->file, place, SEEK_SET) == 0 && read_unsigned(r, 4) != 0;
+    if (id == TIFFTAG_SUBFILETYPE) r->is_preview = word != 0;
     if (below && !is_raw_tag) return;
     if (bytes > r->most_bytes) rn_put_tag(r->tags, directory, id, TIFF_UNDEFINED, 0, NULL);
-    if (!bytes || bytes > r->most_bytes || place + (long)bytes > r->size ||
-        r->total_bytes + bytes > (size_t)r->size || fseek(r->file, place, SEEK_SET) != 0)
-        return;
+    if (!bytes || bytes > r->most_bytes || r->total_bytes + bytes > (size_t)r->size) return;
+    if (elsewhere && (place + (long)bytes > r->size || fseek(r->file, place, SEEK_SET) != 0)) return;
     r->total_bytes += bytes;
-    uint8_t *values = rn_put_tag(r->tags, directory, id, type, count, NULL);
-    if (!values || fread(values, 1, bytes, r->file) != bytes) return;
+    uint8_t *values = rn_put_tag(r->tags, directory, id, type, count, elsewhere ? NULL : entry + 8);
+    if (!values || (elsewhere && fread(values, 1, bytes, r->file) != bytes)) return;
     if (r->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
         reverse_each(values, bytes,
                      type == TIFF_RATIONAL || type == TIFF_SRATIONAL ? 4 : rn_tag_bytes(type, 1));
@@ -58,11 +61,12 @@ static void read_entry(reader *r, rn_directory directory, bool below) {
 static void read_directory(reader *r, double offset, rn_directory directory, bool below) {
     if (!(offset >= 8 && offset < (double)r->size) || fseek(r->file, r->base + (long)offset, SEEK_SET) != 0)
         return;
-    const long entries = read_unsigned(r, 2);
+    /* At once, since each seek is a system call. */
+    uint8_t entries[MOST_ENTRIES][ENTRY_BYTES];
+    const size_t stated = read_unsigned(r, 2),
+                 count = stated <= MOST_ENTRIES ? fread(entries, ENTRY_BYTES, stated, r->file) : 0;
     r->is_preview = false;
-    for (long i = 0; i < entries && entries <= MOST_ENTRIES; i++)
-        if (fseek(r->file, r->base + (long)offset + 2 + i * ENTRY_BYTES, SEEK_SET) == 0)
-            read_entry(r, directory, below);
+    for (size_t i = 0; i < count; i++) read_entry(r, entries[i], directory, below);
 }
 
 /* The magic number is not checked: Olympus and Panasonic have their own. */
