@@ -17,6 +17,7 @@ rn_status rn_take_forest(rn_context *context, int width, int height, bool linked
         forest->members = rn_arena_take(&arena, bits);
         if (linked) forest->left = rn_arena_take(&arena, bits), forest->up = rn_arena_take(&arena, bits);
         forest->heads = rn_arena_take(&arena, bits), forest->roots = rn_arena_take(&arena, bits);
+        forest->firsts = rn_arena_take(&arena, (size_t)forest->words * sizeof(int));
         forest->parents = rn_arena_take(&arena, nodes), forest->areas = rn_arena_take(&arena, nodes);
         forest->numbers = rn_arena_take(&arena, nodes);
         forest->before = rn_arena_take(&arena, (size_t)(rn_forest_groups(forest) + 1) * sizeof(int));

@@ -7,26 +7,42 @@ INLINE unsigned heads_in(const rn_forest *f, int word) {
     return f->members[word] & ~(links_left(f, word) & ~1U);
 }
 
+/* Whether a word's first run has the node of the last one before it. */
+INLINE bool shares_node(const rn_forest *f, int word) {
+    return LANES > 1 && word % WORD_TILE && links_left(f, word) & 1;
+}
+
 KERNEL(plant_forest, WORD_TILE, 1) {
-    const rn_forest *f = &a->forest;
+    const rn_forest own = a->forest, *f = &own;
+    int next = place_of(tile.x, 0);
     FOR_WORDS(word, f, tile) {
-        const unsigned heads = f->members[word] ? heads_in(f, word) : 0;
+        if (!f->members[word]) {
+            f->heads[word] = 0;
+            continue;
+        }
+        const unsigned heads = heads_in(f, word), shared = shares_node(f, word);
+        const unsigned linked = a->measure ? links_left(f, word) | links_up(f, word) : ~0U;
         f->heads[word] = (uint16_t)heads;
-        EACH_BIT(bit, heads)
-            f->parents[node_at(word, bit)] = node_at(word, bit), f->areas[node_at(word, bit)] = 0;
-        if (heads & 1 && links_left(f, word) & 1)
-            f->parents[node_at(word, 0)] = node_at(word - 1, highest_bit(heads_in(f, word - 1)));
+        if (LANES > 1) f->firsts[word] = next - (int)shared;
+        EACH_BIT(bit, heads & ~shared) {
+            const int node = LANES > 1 ? next++ : place_of(word, bit);
+            *parent_of(f, node) = node;
+            if (!(linked >> bit & 1)) f->areas[node] = 0; /* no other can be a root */
+        }
+        if (LANES == 1 && links_left(f, word) & 1)
+            *parent_of(f, place_of(word, 0)) = place_of(word - 1, highest_bit(heads_in(f, word - 1)));
     }
 }
 
 INLINE void unite_above(const rn_forest *f, int word, unsigned bits, int aside) {
-    EACH_BIT(bit, bits)
-        unite(f, head_of(f, node_at(word, bit)), head_of(f, node_at(word - f->across, bit) + aside));
+    EACH_BIT(bit, bits) unite(f, node_of(f, word, bit), node_at(f, place_of(word - f->across, bit) + aside));
 }
 
 /* A link is left out where three others go round to the same pixel, or two for a corner. */
 KERNEL(join_forest, WORD_TILE, 1) {
-    const rn_forest *f = &a->forest;
+    const rn_forest own = a->forest, *f = &own;
+    if (LANES > 1 && links_left(f, tile.x) & 1)
+        unite(f, node_of(f, tile.x, 0), node_at(f, place_of(tile.x, 0) - 1));
     FOR_WORDS(word, f, tile) {
         const int above = word - f->across;
         if (above < 0 || !f->members[word]) continue;
@@ -42,13 +58,13 @@ KERNEL(join_forest, WORD_TILE, 1) {
 }
 
 KERNEL(settle_forest, WORD_TILE, 1) {
-    const rn_forest *f = &a->forest;
+    const rn_forest own = a->forest, *f = &own;
     int last = 0, area = 0;
     FOR_WORDS(word, f, tile) {
         unsigned roots = 0;
         EACH_BIT(bit, f->heads[word]) {
-            const int root = settle_head(f, node_at(word, bit));
-            roots |= (unsigned)(root == node_at(word, bit)) << bit;
+            const int node = node_of_head(f, word, bit), root = settle_node(f, node);
+            if (root == node && (bit || !shares_node(f, word))) roots |= 1U << bit;
             if (!a->measure) continue;
             if (root != last && area) add_together(f->areas, last, area), area = 0;
             last = root, area += count_of_bits(run_from(f, word, bit));
@@ -103,6 +119,6 @@ KERNEL(number_roots, WORD_TILE, 1) {
         if (!f->roots[word]) continue;
         const int group = word / RN_GROUP_WORDS;
         int number = f->before[group] + roots_between(f, group * RN_GROUP_WORDS, word);
-        EACH_BIT(bit, f->roots[word]) f->numbers[node_at(word, bit)] = ++number;
+        EACH_BIT(bit, f->roots[word]) f->numbers[node_of_head(f, word, bit)] = ++number;
     }
 }

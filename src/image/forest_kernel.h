@@ -1,8 +1,8 @@
 /* Regions as a union-find forest over planes of bits.
  *
- * A word has the bits of 16 pixels of a row, and pixel b of word w is node 16 w + b. A run is linked pixels
- * within a word, and only its first node, the head, has a parent. A region's root is its first node, so the
- * result does not depend on the order of the work. */
+ * A word has the bits of 16 pixels of a row, and pixel b of word w is at place 16 w + b. A run is linked
+ * pixels within a word, and the first of them is its head. Each run has a node, and nodes ascend with the
+ * places. A region's root is its first node, so the result does not depend on the order of the work. */
 #ifndef RN_IMAGE_FOREST_KERNEL_H
 #define RN_IMAGE_FOREST_KERNEL_H
 
@@ -18,7 +18,8 @@ typedef struct rn_forest {
     bool diagonals;      /* members are also linked across corners */
 
     uint16_t *heads, *roots;
-    int *parents;         /* by head; once settled, its root */
+    int *firsts;          /* by word, on a CPU: the node of its first run */
+    int *parents;         /* see parent_of; once settled, a node's root */
     int *areas, *numbers; /* by root */
     int *before;          /* by group of words, the roots in earlier ones; then all */
 } rn_forest;

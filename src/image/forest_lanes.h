@@ -18,7 +18,27 @@ enum { WORD_TILE = PER_DEVICE(2048, 128), PIXELS_W = PER_DEVICE(2048, 128), PIXE
                  once_ = column < rn_node_pitch(forest) && line < (forest)->height;                      \
              once_; once_ = 0)
 
-INLINE int node_at(int word, unsigned bit) { return word * RN_WORD_PIXELS + (int)bit; }
+INLINE int place_of(int word, unsigned bit) { return word * RN_WORD_PIXELS + (int)bit; }
+
+/* Of the run that holds a member. On a GPU it is the head's place. A CPU would miss its cache at each of
+ * those, so it counts nodes from the start of a tile, and runs that are linked across words share one. */
+INLINE int node_of(const rn_forest *f, int word, unsigned bit) {
+    const unsigned heads = f->heads[word] & ~(~1U << bit);
+    return PER_DEVICE(f->firsts[word] + count_of_bits(heads) - 1, place_of(word, highest_bit(heads)));
+}
+INLINE int node_of_head(const rn_forest *f, int word, unsigned head) {
+    return PER_DEVICE(node_of(f, word, head), place_of(word, head));
+}
+INLINE int node_at(const rn_forest *f, int place) {
+    return node_of(f, place / RN_WORD_PIXELS, (unsigned)place % RN_WORD_PIXELS);
+}
+
+/* Most heads begin their word, so a GPU keeps a plane of parents for each bit. */
+INLINE int *parent_of(const rn_forest *f, int node) {
+    const unsigned place = (unsigned)node;
+    return f->parents +
+           PER_DEVICE(place, place % RN_WORD_PIXELS * (unsigned)f->words + place / RN_WORD_PIXELS);
+}
 
 /* The bits of each pixel's left or right neighbour, of which a word's outermost is in the next word. */
 INLINE unsigned bits_to_left(const uint16_t *bits, int word) {
@@ -42,32 +62,28 @@ INLINE unsigned run_from(const rn_forest *f, int word, unsigned head) {
     return (1U << lowest_bit(stops)) - (1U << head);
 }
 
-INLINE int head_of(const rn_forest *f, int member) {
-    const int word = member / RN_WORD_PIXELS;
-    return node_at(word, highest_bit(f->heads[word] & ~(~1U << member % RN_WORD_PIXELS)));
-}
-
 /* Shortens the way for others. A root is never written here, so this is safe beside unite. */
-INLINE int find_root(const rn_forest *f, int head) {
-    for (int parent = peek(f->parents + head); parent != head;) {
-        const int further = peek(f->parents + parent);
-        if (further != parent) poke(f->parents + head, further);
-        head = parent, parent = further;
+INLINE int find_root(const rn_forest *f, int node) {
+    for (int parent = peek(parent_of(f, node)); parent != node;) {
+        const int further = peek(parent_of(f, parent));
+        if (further != parent) poke(parent_of(f, node), further);
+        node = parent, parent = further;
     }
-    return head;
+    return node;
 }
 
-/* Makes a head's parent its root, and writes no other node, which might then be left short of its own. */
-INLINE int settle_head(const rn_forest *f, int head) {
-    int root = peek(f->parents + head);
-    for (int further; (further = peek(f->parents + root)) != root; root = further)
-        poke(f->parents + head, further);
+/* Makes a node's parent its root, and writes no other node, which might then be left short of its own. */
+INLINE int settle_node(const rn_forest *f, int node) {
+    int root = peek(parent_of(f, node));
+    for (int further; (further = peek(parent_of(f, root))) != root; root = further)
+        poke(parent_of(f, node), further);
     return root;
 }
 
 INLINE void unite(const rn_forest *f, int one, int other) {
     do one = find_root(f, one), other = find_root(f, other);
-    while (one != other && !swap_if(f->parents + rn_max(one, other), rn_max(one, other), rn_min(one, other)));
+    while (one != other &&
+           !swap_if(parent_of(f, rn_max(one, other)), rn_max(one, other), rn_min(one, other)));
 }
 
 #endif

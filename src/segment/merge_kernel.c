@@ -10,7 +10,7 @@ enum { THREADS = 128 };
 #define EACH_ROOT(root, forest, tile)        \
     FOR_WORDS(word, forest, tile)            \
         EACH_BIT(bit, (forest)->roots[word]) \
-            for (int root = node_at(word, bit), go_ = 1; go_; go_ = 0)
+            for (int root = node_of_head(forest, word, bit), go_ = 1; go_; go_ = 0)
 
 INLINE vm are_near(const rn_modes *m, int own, int other) {
     const vi one = load_ints(m->places + own), two = load_ints(m->places + other);
@@ -47,9 +47,10 @@ KERNEL(sum_colours, WORD_TILE, 1) {
     int last = 0, sums[3] = {0};
     FOR_WORDS(word, f, tile) {
         const int *colours =
-            a->modes.source + word / f->across * a->modes.pitch + node_at(word % f->across, 0);
+            a->modes.source + word / f->across * a->modes.pitch + place_of(word % f->across, 0);
         EACH_BIT(bit, f->heads[word]) {
-            const int root = f->parents[node_at(word, bit)], end = (int)highest_bit(run_from(f, word, bit));
+            const int root = *parent_of(f, node_of_head(f, word, bit)),
+                      end = (int)highest_bit(run_from(f, word, bit));
             if (root != last) flush_sums(&a->regions[last], sums), last = root;
             for (int i = (int)bit; i <= end; i++)
                 TIMES(c, 3) sums[c] += colours[i] >> 8 * c & 255;
@@ -68,9 +69,9 @@ KERNEL(average_colours, WORD_TILE, 1) {
     }
 }
 
-INLINE void offer(const link_modes_args *a, int own, int other_node) {
+INLINE void offer(const link_modes_args *a, int own, int place) {
     const rn_forest *f = &a->forest;
-    const int other = f->parents[head_of(f, other_node)];
+    const int other = *parent_of(f, node_at(f, place));
     if (own == other || rn_min(f->areas[own], f->areas[other]) >= a->least_area) return;
     const uint64_t distance =
         (uint64_t)first(squared_colour_distance(isplat(f->numbers[own]), isplat(f->numbers[other]))) << 32;
@@ -86,9 +87,9 @@ KERNEL(choose_neighbours, WORD_TILE, 1) {
         const unsigned across = f->heads[word] & ~links_left(f, word) & (word % f->across ? ~0U : ~1U),
                        down = above < 0 ? 0 : (f->heads[word] | f->heads[above]) & ~links_up(f, word);
         EACH_BIT(bit, across | down) {
-            const int node = node_at(word, bit), own = f->parents[head_of(f, node)];
-            if (across >> bit & 1) offer(a, own, node - 1);
-            if (down >> bit & 1) offer(a, own, node_at(above, bit));
+            const int own = *parent_of(f, node_of(f, word, bit));
+            if (across >> bit & 1) offer(a, own, place_of(word, bit) - 1);
+            if (down >> bit & 1) offer(a, own, place_of(above, bit));
         }
     }
 }
@@ -103,7 +104,7 @@ KERNEL(join_choices, WORD_TILE, 1) {
 KERNEL(fold_regions, WORD_TILE, 1) {
     const rn_forest *f = &a->forest;
     EACH_ROOT(was, f, tile) {
-        const int root = settle_head(f, was);
+        const int root = settle_node(f, was);
         if (root == was) continue;
         take_places(f->areas + root, f->areas[was]);
         TIMES(c, 3) add_wide(a->regions[root].sums + c, a->regions[was].sums[c]);

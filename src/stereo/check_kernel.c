@@ -83,13 +83,13 @@ KERNEL(fill_holes, WORD_TILE, 1) {
             while (!lower && before > 0) lower = row[--before];
             while (!upper && after + 1 < f->across) upper = row[++after];
             if (!lower && !upper) continue;
-            float value = upper ? map[node_at(after, lowest_bit(upper))] : INFINITY;
+            float value = upper ? map[place_of(after, lowest_bit(upper))] : INFINITY;
             if (lower) {
-                const int x = node_at(before, highest_bit(lower));
+                const int x = place_of(before, highest_bit(lower));
                 value =
                     rn_fmin(value, rn_fmin(map[x], map[is_member(row, x - FATTENING) ? x - FATTENING : x]));
             }
-            for (unsigned bit = start; bit < stop; bit++) map[node_at(own, bit)] = value;
+            for (unsigned bit = start; bit < stop; bit++) map[place_of(own, bit)] = value;
         }
     }
 }

@@ -58,6 +58,33 @@ INLINE vb zip_packed(vb a, vb b, int bytes, bool high) {
     return high ? OF_TWO(unpackhi_epi32) : OF_TWO(unpacklo_epi32);
 }
 
+/* Saturates. Bytes are widened to make it. */
+INLINE vb multiply_packed(vb a, vb b, rn_type type) {
+    typedef uint16_t halves __attribute__((vector_size(BYTE_LANES)));
+    typedef int16_t shorts __attribute__((vector_size(BYTE_LANES)));
+    const vb low = OF_TWO(mullo_epi16), zero = {0};
+    if (type == RN_U16) return low | (vb)((halves)OF_TWO(mulhi_epu16) != 0);
+    vb parts[2];
+    TIMES(i, 2)
+        parts[i] =
+            type == RN_S16 ? zip_packed(low, OF_TWO(mulhi_epi16), 2, i)
+            : type == RN_S8
+                ? (vb)(((shorts)zip_packed(a, a, 1, i) >> 8) * ((shorts)zip_packed(b, b, 1, i) >> 8))
+                : min_packed((vb)((halves)zip_packed(a, zero, 1, i) * (halves)zip_packed(b, zero, 1, i)),
+                             splat_packed(255, RN_U16), RN_U16);
+    a = parts[0], b = parts[1];
+    return type == RN_S16 ? OF_TWO(packs_epi32) : type == RN_S8 ? OF_TWO(packs_epi16) : OF_TWO(packus_epi16);
+}
+
+/* A bit for each byte that is not 0. */
+INLINE uint64_t bits_of_bytes(vb a) {
+#if LANES == 16
+    return _mm512_test_epi8_mask((x86_ints)a, (x86_ints)a);
+#else
+    return ~(uint32_t)_mm256_movemask_epi8((x86_ints)(a == 0));
+#endif
+}
+
 /* The sum of each eight bytes, in the first of their two ints. */
 INLINE vi sum_eights(vb a) { return (vi)X86(sad_epu8)((x86_ints)a, (x86_ints){0}); }
 
