@@ -133,6 +133,16 @@ TEST_GPU(a_volume_too_large_for_one_band_gives_what_a_cpu_does) {
     rn_context_destroy(cpu);
 }
 
+TEST_GPU(beliefs_in_large_groups_give_what_a_cpu_does) {
+    rn_context *cpu;
+    OK(rn_context_create(NULL, &cpu));
+    const scene s = make_scene(901, 603, 10, 40);
+    rn_stereo_options o = rn_stereo_defaults(RN_STEREO_CSBP);
+    o.planes = 5;
+    compare_with(context, cpu, &s, o);
+    rn_context_destroy(cpu);
+}
+
 TEST(the_filter_moves_an_edge_to_the_guides_and_repeats) {
     const rn_array guide = host_array(RN_U8, 60, 20, 1), map = host_array(RN_F32, 60, 20, 1),
                    truth = host_array(RN_F32, 60, 20, 1), result = host_array(RN_F32, 60, 20, 1);

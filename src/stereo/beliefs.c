@@ -54,7 +54,10 @@ rn_status rn_match_beliefs(rn_context *context, const rn_pair *pair, const rn_st
         args.level.messages = args.level.candidates + words[args.shift % 2];
         place_samples(&args);
         const int across = (args.level.width + 1) / 2, height = args.level.height;
-        const int group = paired && args.level.count > RN_TARGETS ? 2 * RN_TARGETS : RN_TARGETS;
+        /* A larger group reads its neighbours half as often, but leaves a GPU half the threads. */
+        const bool plenty = context->device == RN_CUDA &&
+                            (int64_t)across * height * args.level.count >= 512LL * rn_busy_tiles(context);
+        const int group = (paired || plenty) && args.level.count > RN_TARGETS ? 2 * RN_TARGETS : RN_TARGETS;
         RN_TRY(RN_LAUNCH(context, select_candidates, &args, across, height, 2));
         for (int i = 0; i < options->iterations; i++) {
             const pass_messages_args pass = {args.level, i % 2, options->step, options->jump, paired, group};

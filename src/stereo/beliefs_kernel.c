@@ -137,12 +137,13 @@ INLINE void pass_to(const pass_messages_args *a, int i, int y, int first_target,
 
 KERNEL(pass_messages, TILE_W, TILE_H) {
     FOR_PLACES(i, y, (a->level.width + 1) / 2, a->level.height, tile) {
-        if (LANES <= 4 || !a->paired)
-            pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, false);
-        else if (a->group == RN_TARGETS)
+        const bool paired = LANES > 4 && a->paired;
+        if (a->group > RN_TARGETS && LANES != 4)
+            pass_to(a, i, y, tile.z * 2 * RN_TARGETS, 2 * RN_TARGETS, LANES > 4);
+        else if (paired)
             pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, true);
         else
-            pass_to(a, i, y, tile.z * 2 * RN_TARGETS, 2 * RN_TARGETS, true);
+            pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, false);
     }
 }
 

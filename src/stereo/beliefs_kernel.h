@@ -34,7 +34,7 @@ typedef struct pass_messages_args {
     rn_beliefs level;
     int colour, step, jump;
     bool paired;
-    int group; /* RN_TARGETS, or if paired perhaps twice that */
+    int group; /* RN_TARGETS, or if paired or on a GPU perhaps twice that */
 } pass_messages_args;
 RN_DECLARE_KERNEL(pass_messages);
 

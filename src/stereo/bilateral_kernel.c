@@ -59,6 +59,10 @@ KERNEL(filter_disparity, TILE_W, TILE_H) {
     FOR_AREA(x, y, PADDED(width) + 2 * radius, height + 2 * radius) {
         vf value[3];
         load_colours(&a->from, RN_F32, tile.x + x - radius, tile.y + y - radius, value);
+        const int row = rn_clamp(tile.y + y - radius, 0, a->to.height - 1);
+        const ptrdiff_t next = tile.x + x + TILE_W;
+        prefetch(rn_view_row(&a->from, row, 0), 4 * next), prefetch(rn_view_row(&a->to, row, 0), 4 * next);
+        prefetch(rn_view_row(&a->guide, row, 0), a->guide.channels * next);
         store(map + y * PITCH + x, *value);
         store_ints(colours + y * PITCH + x,
                    load_colour_words(&a->guide, tile.x + x - radius, tile.y + y - radius));

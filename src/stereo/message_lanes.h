@@ -17,23 +17,30 @@ typedef struct neighbour {
     int others; /* the bytes of what it heard from anyone else */
 } neighbour;
 
-/* Gives its next candidate's index, and its belief in that. */
-INLINE vi next_belief(neighbour *n, vi *index) {
-    const vi candidate = load_ints(n->candidates), heard = load_ints(n->heard);
-    prefetch(n->candidates, 128), prefetch(n->heard, 128); /* the planes are too many for a CPU to follow */
-    n->candidates += n->plane, n->heard += n->plane, *index = candidate & RN_KEY_INDEX;
+enum { IN_FLIGHT = PER_DEVICE(1, 4) }; /* candidates */
+
+/* Gives a candidate's index, and its belief in that. */
+INLINE vi belief_in(const neighbour *n, int k, vi *index) {
+    const ptrdiff_t at = k * n->plane;
+    const vi candidate = load_ints(n->candidates + at), heard = load_ints(n->heard + at);
+    /* The planes are too many for a CPU to follow. */
+    prefetch(n->candidates + at, 128), prefetch(n->heard + at, 128);
+    *index = candidate & RN_KEY_INDEX;
     return (candidate >> RN_KEY_SHIFT) + sum_bytes(heard & n->others);
 }
 
 INLINE void tell_in_floats(neighbour n, const vi *targets, int group, int step, vi most, vi *told) {
     vf least = splat(1e9f), costs[2 * RN_TARGETS];
     TIMES(t, group) costs[t] = least;
-    for (int k = 0; k < n.count; k++) {
-        vi index;
-        const vf belief = to_float(next_belief(&n, &index));
-        least = vmin(least, belief);
-        TIMES(t, group)
-            costs[t] = vmin(costs[t], vabs(to_float(index) - to_float(targets[t])) * (float)step + belief);
+    for (int k = 0; k < n.count; k += IN_FLIGHT) {
+        vi beliefs[IN_FLIGHT], indices[IN_FLIGHT];
+        TIMES(i, IN_FLIGHT) beliefs[i] = belief_in(&n, rn_min(k + i, n.count - 1), &indices[i]);
+        TIMES(i, IN_FLIGHT) {
+            const vf belief = to_float(beliefs[i]), index = to_float(indices[i]);
+            least = vmin(least, belief);
+            TIMES(t, group)
+                costs[t] = vmin(costs[t], vabs(index - to_float(targets[t])) * (float)step + belief);
+        }
     }
     TIMES(t, group) told[t] = to_int(vmin(costs[t] - least, to_float(most)));
 }
@@ -46,7 +53,7 @@ INLINE void tell_in_halves(neighbour n, const vi *targets, int group, int step, 
         costs[t] = least, pairs[t] = (vh)pair_of(targets[2 * t], targets[2 * t + 1]) * (uint16_t)step;
     for (int k = 0; k < n.count; k++) {
         vi index;
-        const vh belief = low_halves_twice(next_belief(&n, &index)),
+        const vh belief = low_halves_twice(belief_in(&n, k, &index)),
                  place = low_halves_twice(index) * (uint16_t)step;
         least = min_halves(least, belief);
         TIMES(t, group / 2) costs[t] = min_halves(costs[t], size_of_halves(place - pairs[t]) + belief);
