@@ -118,6 +118,21 @@ TEST(pixels_arithmetic_of_two_images) {
     }
 }
 
+TEST(pixels_products_of_short_integers_saturate) {
+    const rn_type types[] = {RN_U8, RN_S8, RN_U16, RN_S16};
+    for (int i = 0; i < 16; i++) {
+        const rn_type type = types[i % 4];
+        trial t = trial_of(context, PACKED, type, random_int(100, 200), 3, 1);
+        const rn_array *a = &t.source, b = random_image(type, a->width, a->height, 1), expected = doubles(a);
+        if (i >= 4) fill_randomly(&b, fmax(rn_least(type), -3), 3);
+        const rn_array other = input(&t, &b);
+        prepare_as(&t, type);
+        OK(rn_arithmetic(context, &t.from, &other, &t.to, RN_MULTIPLY));
+        EACH_ELEMENT(x, y, c, a) *at(&expected, x, y, c) = get(a, x, y, c) * get(&b, x, y, c);
+        EXACT(&t.to, &expected);
+    }
+}
+
 TEST(pixels_arithmetic_with_numbers_and_weights) {
     for (int i = 0; i < 160; i++) {
         const rn_type type = any_type(), into = random_int(0, 1) ? type : any_type();

@@ -69,6 +69,17 @@ rn_status rn_launch(rn_context *context, const rn_kernel *kernel, const void *ar
 /* The same by counts of tiles, for kernels whose arguments say how much a tile covers. */
 rn_status rn_launch_tiles(rn_context *context, const rn_kernel *kernel, const void *args, rn_tile tiles);
 
+/* Evaluates `call`, whose work is little more than moving `bytes`. If they are few, the calling thread does
+ * it alone, in less time than it would take to share. */
+#define RN_MOVING(context, bytes, call)                        \
+    __extension__({                                            \
+        const int threads_ = (context)->threads.count;         \
+        if ((bytes) < 384 << 10) (context)->threads.count = 1; \
+        const rn_status status_ = call;                        \
+        (context)->threads.count = threads_;                   \
+        status_;                                               \
+    })
+
 /* Work queued between the first two calls follows all before it, but a GPU may run it beside what comes
  * after. Only rn_join orders that, and it must be called before the library returns. */
 rn_status rn_begin_aside(rn_context *context);
@@ -93,8 +104,9 @@ static inline int rn_busy_tiles(const rn_context *context) {
     return context->device == RN_CUDA ? 4 * context->multiprocessors : 2 * context->threads.count;
 }
 
-/* The version of a kernel that this context runs. */
-#define RN_KERNEL_FOR(context, name) ((const rn_kernel *const[]){RN_KERNELS(name)}[(context)->target])
+/* The version of a kernel for a target, and the one that this context runs. */
+#define RN_KERNEL_OF(target, name) ((const rn_kernel *const[]){RN_KERNELS(name)}[target])
+#define RN_KERNEL_FOR(context, name) RN_KERNEL_OF((context)->target, name)
 
 /* That of a kernel in a cpu/ folder; NULL for a target without AVX2. */
 #define RN_AVX_KERNEL(target, name) ((const rn_kernel *const[]){NULL, RN_X86_KERNELS(name), NULL}[target])

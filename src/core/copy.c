@@ -12,23 +12,27 @@ static rn_status copy_rows(rn_context *context, const rn_backend *backend, const
 }
 
 /* Host arrays are copied by the CPU in any context. */
-static rn_status launch_on(rn_context *context, rn_device device, const rn_kernel *const *kernels,
-                           const void *args, int width, int height) {
-    const rn_kernel *kernel = kernels[device == RN_CPU ? rn_host_target(context) : context->target];
-    return (device == RN_CPU ? &rn_cpu_backend : context->backend)
-        ->launch(context, kernel, args, rn_tiles(kernel, width, height, 1));
+static int target_for(const rn_context *context, const rn_array *array) {
+    return array->device == RN_CPU ? rn_host_target(context) : context->target;
 }
 
-#define LAUNCH_OVER(context, name, args, array)                                                             \
-    launch_on(context, (array)->device, (const rn_kernel *const[]){RN_KERNELS(name)}, args, (array)->width, \
-              (array)->height)
+static rn_status launch_for(rn_context *context, const rn_array *array, const rn_kernel *kernel,
+                            const void *args, int width, int height) {
+    const rn_backend *backend = array->device == RN_CPU ? &rn_cpu_backend : context->backend;
+    return RN_MOVING(context, 2 * rn_array_row_bytes(array) * (size_t)array->height,
+                     backend->launch(context, kernel, args, rn_tiles(kernel, width, height, 1)));
+}
+
+#define LAUNCH_OVER(context, name, args, array)                                                      \
+    launch_for(context, array, RN_KERNEL_OF(target_for(context, array), name), args, (array)->width, \
+               (array)->height)
 
 static bool can_shuffle(const rn_context *context, const rn_array *array) {
     return array->device == RN_CPU && context->isa >= RN_ISA_AVX2;
 }
 
-#define SHUFFLE(context, name, args, width, height) \
-    launch_on(context, RN_CPU, (const rn_kernel *const[]){NULL, RN_X86_KERNELS(name)}, args, width, height)
+#define SHUFFLE(context, name, args, array, width, height) \
+    launch_for(context, array, RN_AVX_KERNEL(target_for(context, array), name), args, width, height)
 
 static bool weaves(const rn_array *image, const rn_array *planes) {
     bool can = image->channels > 1 && image->type != RN_F64 && rn_array_is_dense(image);
@@ -41,7 +45,7 @@ static rn_status weave(rn_context *context, const rn_array *image, const rn_arra
     weave_args args = {.image = rn_view_of(image), .split = split};
     for (int c = 0; c < image->channels; c++) args.planes[c] = rn_view_of(&planes[c]);
     if (can_shuffle(context, image) && rn_pixel_bytes(&args.image) == 3 && image->width >= RN_PACKED_TURN)
-        return SHUFFLE(context, weave_rgb, &args, 1, image->height);
+        return SHUFFLE(context, weave_rgb, &args, image, 1, image->height);
     return LAUNCH_OVER(context, weave, &args, image);
 }
 
@@ -55,7 +59,8 @@ static rn_status transpose(rn_context *context, const rn_array *from, const rn_a
     const transpose_args args = {rn_view_of(from), rn_view_of(to)};
     const int across = from->width / RN_PACKED_TURN, down = from->height / RN_PACKED_TURN;
     return can_shuffle(context, from) && rn_pixel_bytes(&args.from) <= 4 && across && down
-               ? SHUFFLE(context, transpose_packed, &args, across * RN_PACKED_TURN, down * RN_PACKED_TURN)
+               ? SHUFFLE(context, transpose_packed, &args, from, across * RN_PACKED_TURN,
+                         down * RN_PACKED_TURN)
                : LAUNCH_OVER(context, transpose, &args, from);
 }
 
@@ -87,7 +92,7 @@ static rn_status copy_whole(rn_context *context, const rn_array *from, const rn_
         return transpose(context, dense_to ? &turned : from, dense_to ? to : &turned);
     gather_pixels_args plan;
     if (can_shuffle(context, to) && plan_gathering(from, to, &plan))
-        return SHUFFLE(context, gather_pixels, &plan, 1, to->height);
+        return SHUFFLE(context, gather_pixels, &plan, to, 1, to->height);
     const rearrange_args args = {*from, *to, is_aligned(from) && is_aligned(to)};
     return LAUNCH_OVER(context, rearrange, &args, to);
 }

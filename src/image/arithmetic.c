@@ -6,14 +6,15 @@ static bool suits_bytes(const rn_context *context, const arithmetic_args *args) 
     const bool packs =
         type == RN_U8 || (rn_has_avx(context) && rn_element_bytes(type) <= 2 && type != RN_F16);
     bool suits = packs && (!args->a.data || args->a.type == type) &&
-                 (!args->b.data || args->b.type == type) && args->period == 1 && rn_bytes_can(args->step);
+                 (!args->b.data || args->b.type == type) && args->period == 1 &&
+                 (rn_bytes_can(args->step) || (args->step == RN_MULTIPLY && rn_has_avx(context)));
     for (int i = 0; i < 4; i++)
         suits &= rn_saturate(args->each[i], type) == args->each[i] &&
                  rn_saturate(args->k[i % 3], type) == args->k[i % 3];
     return suits;
 }
 
-rn_status rn_launch_arithmetic(rn_context *context, const arithmetic_args *args) {
+static rn_status launch(rn_context *context, const arithmetic_args *args) {
     const rn_view *to = &args->to;
     if (suits_bytes(context, args))
         return RN_LAUNCH(context, arithmetic_bytes, args, to->width * rn_pixel_bytes(to), to->height,
@@ -22,6 +23,11 @@ rn_status rn_launch_arithmetic(rn_context *context, const arithmetic_args *args)
     return rn_launch(context,
                      wide ? RN_KERNEL_FOR(context, arithmetic_wide) : RN_KERNEL_FOR(context, arithmetic),
                      args, rn_row_elements(to), to->height, to->layers);
+}
+
+rn_status rn_launch_arithmetic(rn_context *context, const arithmetic_args *args) {
+    return RN_MOVING(context, rn_view_bytes(&args->a) + rn_view_bytes(&args->b) + rn_view_bytes(&args->to),
+                     launch(context, args));
 }
 
 static rn_status body(rn_context *context, const rn_view *in, const rn_view *out, const void *settings) {

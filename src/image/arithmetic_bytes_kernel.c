@@ -13,6 +13,9 @@ INLINE void map_row(const arithmetic_args *a, rn_tile tile, rn_type type) {
     switch (a->step) {
     case RN_ADD: MAP(add_packed(x, y, type)) break;
     case RN_SUBTRACT: MAP(subtract_packed(x, y, type)) break;
+#if LANES > 4
+    case RN_MULTIPLY: MAP(multiply_packed(x, y, type)) break;
+#endif
     case RN_DIFFERENCE: MAP(subtract_packed(max_packed(x, y, type), min_packed(x, y, type), type)) break;
     case RN_MINIMUM: MAP(min_packed(x, y, type)) break;
     case RN_MAXIMUM: MAP(max_packed(x, y, type)) break;

@@ -8,10 +8,10 @@
 
 enum {
     THREADS = 256,
-    RUNS = PER_DEVICE(1, sizeof(number) == 4 ? 4 : 2),
+    RUNS = PER_DEVICE(1, sizeof(number) == 4 && LANES == 16 ? 4 : 2),
     VECTORS = RUNS * RUN,
     APART = RUN * PER_DEVICE(NUMBERS, SPREAD), /* from one run to the next */
-    TILE_W = PER_DEVICE(32768, THREADS *VECTORS)
+    TILE_W = PER_DEVICE(8192, THREADS *VECTORS)
 };
 
 typedef struct constants {
@@ -51,16 +51,26 @@ INLINE void compute(int step, const constants *c, vn *x, const vn *y) {
 #undef EACH
 }
 
-INLINE void load_runs(const uint8_t *row, rn_type type, int x, bool plain, int count, vn *v) {
-    BY_NUMBER_TYPE(type, known,
-                   TIMES(n, RUNS) load_numbers(row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known),
-                                               known, plain, count - n * APART, v + n * RUN));
+/* A CPU does not look beyond a page by itself. */
+INLINE void look_ahead(const uint8_t *run, rn_type type) {
+    TIMES(line, (APART * rn_element_bytes(type) + 63) / 64) prefetch(run, 1024 + 64 * line);
 }
 
+INLINE void load_runs(const uint8_t *row, rn_type type, int x, bool plain, int count, vn *v){BY_NUMBER_TYPE(
+    type, known,
+    TIMES(n, RUNS) {
+        const uint8_t *p = row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known);
+        if (plain) look_ahead(p, known);
+        load_numbers(p, known, plain, count - n * APART, v + n * RUN);
+    })}
+
 INLINE void store_runs(uint8_t *row, rn_type type, int x, bool plain, int count, const vn *v) {
-    BY_NUMBER_TYPE(type, known,
-                   TIMES(n, RUNS) store_numbers(row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known),
-                                                known, plain, count - n * APART, v + n * RUN))
+    BY_NUMBER_TYPE(
+        type, known, TIMES(n, RUNS) {
+            uint8_t *p = row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known);
+            if (plain) look_ahead(p, known);
+            store_numbers(p, known, plain, count - n * APART, v + n * RUN);
+        })
 }
 
 typedef struct rows {

@@ -62,6 +62,11 @@ rn_array rn_array_of(const rn_context *context, const rn_view *view);
 /* The array as a view, if kernels can take it as it is. Not all take one whose stride is negative. */
 bool rn_try_view(const rn_context *context, const rn_array *array, rn_view *view);
 
+/* Of its pixels; 0 if it is absent. */
+static inline int64_t rn_view_bytes(const rn_view *view) {
+    return (int64_t)view->width * view->height * view->layers * rn_pixel_bytes(view);
+}
+
 /* If all the views' rows follow each other without a gap, each becomes one row, so that no row's end costs a
  * partial vector. */
 void rn_join_rows(rn_view *views, int count);

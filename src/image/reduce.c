@@ -31,7 +31,8 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
     if (wide && args.kind == RN_REDUCE_MOMENTS)
         args.centres = args.parts + (size_t)args.count * RN_PART_FIGURES;
     for (int round = 0; round < (args.centres ? 2 : 1); round++, args.again = true) {
-        RN_TRY(rn_launch(context, reduce, &args, args.from.width, lines, 1));
+        RN_TRY(RN_MOVING(context, rn_view_bytes(in),
+                         rn_launch(context, reduce, &args, args.from.width, lines, 1)));
         RN_TRY(rn_launch(context, conclude, &args, out->channels * (args.kind == RN_REDUCE_EXTREMES ? 2 : 1),
                          1, 1));
     }

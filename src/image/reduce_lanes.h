@@ -78,6 +78,9 @@ INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int
         const int x = left + strip, count = plain ? batch * SPREAD : right - x;
         vn v[MOST][4][PARTS], chosen[MOST][4][PARTS];
         BY_NUMBER_TYPE(type, known, read_strip(row, x, count, batch, known, channels, v))
+        if (plain)
+            TIMES(line, batch * LANES * channels * rn_element_bytes(type) / 64)
+                prefetch(row.data, (ptrdiff_t)x * channels * rn_element_bytes(type) + 2048 + 64 * line);
         if (!mask.data && count > (batch - 1) * SPREAD + LANES - 1) {
             whole_strips++;
         } else {
@@ -206,21 +209,35 @@ INLINE void conclude_moments(const reduce_args *a, int c) {
     if (LEADER && a->centres && !a->again) a->centres[c] = variance < 1e-6 * mean * mean ? mean : 0;
 }
 
+/* Of a value that the part holds in channel c. */
+INLINE int first_place(const reduce_args *a, int column, int line, int c, double value) {
+#if LANES > 1
+    const int left = column * TILE_W, top = line * a->rows;
+    for (int y = 0; a->from.type == RN_U8 && a->from.channels == 1 && !a->mask.data && y < a->rows; y++) {
+        const uint8_t *row = rn_view_row(&a->from, top + y, c) + left,
+                      *found = memchr(row, (int)value, (size_t)rn_min(TILE_W, a->from.width - left));
+        if (found) return y * TILE_W + (int)(found - row);
+    }
+#endif
+    const double sought[] = {value, value, value, value};
+    const figures f = reduce_part(a, column, line, sought, PLACES);
+    return (int)TEAM_COMBINE(c == 0   ? f.of[0][0]
+                             : c == 1 ? f.of[1][0]
+                             : c == 2 ? f.of[2][0]
+                                      : f.of[3][0],
+                             lesser);
+}
+
 INLINE void conclude_extreme(const reduce_args *a, int c, int which) {
     const double *least = a->parts + (ptrdiff_t)2 * c * a->count, *greatest = least + a->count;
-    const double value = of_all_parts(a, EXTREMES, which, c, 1), sought[] = {value, value, value, value};
+    const double value = of_all_parts(a, EXTREMES, which, c, 1);
     double part = INFINITY, x = -1, y = -1;
     FOR_EACH(i, a->count)
         if ((which ? greatest : least)[i] == value && least[i] <= greatest[i]) part = lesser(part, i);
     part = TEAM_COMBINE(part, lesser);
     if (part < INFINITY) {
         const int column = (int)part % a->columns, line = (int)part / a->columns;
-        const figures f = reduce_part(a, column, line, sought, PLACES);
-        const int place = (int)TEAM_COMBINE(c == 0   ? f.of[0][0]
-                                            : c == 1 ? f.of[1][0]
-                                            : c == 2 ? f.of[2][0]
-                                                     : f.of[3][0],
-                                            lesser);
+        const int place = first_place(a, column, line, c, value);
         const int along = column * TILE_W + place % TILE_W,
                   row = line * a->rows + place / TILE_W + along / a->width;
         x = along % a->width, y = row;

@@ -49,9 +49,10 @@ KERNEL(weave_rgb, 1, TILE_H) {
     }
 }
 
-/* Each sixteen bytes are a square of their own, which rounds of interleaving turn. RGB is padded meanwhile.
- */
-INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int pixel, vb unpad) {
+/* Each sixteen bytes are a square of their own, which rounds of interleaving turn. RGB is padded meanwhile,
+ * and stored as sixteen bytes if it is `followed` by a block that replaces the last four. */
+INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int pixel, vb unpad,
+                       bool followed) {
     const int bytes = pixel == 3 ? 4 : pixel, side = 16 / bytes;
     vb rows[2][16];
     TIMES(i, side) {
@@ -67,7 +68,8 @@ INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int
                 zip_packed(rows[round & 1][i / 2], rows[round & 1][(i + side) / 2], bytes, i % 2);
     TIMES(i, side) {
         const vb columns = rows[rounds & 1][i];
-        store_sixteens(to->data + (x + i) * to->stride + y * pixel, side * to->stride, side * pixel,
+        store_sixteens(to->data + (x + i) * to->stride + y * pixel, side * to->stride,
+                       followed ? 16 : side * pixel,
                        pixel == 3 ? (vb)shuffle_bytes((vi)columns, (vi)unpad) : columns);
     }
 }
@@ -82,9 +84,14 @@ INLINE void turn_tile(const transpose_args *a, rn_tile tile, int pixel) {
     for (int x = tile.x; x < right; x++)
         TIMES(line, pixel)
             prefetch(to.data + x * to.stride + tile.y * pixel, TURN * to.stride + 64 * line + 63);
-    for (int x = tile.x; x < right; x += across)
-        for (int y = tile.y; y < bottom; y += down)
-            turn_block(&from, &to, rn_min(x, right - across), rn_min(y, bottom - down), pixel, unpad);
+    for (int x = tile.x; x < right; x += across) {
+        const int left = rn_min(x, right - across);
+        int y = tile.y;
+        for (; pixel == 3 && y + 2 * down <= bottom; y += down)
+            turn_block(&from, &to, left, y, pixel, unpad, true);
+        for (; y < bottom; y += down)
+            turn_block(&from, &to, left, rn_min(y, bottom - down), pixel, unpad, false);
+    }
 }
 
 KERNEL(transpose_packed, TURN, TURN) {

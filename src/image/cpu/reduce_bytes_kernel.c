@@ -26,13 +26,19 @@ INLINE void reduce_rows(const reduce_args *a, rn_tile tile, int channels, bool e
     for (int y = top; y < rn_min(top + a->rows, a->from.height); y++) {
         const uint8_t *row = rn_view_row(&a->from, y, 0) + (ptrdiff_t)tile.x * channels;
         for (int x = 0; x < length; x += 3 * BYTE_LANES) {
-            vb v[3];
-            TIMES(k, 3) v[k] = load_row_bytes(row, x + k * BYTE_LANES, length, 0);
+            vb low[3], high[3]; /* filled beyond the row with the least and the greatest byte */
+            if (__builtin_expect(x + 3 * BYTE_LANES <= length, 1))
+                TIMES(k, 3)
+                    low[k] = high[k] = load_bytes(row + x + k * BYTE_LANES),
+                    prefetch(row, x + k * BYTE_LANES + 2048);
+            else
+                TIMES(k, 3)
+                    low[k] = load_row_bytes(row, x + k * BYTE_LANES, length, 0),
+                    high[k] = load_row_bytes(row, x + k * BYTE_LANES, extremes ? length : 0, 255);
             TIMES(k, 3) {
-                if (!extremes) sums[k] += sum_eights(channels == 1 ? v[k] : of_channel(thirds, v, k));
-                if (!extremes) continue;
-                greatest[k] = max_bytes(greatest[k], v[k]);
-                least[k] = min_bytes(least[k], load_row_bytes(row, x + k * BYTE_LANES, length, 255));
+                if (!extremes) sums[k] += sum_eights(channels == 1 ? low[k] : of_channel(thirds, low, k));
+                if (extremes)
+                    greatest[k] = max_bytes(greatest[k], low[k]), least[k] = min_bytes(least[k], high[k]);
             }
         }
     }
