@@ -359,6 +359,20 @@ TEST(filter_pyramid_and_mean_halve_bytes_exactly) {
     }
 }
 
+TEST(filter_pyramid_doubles_bytes_exactly) {
+    for (int i = 0; i < 24; i++) {
+        const int width = i < 4 ? random_int(1025, 1100) : random_int(1, 70), height = random_int(1, 40);
+        trial t = trial_of(context, i % 3 ? PACKED : AWKWARD, RN_U8, width, height, 1 + i % 4);
+        const rn_border border = {.mode = (rn_border_mode)random_int(RN_BORDER_REPLICATE, RN_BORDER_WRAP)};
+        const rn_array x = enlarging_table(2 * width - random_int(0, 1)),
+                       y = enlarging_table(2 * height - random_int(0, 1)),
+                       expected = apply_tables(&t.source, &x, &y, &border);
+        prepare(&t, RN_U8, expected.width, expected.height, expected.channels);
+        OK(rn_pyramid_up(context, &t.from, &t.to, &border));
+        EXACT(&t.to, &expected);
+    }
+}
+
 TEST(filter_pyramid_makes_each_level_from_the_last) {
     for (int i = 0; i < 10; i++) {
         const trial t = random_trial(context, i, pixel_type(), 0);

@@ -14,27 +14,34 @@ enum {
 INLINE void stage(const filter_2d_args *a, int layer, int left, int top, int count, int rows, rn_type type,
                   float *scratch) {
     const rn_view from = a->from;
-    const int length = rn_row_elements(&from), bytes = rn_element_bytes(type),
-              runs = rn_ceil_div(count, WIDE);
+    const int length = rn_row_elements(&from), bytes = rn_element_bytes(type), ahead = a->run * bytes;
+    const int before = rn_clamp(-left, 0, count), inside = rn_clamp(length - left, before, count) - before;
     const rn_border_mode mode = a->edge.mode;
     const bool plain = runs_are_plain(rn_view_row(&from, 0, layer), from.stride, type);
-    FOR_AREA(run, y, runs, rows) {
-        const int x = left + run * WIDE, row = rn_edge_index(top + y, from.height, mode);
+    FOR_AREA(run, y, rn_ceil_div(inside, WIDE), rows) {
+        const int x = left + before + run * WIDE, row = rn_max(rn_edge_index(top + y, from.height, mode), 0);
+        const uint8_t *p = rn_view_row(&from, row, layer) + x * bytes;
+        vf v[WIDE];
+        if (plain && x + WIDE * LANES <= length)
+            load_run(p, type, WIDE, v);
+        else
+            load_some_run(p, type, WIDE, length - x, v);
+        prefetch(p, ahead);
+        store_run(scratch + y * PITCH + before + run * WIDE, RN_F32, WIDE, v);
+    }
+    /* The border replaces what was stored beyond the image, and whole rows if they are its constant. */
+    const int most =
+        mode == RN_BORDER_CONSTANT && (top < 0 || top + rows > from.height) ? count : count - inside;
+    if (!most) return;
+    SYNC();
+    FOR_AREA(lanes, y, most, rows) {
+        const int row = rn_edge_index(top + y, from.height, mode), kept = row < 0 ? 0 : inside;
         const uint8_t *p = rn_view_row(&from, rn_max(row, 0), layer);
-        float *to = scratch + y * PITCH + run * WIDE;
-        if (row >= 0 && x >= 0 && x + WIDE * LANES <= length) {
-            vf v[WIDE];
-            if (plain)
-                load_run(p + x * bytes, type, WIDE, v);
-            else
-                load_some_run(p + x * bytes, type, WIDE, WIDE * LANES, v);
-            store_run(to, RN_F32, WIDE, v);
-            continue;
-        }
         KEEP_LOOP
-        for (int i = 0, channel; i < WIDE * LANES; i++) {
-            const int source = element_index(x + i, from.width, from.channels, mode, &channel);
-            to[i] =
+        for (int i = lanes, channel; i < rn_min(lanes + LANES, count - kept); i++) {
+            const int x = i < before ? i : i + kept,
+                      source = element_index(left + x, from.width, from.channels, mode, &channel);
+            scratch[y * PITCH + x] =
                 row < 0 || source < 0 ? a->edge.value[channel + layer] : load_float(p + source * bytes, type);
         }
     }
@@ -64,11 +71,13 @@ KERNEL(filter_2d, SPAN, ROWS) {
                 const int x = item % (SPAN / RUN) * RUN, y = item / (SPAN / RUN) * 2;
                 if (x >= count || y >= rows) continue;
                 vf(*kept)[RUN] = own[item / PER_DEVICE(LANES, THREADS)], sums[2][RUN] = {0};
+                TIMES(i, 2)
+                    prefetch_run(rn_view_row(&a->to, tile.y + y, tile.z), RN_F32,
+                                 i * a->to.stride + (ptrdiff_t)(first + x) * rn_element_bytes(a->to.type));
                 if (top || left) memcpy(sums, kept, sizeof sums);
-                BY_TAP_DISTANCE(
-                    channels, C,
-                    for (int j = 0; j < high; j++)
-                        add_across(scratch + (y + j) * PITCH + x, PITCH, C, taps[j], skip, skip + wide, sums))
+                BY_TAP_DISTANCE(channels, C,
+                                add_block(scratch + y * PITCH + x, PITCH, C, *taps, TAP_PITCH, high, skip,
+                                          skip + wide, sums))
                 if (last)
                     store_two(rn_view_row(&a->to, tile.y + y, tile.z), a->to.stride, a->to.type, first + x,
                               count - x, y + 1 < rows, sums);

@@ -2,36 +2,44 @@
  * row share both kinds of work. */
 #include "image/pad_kernel.h"
 
-#include "core/typed.h"
+#include "core/team.h"
 
+/* On a GPU each warp has a row of the tile. */
 enum {
     THREADS = 128,
-    TILE_W = PER_DEVICE(1 << 16, THREADS *BYTE_LANES),
-    TILE_H = PER_DEVICE(32, 4),
-    ROWS = PER_DEVICE(1, 4)
+    BATCH = 4,
+    TILE_W = PER_DEVICE(1 << 16, BATCH * WARP * BYTE_LANES),
+    TILE_H = PER_DEVICE(32, THREADS / WARP)
 };
+enum { SHARERS = PER_DEVICE(1, WARP) };
 
-INLINE void copy_middles(const uint8_t *const *from, uint8_t *const *to, int begin, int length) {
-    bool plain = true;
-    TIMES(n, ROWS)
-        plain &= from[n] && bytes_are_plain(from[n], 0, 0, length) && bytes_are_plain(to[n], 0, 0, length);
-    FOR_BYTES(offset, unused, PER_DEVICE(rn_min(TILE_W, length - begin), TILE_W), 1) {
-        const int x = begin + offset + unused;
-        vb v[ROWS];
-        if (plain && x + BYTE_LANES <= length) {
-            TIMES(n, ROWS) v[n] = load_bytes(from[n] + x);
-            TIMES(n, ROWS) store_bytes(to[n] + x, v[n]);
-            continue;
-        }
-        /* Stores are aligned, and the first vector also brings the bytes before it. */
-        TIMES(n, ROWS) {
-            const int head = PER_DEVICE(0, (int)(-(uintptr_t)to[n] % BYTE_LANES));
-            if (!from[n]) continue;
-            store_row_bytes(to[n], x + head, length, load_row_bytes(from[n], x + head, length, 0));
-            if (x == 0 && head)
-                store_row_bytes(to[n], 0, rn_min(head, length), load_row_bytes(from[n], 0, length, 0));
-        }
+/* A GPU stores whole vectors at aligned places, and has a thread for each byte before and after them. All its
+ * loads are in flight together. */
+INLINE void copy_middle(const uint8_t *from, uint8_t *to, int begin, int length) {
+#if LANES > 1
+    if (begin < length) memcpy(to + begin, from + begin, (size_t)rn_min(TILE_W, length - begin));
+#else
+    const int head = rn_min((int)(-(uintptr_t)(to + 4) % BYTE_LANES) + 4, length),
+              tail = head + (rn_max(length - head - 4, 0) & -BYTE_LANES), lane = own_lane();
+    const int ends[] = {lane < head ? lane : length, tail + lane};
+    const bool plain = (uintptr_t)(from + head) % BYTE_LANES == 0;
+    const int x = begin + head + lane * BYTE_LANES, apart = WARP * BYTE_LANES;
+    uint8_t bytes[2];
+    vb v[BATCH];
+    TIMES(i, 2)
+        if (!begin && ends[i] < length) bytes[i] = from[ends[i]];
+    if (plain) {
+        TIMES(n, BATCH)
+            if (x + n * apart < tail) v[n] = load_bytes(from + x + n * apart);
+    } else {
+        TIMES(n, BATCH)
+            if (x + n * apart < tail) v[n] = load_any_bytes(from + x + n * apart);
     }
+    TIMES(n, BATCH)
+        if (x + n * apart < tail) store_bytes(to + x + n * apart, v[n]);
+    TIMES(i, 2)
+        if (!begin && ends[i] < length) to[ends[i]] = bytes[i];
+#endif
 }
 
 /* Pixels `begin` to `end` of a row, four at a time. Only for a CPU. */
@@ -54,11 +62,11 @@ INLINE void fetch_pixels(const pad_args *a, const uint8_t *from, uint8_t *to, co
                      rn_max(begin, left) + middle, end + middle, bytes * channels);
         return;
     }
-    FOR_ITEMS(i, end - begin) {
-        const int x = begin + i + (begin + i < left ? 0 : middle),
-                  source = from ? rn_edge_index(x - left, width, mode) : -1;
-        copy_elements(to + x * bytes * channels, source < 0 ? constant : from + source * bytes * channels,
-                      bytes, channels);
+    for (int i = begin + own_lane(); i < end; i += SHARERS) {
+        const int x = i + (i < left ? 0 : middle), source = from ? rn_edge_index(x - left, width, mode) : -1;
+        uint64_t pixel[4]; /* so that no load waits for a store */
+        copy_elements(pixel, source < 0 ? constant : from + source * bytes * channels, bytes, channels);
+        copy_elements(to + x * bytes * channels, pixel, bytes, channels);
     }
 }
 
@@ -66,25 +74,17 @@ KERNEL(pad, TILE_W, TILE_H) {
     const int bytes = rn_element_bytes(a->to.type), pixel = rn_pixel_bytes(&a->to);
     const int tiles = rn_ceil_div(a->to.width * pixel, TILE_W), place = tile.x / TILE_W;
     const uint8_t *constant = (const uint8_t *)a->edge.pixel + tile.z * bytes;
-    for (int y = tile.y; y < rn_min(tile.y + TILE_H, a->to.height); y += ROWS) {
-        const uint8_t *from[ROWS];
-        uint8_t *middle[ROWS];
-        TIMES(n, ROWS) {
-            const int row = rn_min(y + n, a->to.height - 1),
-                      source = rn_edge_index(row - a->top, a->from.height, a->edge.mode);
-            from[n] = source < 0 ? NULL : rn_view_row(&a->from, source, tile.z);
-            middle[n] = rn_view_row(&a->to, row, tile.z) + a->left * pixel;
-        }
-        copy_middles(from, middle, tile.x, a->from.width * pixel);
-        TIMES(n, ROWS) {
-            const int others = a->to.width - (from[n] ? a->from.width : 0),
-                      share = rn_max(rn_ceil_div(others, tiles), THREADS);
-            const int begin = place * share, end = rn_min(begin + share, others);
-            if (begin < end)
-                BY_ELEMENT_BYTES(bytes, BYTES,
-                                 BY_CHANNELS(a->to.channels, C,
-                                             fetch_pixels(a, from[n], middle[n] - a->left * pixel, constant,
-                                                          begin, end, BYTES, C)))
-        }
+    FOR_TURNS(item, rn_min(TILE_H, a->to.height - tile.y) * WARP) {
+        const int y = tile.y + item / WARP, source = rn_edge_index(y - a->top, a->from.height, a->edge.mode);
+        const uint8_t *from = source < 0 ? NULL : rn_view_row(&a->from, source, tile.z);
+        uint8_t *to = rn_view_row(&a->to, y, tile.z);
+        if (from) copy_middle(from, to + a->left * pixel, tile.x, a->from.width * pixel);
+        const int others = a->to.width - (from ? a->from.width : 0),
+                  share = rn_max(rn_ceil_div(others, tiles), WARP);
+        const int begin = place * share, end = rn_min(begin + share, others);
+        if (begin < end)
+            BY_ELEMENT_BYTES(
+                bytes, BYTES,
+                BY_CHANNELS(a->to.channels, C, fetch_pixels(a, from, to, constant, begin, end, BYTES, C)))
     }
 }

@@ -52,13 +52,15 @@ RN_INLINE int rn_column_group(const rn_axis *x, int span, const rn_view *from, c
                         : rn_round_up(rn_ceil_div(width, rn_ceil_div(width, fit / grain * grain)), grain);
 }
 
-/* For u8 on CPUs with AVX2: the mean of 2x2, or a pyramid's step. The border is not constant. */
+/* For u8 on CPUs with AVX2: the mean of 2x2 or a pyramid's step down, and its step up. The border is not
+ * constant. */
 typedef struct halve_args {
     rn_view from, to;
     rn_border_mode mode;
     bool pyramid;
-} halve_args;
+} halve_args, expand_args;
 RN_DECLARE_KERNEL(halve);
+RN_DECLARE_KERNEL(expand);
 
 /* Like the last, launched over the result's pixels and layers. */
 typedef struct resize_nearest_args {

@@ -31,8 +31,13 @@ rn_status rn_launch_resample(rn_context *context, resample_args *args, int width
                                        : rn_column_group(args->axes, span, &args->from, &args->to, width);
     const int across = rn_ceil_div(width, args->columns),
               wanted = rn_busy_tiles(context) * (quick ? 8 : 5) / 4;
-    const int bands = rn_max(rn_ceil_div(height, kernel->tile_height),
-                             (int)(wanted / ((int64_t)across * count * args->layers)));
+    /* A GPU holds about as many tiles at once as are wanted. Where they cannot be so few, half as high keeps
+     * the last ones short. */
+    const int fewest = rn_ceil_div(height, kernel->tile_height),
+              filling = (int)(wanted / ((int64_t)across * count * args->layers));
+    const int bands = filling >= fewest ? filling
+                      : quick           ? rn_ceil_div(height, kernel->tile_height / 2)
+                                        : fewest;
     args->rows = rn_round_up(rn_ceil_div(height, bands), quick ? FEWEST_ROWS / 2 : FEWEST_ROWS);
     for (int boxes; args->first_box < count; args->first_box += boxes) {
         boxes = rn_min(count - args->first_box, MOST_LAYERS / args->layers);
@@ -73,15 +78,15 @@ rn_status rn_rescale(rn_context *context, const rn_view *from, const rn_view *to
     return launch_whole(context, &args, from->width, from->height, 1);
 }
 
-/* NULL if the kernel for halving cannot do the work. */
-static const rn_kernel *halving_kernel(const rn_context *context, const resample_args *args) {
+/* NULL if those for halving and doubling bytes cannot do the work. */
+static const rn_kernel *exact_kernel(const rn_context *context, const resample_args *args) {
     const rn_method method = args->method;
     const bool halves = args->from.width == 2 * args->to.width && args->from.height == 2 * args->to.height;
     const bool mean =
         method.kind == RN_INTERPOLATE_AREA || (method.kind == RN_INTERPOLATE_LINEAR && !method.antialias);
-    const bool fits = args->from.type == RN_U8 && args->edge.mode != RN_BORDER_CONSTANT &&
-                      (method.kind == RN_PYRAMID_DOWN || (halves && mean));
-    return fits ? RN_AVX_KERNEL(context->target, halve) : NULL;
+    if (args->from.type != RN_U8 || args->edge.mode == RN_BORDER_CONSTANT) return NULL;
+    if (method.kind == RN_PYRAMID_UP) return RN_AVX_KERNEL(context->target, expand);
+    return method.kind == RN_PYRAMID_DOWN || (halves && mean) ? RN_AVX_KERNEL(context->target, halve) : NULL;
 }
 
 static bool thins(const resample_args *args) {
@@ -99,9 +104,9 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
     if (rn_has_avx(context) && thins(&args))
         return rn_launch(context, RN_AVX_KERNEL(context->target, thin), &(thin_args){*in, *out}, out->width,
                          out->height, out->layers);
-    const rn_kernel *halving = halving_kernel(context, &args);
-    if (halving)
-        return rn_launch(context, halving,
+    const rn_kernel *exact = exact_kernel(context, &args);
+    if (exact)
+        return rn_launch(context, exact,
                          &(halve_args){*in, *out, args.edge.mode, args.method.kind == RN_PYRAMID_DOWN},
                          out->width, out->height, out->layers);
     return launch_whole(context, &args, in->width, in->height, 1);

@@ -28,30 +28,40 @@ INLINE void pass_down(const band *b, int done, int n, rn_type type, bool aligned
     const int begin = b->begin, runs = (int)((unsigned)(b->plain_end - begin) / WIDE);
     float *const first_column = b->scratch + (begin - b->left);
     FOR_LANES(run, PER_DEVICE(runs, THREADS)) {
-        if (run >= runs) continue;
-        const ptrdiff_t at = (ptrdiff_t)(begin + run * WIDE) * rn_element_bytes(type);
-        float *scratch = first_column + run * WIDE;
+        const spread s = spread_of(run, runs, aligned || type == RN_U8);
+        if (s.left <= 0) continue;
+        const ptrdiff_t at = (ptrdiff_t)(begin + s.first) * rn_element_bytes(type);
+        float *scratch = first_column + s.first;
         vf sums[ROWS][WIDE] = {0};
         if (done)
-            TIMES(y, ROWS) load_run(scratch + y * PITCH, RN_F32, WIDE, sums[y]);
+            TIMES(y, ROWS) load_spread(scratch + y * PITCH, s, RN_F32, true, sums[y]);
         TIMES(i, ROWS - 1 + n) {
             vf v[WIDE];
-            if (aligned)
-                load_run(in_image(rows[i]) + at, type, WIDE, v);
-            else
-                load_unaligned_run(in_image(rows[i]) + at, type, v);
+            load_spread(in_image(rows[i]) + at, s, type, aligned, v);
             TIMES(y, ROWS) {
                 const int tap = i - y;
                 if (tap >= 0 && tap < n)
                     TIMES(k, WIDE) sums[y][k] += v[k] * taps[tap];
             }
         }
-        TIMES(y, ROWS) store_run(scratch + y * PITCH, RN_F32, WIDE, sums[y]);
+        TIMES(y, ROWS) store_spread(scratch + y * PITCH, s, sums[y]);
     }
 }
 
-/* All the taps, for the runs that are partial. */
+INLINE float sum_down(const band *b, int x, int y, int count, rn_type type) {
+    float sum = 0;
+    for (int i = 0; i < count; i++)
+        sum +=
+            b->taps[i] * load_float(in_image(b->rows[y + i]) + (ptrdiff_t)x * rn_element_bytes(type), type);
+    return sum;
+}
+
+/* All the taps, for the runs that are partial. A GPU has few such elements, and a thread for each. */
 INLINE void pass_down_the_rest(const band *b, int count, rn_type type) {
+#if LANES == 1
+    FOR_AREA(y, i, ROWS, b->end - b->plain_end)
+        b->scratch[y * PITCH + b->plain_end + i - b->left] = sum_down(b, b->plain_end + i, y, count, type);
+#else
     FOR_TURNS(run, rn_ceil_div(b->end - b->plain_end, WIDE)) {
         const int x = b->plain_end + run * WIDE;
         vf sums[ROWS][WIDE] = {0};
@@ -67,6 +77,7 @@ INLINE void pass_down_the_rest(const band *b, int count, rn_type type) {
         }
         TIMES(y, ROWS) store_run(b->scratch + (x - b->left) + y * PITCH, RN_F32, WIDE, sums[y]);
     }
+#endif
 }
 
 INLINE void filter_down(const band *b, int count, rn_type type, bool aligned) {
@@ -94,13 +105,7 @@ INLINE void fill_column(const separable_args *a, const band *b, int layer, int x
         TIMES(y, ROWS) column[y * PITCH] = column[y * PITCH + source - x];
     } else {
         KEEP_LOOP
-        for (int y = 0; y < ROWS; y++) {
-            float sum = 0;
-            KEEP_LOOP
-            for (int i = 0; i < a->down.count; i++)
-                sum += b->taps[i] * load_float(b->rows[y + i] + source * rn_element_bytes(type), type);
-            column[y * PITCH] = sum;
-        }
+        for (int y = 0; y < ROWS; y++) column[y * PITCH] = sum_down(b, source, y, a->down.count, type);
     }
 }
 

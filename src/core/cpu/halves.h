@@ -1,4 +1,4 @@
-/* Lanes of u16 on x86 CPUs with AVX2, and the halving of rows of u8 pixels in them. */
+/* Lanes of u16 on x86 CPUs with AVX2, and the halving and doubling of rows of u8 pixels in them. */
 #ifndef RN_CORE_CPU_HALVES_H
 #define RN_CORE_CPU_HALVES_H
 
@@ -27,6 +27,25 @@ INLINE vh weigh_pixel_pairs(const uint8_t *p, int part, int channels, int one, i
             order[16 * j + i] = (uint8_t)((i / 2 / channels * 2 + i % 2) * channels + i / 2 % channels) & 15;
     if (channels > 1) pixels = shuffle_bytes(pixels, (vi)order);
     return (vh)X86(maddubs_epi16)((x86_ints)pixels, (x86_ints)isplat((one | other << 8) * 0x10001));
+}
+
+/* One of the two vectors of a row that is twice as wide, from the pixel before its first: 1 6 1 for the even
+ * results and 0 4 4 for the odd. Each sixteen bytes make eight of them, or of RGB six. */
+INLINE vh weigh_doubled_pixels(const uint8_t *p, int part, int channels) {
+    static const int apart[2][13] = {{[4] = 4, [8] = 8, [12] = 12}, {[4] = 6, [8] = 12, [12] = 18}};
+    const vi pixels = (vi)load_sixteens(p + part * (channels == 3 ? 3 : LANES), apart[channels == 3]);
+    vh sum = {0};
+    TIMES(pair, 2) {
+        vb order, weights;
+        TIMES(i, 16)
+            TIMES(j, BYTE_LANES / 16) {
+                const int pixel = i / 2 / channels, tap = 2 * pair + i % 2;
+                order[16 * j + i] = (uint8_t)((pixel / 2 + tap) * channels + i / 2 % channels) & 15;
+                weights[16 * j + i] = (pixel % 2 ? 0x0440 : 0x0161) >> 4 * tap & 15;
+            }
+        sum += (vh)X86(maddubs_epi16)((x86_ints)shuffle_bytes(pixels, (vi)order), (x86_ints)weights);
+    }
+    return sum;
 }
 
 /* The lanes are from 0 to 255. Only the first `halved_bytes` of the result count. */

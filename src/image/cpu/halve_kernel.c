@@ -1,19 +1,8 @@
 /* Halves u8 images in 16-bit lanes, which hold every sum exactly. Each two source rows are weighed across,
  * and added to the sums of the rows of results that they reach. */
-#include "core/cpu/halves.h"
-#include "image/resample_kernel.h"
+#include "image/cpu/pyramid_lanes.h"
 
 enum { THREADS = 1, TILE_W = 1024, TILE_H = 56, ROOM = 2 * 4 * TILE_W + 4 * BYTE_LANES };
-
-/* Pixels `left` to `right` of a row, with their border. */
-INLINE void stage_row(const halve_args *a, int y, int layer, int left, int right, int channels, uint8_t *to) {
-    const int width = a->from.width, begin = rn_max(left, 0), end = rn_min(right, width);
-    const uint8_t *row = rn_view_row(&a->from, rn_edge_index(y, a->from.height, a->mode), layer);
-    memcpy(to + (begin - left) * channels, row + begin * channels, (size_t)(end - begin) * (size_t)channels);
-    for (int x = left == begin ? end : left; x < right; x = x + 1 == begin ? end : x + 1)
-        memcpy(to + (x - left) * channels, row + rn_edge_index(x, width, a->mode) * channels,
-               (size_t)channels);
-}
 
 /* The taps are 1 4 6 4 1 for a pyramid, and otherwise 1 1. */
 INLINE vh weigh_across(const uint8_t *p, int part, int channels, bool pyramid) {
@@ -49,7 +38,7 @@ INLINE void halve_by(const halve_args *a, rn_tile tile, int channels, bool pyram
                 const vh sum = !pyramid ? upper + lower : y < 0 ? upper : sums[0] + upper;
                 if (pyramid && y > -lead) sums[0] = sums[1] + upper * 6 + lower * 4;
                 if (pyramid) sums[1] = upper + lower * 4;
-                two[part] = (sum + (uint16_t)((1 << (shift - 1)) - 1) + (sum >> shift & 1)) >> shift;
+                two[part] = divided_to_even(sum, shift);
                 TIMES(i, 2) prefetch(staged, (2 + i) * stride + 2 * x + part * step);
             }
             prefetch(to, a->to.stride + x);

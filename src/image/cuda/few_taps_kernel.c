@@ -3,7 +3,7 @@
 #define RESIDENT_TEAMS 8
 #include "image/box_lanes.h"
 
-enum { THREADS = 128, TILE_H = 32, MOST = RN_FEW_TAPS };
+enum { THREADS = 128, TILE_H = 64, MOST = RN_FEW_TAPS };
 
 #define FIXED_ONE 16384.0f
 
@@ -15,40 +15,52 @@ typedef struct __attribute__((aligned(16))) window {
     int start;
 } window;
 
-INLINE window whole_window(rn_axis s, int kind, placing p) {
-    window w = {{0}, 1, p.first};
-    float total = 0;
+INLINE void weigh_taps(rn_axis s, int kind, float phase, float *weights) {
     s.kind = kind;
-    TIMES(k, MOST) total += w.weights[k] = k < s.taps ? tap_weight(&s, k, p.phase) : 0;
-    TIMES(k, MOST) w.weights[k] *= 1 / total;
-    return w;
+    TIMES(k, MOST) weights[k] = k < s.taps ? tap_weight(&s, k, phase) : 0;
 }
 
-INLINE window window_for(const rn_axis *s, int result, int size, int room, rn_border_mode mode) {
-    const placing p = place(s, result);
-    const bool covered = (unsigned)(result - s->begin) < (unsigned)s->size;
-    if (covered && p.first >= max(s->low, 0) && p.first + room <= min(s->high + 1, size)) {
-        if (s->kind == RN_INTERPOLATE_LINEAR) return whole_window(*s, RN_INTERPOLATE_LINEAR, p);
-        if (s->kind == RN_INTERPOLATE_CUBIC) return whole_window(*s, RN_INTERPOLATE_CUBIC, p);
-        if (s->kind == RN_INTERPOLATE_AREA) return whole_window(*s, RN_INTERPOLATE_AREA, p);
-        if (s->kind == RN_PYRAMID_DOWN) return whole_window(*s, RN_PYRAMID_DOWN, {p.first, 2});
-        if (s->kind == RN_PYRAMID_UP) return whole_window(*s, RN_PYRAMID_UP, p);
+/* A whole tile waits for this, so it has no loops. Gives the weight that falls on the fill. */
+INLINE float fold_edge(const rn_axis *s, bool covered, int size, int room, rn_border_mode mode, window *w,
+                       float *total) {
+    const window unfolded = *w;
+    int pixels[MOST];
+    float lost = *total = 0;
+    *w = {{0}, 0, size - room};
+    TIMES(k, MOST) {
+        pixels[k] = source_pixel(s, unfolded.start + min(k, s->taps - 1), size, mode);
+        w->start = (int)min((unsigned)w->start, (unsigned)pixels[k]);
     }
-    window w = {{0}, 0, size - room};
-    KEEP_LOOP
-    for (int k = 0; k < s->taps; k++)
-        w.start = (int)min((unsigned)w.start, (unsigned)source_pixel(s, p.first + k, size, mode));
-    float total = 0, lost = 0;
-    KEEP_LOOP
-    for (int k = 0; k < s->taps; k++) {
-        const int pixel = covered ? source_pixel(s, p.first + k, size, mode) : -1;
-        const float weight = counted_weight(s, k, (float)p.first, p.phase);
-        total += weight, lost += pixel < 0 ? weight : 0;
+    TIMES(k, MOST) {
+        const int pixel = covered ? pixels[k] : -1, place = unfolded.start + k;
+        const float weight = s->smooth && (place < s->low || place > s->high) ? 0 : unfolded.weights[k];
+        *total += weight, lost += pixel < 0 ? weight : 0;
         TIMES(i, MOST)
-            if (pixel - w.start == i) w.weights[i] += weight;
+            if (pixel - w->start == i) w->weights[i] += weight;
     }
-    TIMES(i, MOST) w.weights[i] *= 1 / total;
-    w.kept = lost == total ? 0 : 1 - lost * (1 / total);
+    return lost;
+}
+
+INLINE window window_for(const rn_axis *axis, int result, int size, int room, rn_border_mode mode) {
+    const rn_axis s = *axis;
+    const placing p = place(&s, result);
+    window w = {{0}, 1, p.first};
+    switch (s.kind) {
+    case RN_INTERPOLATE_LINEAR: weigh_taps(s, RN_INTERPOLATE_LINEAR, p.phase, w.weights); break;
+    case RN_INTERPOLATE_CUBIC: weigh_taps(s, RN_INTERPOLATE_CUBIC, p.phase, w.weights); break;
+    case RN_INTERPOLATE_AREA: weigh_taps(s, RN_INTERPOLATE_AREA, p.phase, w.weights); break;
+    case RN_PYRAMID_DOWN: weigh_taps(s, RN_PYRAMID_DOWN, 2, w.weights); break;
+    case RN_PYRAMID_UP: weigh_taps(s, RN_PYRAMID_UP, p.phase, w.weights); break;
+    default: w.weights[0] = 1; break; /* the nearest; Lanczos has too many taps to come here */
+    }
+    float total = 0;
+    TIMES(k, MOST) total += w.weights[k];
+    const bool covered = (unsigned)(result - s.begin) < (unsigned)s.size;
+    if (!covered || p.first < max(s.low, 0) || p.first + room > min(s.high + 1, size)) {
+        const float lost = fold_edge(&s, covered, size, room, mode, &w, &total);
+        w.kept = lost == total ? 0 : 1 - lost * (1 / total);
+    }
+    TIMES(k, MOST) w.weights[k] *= 1 / total;
     return w;
 }
 
@@ -154,11 +166,13 @@ KERNEL_BY_SHAPE(few_taps, THREADS, TILE_H) {
     const int x = tile.x + threadIdx.x, height = min(a->rows, to.height - tile.y), count = to.width - x;
     const int most = max(j.axes[0].taps, j.axes[1].taps), taps = most <= 2 ? 2 : max(most, 4);
     window own;
+    /* The middle warps take the rows too, since the outer ones may have an edge. */
+    const int row = (int)threadIdx.x - SPREAD;
     KEEP_LOOP
-    for (int down = threadIdx.x >= THREADS - TILE_H; down >= 0; down--) {
-        own = window_for(&j.axes[down], down ? tile.y + threadIdx.x % TILE_H : min(x, to.width - 1),
+    for (int down = row >= 0 && row < rn_round_up(height, 4); down >= 0; down--) {
+        own = window_for(&j.axes[down], down ? tile.y + row : min(x, to.width - 1),
                          down ? j.from.height : j.from.width, taps, a->edge.mode);
-        if (down) rows[threadIdx.x % TILE_H] = own;
+        if (down) rows[row] = own;
     }
     SYNC();
     if ((x & -SPREAD) >= to.width) return;
