@@ -113,8 +113,9 @@ rn_status rn_make_folder(rn_context *context, const char *path, bool *made) {
     return rn_fail(context, RN_ERROR_OUTPUT, "%s: cannot make the folder: %s", path, strerror(errno));
 }
 
-rn_status rn_output_failed(rn_context *context, const rn_output *output) {
+rn_status rn_output_failed(rn_context *context, rn_output *output) {
     const int error = errno; // NOLINT(clang-analyzer-unix.Errno): a stream's earlier failure set it
+    output->failed = true;
     return rn_fail(context, error == ENOMEM ? RN_ERROR_MEMORY : RN_ERROR_OUTPUT, "%s: cannot write: %s",
                    output->path, strerror(error ? error : EIO));
 }

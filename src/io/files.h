@@ -40,6 +40,7 @@ typedef struct rn_output {
     char *path, *temporary, *buffer;
     FILE *file;
     bool force;
+    bool failed; /* and the message names it */
 } rn_output;
 
 /* Refuses a path that is one of the inputs, or that exists without `force`. Always end with rn_output_end. */
@@ -47,7 +48,7 @@ rn_status rn_output_open(rn_context *context, rn_output *output, const char *pat
                          const char *const *inputs, int input_count);
 
 /* Reports a write that failed, by errno. */
-rn_status rn_output_failed(rn_context *context, const rn_output *output);
+rn_status rn_output_failed(rn_context *context, rn_output *output);
 
 /* Closes the file early, to hold many at once. */
 rn_status rn_output_close(rn_context *context, rn_output *output);

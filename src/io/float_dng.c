@@ -16,9 +16,8 @@ typedef struct reading {
     size_t samples;  /* in a row of a tile or strip */
     size_t bytes;    /* of a sample */
     size_t distance; /* in bytes, of the predictor; 0 if there is none */
-    size_t size;     /* of a tile or strip */
     bool big_endian;
-    rn_inflater inflater;
+    rn_chunk_room room;
     float gain, greatest;
 } reading;
 
@@ -51,10 +50,9 @@ static void convert_row(reading *r, uint8_t *row, size_t count, uint16_t *codes)
 static bool read_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *user) {
     reading *r = user;
     const size_t row_bytes = r->samples * r->bytes;
-    if (rn_inflate_chunk(&r->inflater, tiff, chunk) < row_bytes * (size_t)part->height) return false;
+    if (rn_inflate_chunk(&r->room, tiff, chunk) < row_bytes * (size_t)part->height) return false;
     for (int y = 0; y < part->height; y++)
-        convert_row(r, r->inflater.plain + (size_t)y * row_bytes,
-                    (size_t)part->width * (size_t)part->channels,
+        convert_row(r, r->room.plain + (size_t)y * row_bytes, (size_t)part->width * (size_t)part->channels,
                     (uint16_t *)((char *)part->data + y * part->row_stride));
     return true;
 }
@@ -72,11 +70,9 @@ static bool read_layout(TIFF *tiff, const rn_array *codes, reading *r) {
                               (size_t)codes->channels,
                    .bytes = (size_t)bits / 8,
                    .distance = pixels * (size_t)codes->channels,
-                   .size = (size_t)(tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff)),
                    .big_endian = TIFFIsBigEndian(tiff)};
     return (deflated || compression == COMPRESSION_NONE) && (pixels || predictor <= PREDICTOR_NONE) &&
-           (bits == 16 || bits == 24 || bits == 32) && r->size &&
-           r->size <= (size_t)codes->row_stride * (size_t)codes->height * 4 + (1 << 24) &&
+           (bits == 16 || bits == 24 || bits == 32) &&
            (codes->channels == 1 || rn_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG);
 }
 
@@ -158,10 +154,9 @@ static rn_status open_image(rn_input *input, TIFF *tiff, const rn_tags *tags, rn
     input->overhead = channels > 1 ? (size_t)codes.row_stride * height : 0;
     if (depth == RN_HEADER_ONLY) return RN_OK;
     codes.data = input->memory = rn_allocate((size_t)codes.row_stride * height);
-    const rn_status status = rn_inflater_open(&r.inflater, r.size) && codes.data
-                                 ? decode(tiff, &r, &codes, &input->info)
-                                 : RN_ERROR_MEMORY;
-    rn_inflater_close(&r.inflater);
+    rn_status status = rn_chunk_room_open(&r.room, tiff);
+    if (status == RN_OK) status = codes.data ? decode(tiff, &r, &codes, &input->info) : RN_ERROR_MEMORY;
+    rn_chunk_room_close(&r.room);
     input->pixels =
         rn_array_region(&codes, (int)area[1], (int)area[0], input->info.width, input->info.height);
     return status;

@@ -42,7 +42,7 @@ rn_status rn_read_floats(rn_context *context, const rn_floats_format *format, co
     return status;
 }
 
-rn_status rn_print_floats(rn_context *context, const rn_floats_format *format, const rn_output *output,
+rn_status rn_print_floats(rn_context *context, const rn_floats_format *format, rn_output *output,
                           const rn_array *packed) {
     return format->print(output->file, packed) ? RN_OK : rn_output_failed(context, output);
 }

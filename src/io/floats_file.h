@@ -23,7 +23,7 @@ rn_status rn_read_rest(rn_context *context, const rn_floats_format *format, cons
                        int width, int height, rn_array *floats);
 
 /* Writes floats that are packed on the host. */
-rn_status rn_print_floats(rn_context *context, const rn_floats_format *format, const rn_output *output,
+rn_status rn_print_floats(rn_context *context, const rn_floats_format *format, rn_output *output,
                           const rn_array *packed);
 
 /* The public calls. */

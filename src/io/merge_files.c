@@ -152,7 +152,7 @@ static rn_status merge_frames(rn_context *context, job *j, const rn_merge_option
     sink.type = RN_U16, sink.user = j, sink.write = write_band, sink.bytes += frames->masters.bytes;
     const rn_status status = rn_merge_stream(context, &source, options, &sink, &j->summary);
     const char *first = rn_frame_path(frames, 0);
-    if (status == RN_ERROR_MEMORY && !frames->failed)
+    if (status == RN_ERROR_MEMORY && !frames->failed && !j->writer.output.failed)
         return rn_fail(context, status, "%s: at %dx%d, %s", first, source.width, source.height,
                        rn_message(context));
     RN_TRY(status);

@@ -10,38 +10,40 @@ bool rn_is_deflated(TIFF *tiff) {
 
 static size_t packed_room(size_t size) { return size + size / 4 + 1024; }
 
-bool rn_inflater_open(rn_inflater *inflater, size_t size) {
-    *inflater = (rn_inflater){size, size < SIZE_MAX / 4 ? malloc(size + packed_room(size)) : NULL,
-                              libdeflate_alloc_decompressor()};
-    return inflater->plain && inflater->state;
-}
-
-void rn_inflater_close(rn_inflater *inflater) {
-    libdeflate_free_decompressor(inflater->state);
-    free(inflater->plain);
-}
-
-size_t rn_inflate_chunk(rn_inflater *inflater, TIFF *tiff, uint32_t chunk) {
+rn_status rn_chunk_room_open(rn_chunk_room *room, TIFF *tiff) {
+    enum { MOST_SPARE_ROWS = 1024 }; /* some writers fill a strip that is higher than the picture */
     const bool deflated = rn_is_deflated(tiff);
-    const size_t size = inflater->size;
-    uint8_t *stored = inflater->plain + (deflated ? size : 0);
+    const uint32_t rows = rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP),
+                   height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH);
+    const uint64_t size = TIFFIsTiled(tiff)                              ? TIFFTileSize64(tiff)
+                          : deflated && rows <= height + MOST_SPARE_ROWS ? TIFFVStripSize64(tiff, rows)
+                                                                         : TIFFStripSize64(tiff);
+    *room = (rn_chunk_room){0};
+    if (!size || size / 4 > TIFFVStripSize64(tiff, height) + (1 << 26)) return RN_ERROR_INPUT;
+    *room = (rn_chunk_room){size, malloc(size + (deflated ? packed_room(size) : 0)),
+                            deflated ? libdeflate_alloc_decompressor() : NULL};
+    return room->plain && (room->inflater || !deflated) ? RN_OK : RN_ERROR_MEMORY;
+}
+
+void rn_chunk_room_close(rn_chunk_room *room) {
+    if (room->inflater) libdeflate_free_decompressor(room->inflater);
+    free(room->plain);
+}
+
+size_t rn_inflate_chunk(rn_chunk_room *room, TIFF *tiff, uint32_t chunk) {
+    const bool deflated = rn_is_deflated(tiff);
+    const size_t size = room->size;
+    uint8_t *stored = room->plain + (deflated ? size : 0);
     const tmsize_t read = (TIFFIsTiled(tiff) ? TIFFReadRawTile : TIFFReadRawStrip)(
-        tiff, chunk, stored, (tmsize_t)packed_room(size));
+        tiff, chunk, stored, (tmsize_t)(deflated ? packed_room(size) : size));
     if (read <= 0) return 0;
     if (!deflated) return (size_t)read;
     if (rn_tiff_short(tiff, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB) TIFFReverseBits(stored, read);
     size_t filled;
-    return libdeflate_zlib_decompress(inflater->state, stored, (size_t)read, inflater->plain, size,
-                                      &filled) == LIBDEFLATE_SUCCESS
+    return libdeflate_zlib_decompress(room->inflater, stored, (size_t)read, room->plain, size, &filled) ==
+                   LIBDEFLATE_SUCCESS
                ? filled
                : 0;
-}
-
-size_t rn_inflated_size(TIFF *tiff) {
-    enum { MOST_SPARE_ROWS = 1024 }; /* some writers fill a strip that is higher than the picture */
-    const uint32_t rows = rn_tiff_long(tiff, TIFFTAG_ROWSPERSTRIP),
-                   most = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH) + MOST_SPARE_ROWS;
-    return (size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFVStripSize(tiff, rows < most ? rows : most));
 }
 
 bool rn_has_deflated_integers(TIFF *tiff) {
@@ -57,15 +59,14 @@ bool rn_has_deflated_integers(TIFF *tiff) {
             ((type *)(row))[i] = sum += ((type *)(row))[i];            \
     }
 
-bool rn_inflate_integers(rn_inflater *inflater, TIFF *tiff, uint32_t chunk, size_t row_bytes, int rows) {
+bool rn_inflate_integers(rn_chunk_room *room, TIFF *tiff, uint32_t chunk, size_t row_bytes, int rows) {
     const size_t bytes = row_bytes * (size_t)rows,
                  apart = rn_tiff_has_planes(tiff) ? 1 : (size_t)rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL);
-    if (!bytes || rn_inflate_chunk(inflater, tiff, chunk) < bytes) return false;
+    if (!bytes || rn_inflate_chunk(room, tiff, chunk) < bytes) return false;
     const bool shorts = rn_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE) == 16;
-    if (shorts && TIFFIsByteSwapped(tiff))
-        TIFFSwabArrayOfShort((uint16_t *)inflater->plain, (tmsize_t)bytes / 2);
+    if (shorts && TIFFIsByteSwapped(tiff)) TIFFSwabArrayOfShort((uint16_t *)room->plain, (tmsize_t)bytes / 2);
     if (rn_tiff_short(tiff, TIFFTAG_PREDICTOR) != PREDICTOR_HORIZONTAL) return true;
-    for (uint8_t *row = inflater->plain; row < inflater->plain + bytes; row += row_bytes) {
+    for (uint8_t *row = room->plain; row < room->plain + bytes; row += row_bytes) {
         if (shorts)
             ADD_ALONG(uint16_t, row, row_bytes, apart)
         else
@@ -79,15 +80,15 @@ rn_status rn_check_deflated(TIFF *tiff) {
     const bool tiled = TIFFIsTiled(tiff);
     const uint32_t height = rn_tiff_long(tiff, TIFFTAG_IMAGELENGTH),
                    count = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-    rn_inflater inflater;
-    rn_status status = rn_inflater_open(&inflater, rn_inflated_size(tiff)) ? RN_OK : RN_ERROR_MEMORY;
+    rn_chunk_room room;
+    rn_status status = rn_chunk_room_open(&room, tiff);
     uint64_t total = 0;
     for (uint32_t chunk = 0; status == RN_OK && chunk < count; chunk++) {
-        const size_t filled = rn_inflate_chunk(&inflater, tiff, chunk);
+        const size_t filled = rn_inflate_chunk(&room, tiff, chunk);
         if (!filled) status = RN_ERROR_INPUT;
         total += filled;
     }
-    rn_inflater_close(&inflater);
+    rn_chunk_room_close(&room);
     /* Of a strip with spare rows, libdeflate would silently give too little. */
     const uint64_t planes =
         rn_tiff_has_planes(tiff) ? (uint64_t)rn_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL) : 1;

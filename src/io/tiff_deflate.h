@@ -1,4 +1,6 @@
-/* A TIFF's deflated tiles and strips, where libtiff cannot be left to read them. */
+/* A TIFF's deflated tiles and strips. libtiff stops inflating once one is full, and so misses the checksum
+ * where damage has made it longer. The usual samples are therefore decoded here, and the others checked
+ * first. */
 #ifndef RN_IO_TIFF_DEFLATE_H
 #define RN_IO_TIFF_DEFLATE_H
 
@@ -6,30 +8,29 @@
 
 bool rn_is_deflated(TIFF *tiff);
 
-size_t rn_inflated_size(TIFF *tiff); /* the most that a chunk may hold */
-
-/* Room for one chunk of `size` bytes. */
-typedef struct rn_inflater {
+/* Room for any one of an image's chunks, and if they are deflated what it takes to inflate them. */
+typedef struct rn_chunk_room {
     size_t size;
     uint8_t *plain;
-    struct libdeflate_decompressor *state;
-} rn_inflater;
+    struct libdeflate_decompressor *inflater;
+} rn_chunk_room;
 
-/* False if memory runs out. End with rn_inflater_close either way. */
-bool rn_inflater_open(rn_inflater *inflater, size_t size);
-void rn_inflater_close(rn_inflater *inflater);
+/* RN_ERROR_INPUT if chunks are far larger than the image. End with rn_chunk_room_close, whatever the status.
+ */
+rn_status rn_chunk_room_open(rn_chunk_room *room, TIFF *tiff);
+void rn_chunk_room_close(rn_chunk_room *room);
 
 /* Puts a deflated or uncompressed chunk in `plain`, with its predictor still applied. Gives its bytes: 0 if
  * it is damaged. */
-size_t rn_inflate_chunk(rn_inflater *inflater, TIFF *tiff, uint32_t chunk);
+size_t rn_inflate_chunk(rn_chunk_room *room, TIFF *tiff, uint32_t chunk);
 
-/* Whether its samples have 8 or 16 bits, and at most the horizontal predictor. The second call then leaves
- * them decoded, and is false if the chunk lacks that many sound rows. */
+/* Of 8 or 16 bits, with at most the horizontal predictor. */
 bool rn_has_deflated_integers(TIFF *tiff);
-bool rn_inflate_integers(rn_inflater *inflater, TIFF *tiff, uint32_t chunk, size_t row_bytes, int rows);
 
-/* To be called before libtiff decodes any others. It stops inflating once a chunk is full, and so misses the
- * checksum where damage has made that longer. */
+/* Puts those in `plain`, decoded. False if the chunk lacks that many sound rows. */
+bool rn_inflate_integers(rn_chunk_room *room, TIFF *tiff, uint32_t chunk, size_t row_bytes, int rows);
+
+/* To be called before libtiff decodes an image. */
 rn_status rn_check_deflated(TIFF *tiff);
 
 #endif

@@ -67,12 +67,12 @@ bool rn_each_chunk(TIFF *tiff, const rn_array *pixels, rn_chunk_reader *read, vo
 
 /* Leaves out any samples beyond the part's channels. */
 static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *user) {
-    rn_inflater *inflater = user;
-    uint8_t *buffer = inflater->plain;
+    rn_chunk_room *room = user;
+    uint8_t *buffer = room->plain;
     const bool tiled = TIFFIsTiled(tiff);
     const tmsize_t row_bytes = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
     const bool whole = rn_has_deflated_integers(tiff)
-                           ? rn_inflate_integers(inflater, tiff, chunk, (size_t)row_bytes, part->height)
+                           ? rn_inflate_integers(room, tiff, chunk, (size_t)row_bytes, part->height)
                            : (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, chunk, buffer, -1) >=
                                  row_bytes * part->height;
     if (!whole) return false;
@@ -89,11 +89,10 @@ static bool copy_chunk(TIFF *tiff, uint32_t chunk, const rn_array *part, void *u
 
 rn_status rn_read_samples(TIFF *tiff, const rn_array *pixels) {
     if (!rn_has_deflated_integers(tiff)) RN_TRY(rn_check_deflated(tiff));
-    rn_inflater inflater;
-    const rn_status status = !rn_inflater_open(&inflater, rn_inflated_size(tiff)) ? RN_ERROR_MEMORY
-                             : rn_each_chunk(tiff, pixels, copy_chunk, &inflater) ? RN_OK
-                                                                                  : RN_ERROR_INPUT;
-    rn_inflater_close(&inflater);
+    rn_chunk_room room;
+    rn_status status = rn_chunk_room_open(&room, tiff);
+    if (status == RN_OK && !rn_each_chunk(tiff, pixels, copy_chunk, &room)) status = RN_ERROR_INPUT;
+    rn_chunk_room_close(&room);
     return status;
 }
 

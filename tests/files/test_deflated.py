@@ -87,6 +87,24 @@ def test_every_layout_is_read_whole(dtype: str, planes: bool, chunks: dict[str, 
         assert np.array_equal(read(tmp_path / "a.tif"), colours)
 
 
+def test_a_dng_of_floats_may_have_spare_rows(tmp_path: Path) -> None:
+    for name, rows in ("a.dng", 64), ("b.dng", 50):
+        floats = (RAMP[:rows] / 200).astype(np.float32)
+        tifffile.imwrite(tmp_path / name, floats, photometric="cfa", extratags=DNG, compression="zlib")
+        with tifffile.TiffFile(tmp_path / name, mode="r+b") as file:
+            file.pages.first.tags["ImageLength"].overwrite(50)
+    assert np.array_equal(read(tmp_path / "a.dng"), read(tmp_path / "b.dng"))
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+def test_tiles_far_larger_than_the_picture_are_damage(compression: str | None, tmp_path: Path) -> None:
+    tifffile.imwrite(path := tmp_path / "a.tif", RAMP[:20, :20].astype("u2"), tile=(32, 32), compression=compression)
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        file.pages.first.tags["TileWidth"].overwrite(1 << 30)
+    with pytest.raises(rensha.InputError, match=r"a\.tif: .*damaged"):
+        read(path)
+
+
 def test_bits_may_be_stored_in_either_order(tmp_path: Path) -> None:
     picture = Image.fromarray(RAMP.astype(np.uint8))
     picture.save(tmp_path / "a.tif", compression="tiff_adobe_deflate", tiffinfo={266: 2})
