@@ -71,13 +71,14 @@ rn_status rn_launch_tiles(rn_context *context, const rn_kernel *kernel, const vo
 
 /* Evaluates `call`, whose work is little more than moving `bytes`. If they are few, the calling thread does
  * it alone, in less time than it would take to share. */
-#define RN_MOVING(context, bytes, call)                        \
-    __extension__({                                            \
-        const int threads_ = (context)->threads.count;         \
-        if ((bytes) < 384 << 10) (context)->threads.count = 1; \
-        const rn_status status_ = call;                        \
-        (context)->threads.count = threads_;                   \
-        status_;                                               \
+enum { RN_FEW_BYTES = 384 << 10 };
+#define RN_MOVING(context, bytes, call)                           \
+    __extension__({                                               \
+        const int threads_ = (context)->threads.count;            \
+        if ((bytes) < RN_FEW_BYTES) (context)->threads.count = 1; \
+        const rn_status status_ = (call);                         \
+        (context)->threads.count = threads_;                      \
+        status_;                                                  \
     })
 
 /* Work queued between the first two calls follows all before it, but a GPU may run it beside what comes

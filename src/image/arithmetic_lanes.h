@@ -4,6 +4,7 @@
 #define RN_IMAGE_ARITHMETIC_LANES_H
 
 #include "core/numbers.h"
+#include "image/ahead_lanes.h"
 #include "image/arithmetic_kernel.h"
 
 enum {
@@ -51,26 +52,22 @@ INLINE void compute(int step, const constants *c, vn *x, const vn *y) {
 #undef EACH
 }
 
-/* A CPU does not look beyond a page by itself. */
-INLINE void look_ahead(const uint8_t *run, rn_type type) {
-    TIMES(line, (APART * rn_element_bytes(type) + 63) / 64) prefetch(run, 1024 + 64 * line);
+INLINE void load_runs(const uint8_t *row, rn_type type, int x, bool plain, int count, vn *v) {
+    BY_NUMBER_TYPE(
+        type, known, TIMES(n, RUNS) {
+            const uint8_t *p = row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known);
+            if (plain) look_ahead(p, APART * rn_element_bytes(known));
+            load_numbers(p, known, plain, count - n * APART, v + n * RUN);
+        });
 }
-
-INLINE void load_runs(const uint8_t *row, rn_type type, int x, bool plain, int count, vn *v){BY_NUMBER_TYPE(
-    type, known,
-    TIMES(n, RUNS) {
-        const uint8_t *p = row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known);
-        if (plain) look_ahead(p, known);
-        load_numbers(p, known, plain, count - n * APART, v + n * RUN);
-    })}
 
 INLINE void store_runs(uint8_t *row, rn_type type, int x, bool plain, int count, const vn *v) {
     BY_NUMBER_TYPE(
         type, known, TIMES(n, RUNS) {
             uint8_t *p = row + (ptrdiff_t)(x + n * APART) * rn_element_bytes(known);
-            if (plain) look_ahead(p, known);
+            if (plain) look_ahead(p, APART * rn_element_bytes(known));
             store_numbers(p, known, plain, count - n * APART, v + n * RUN);
-        })
+        });
 }
 
 typedef struct rows {

@@ -49,8 +49,7 @@ INLINE vf tap_weight(const rn_axis *s, int tap, vf phase) {
 }
 
 /* Beyond the box, antialiasing gives no weight, and otherwise its edge repeats. */
-INLINE vf counted_weight(const rn_axis *s, int tap, vf first_tap, vf phase) {
-    const vf weight = tap_weight(s, tap, phase), pixel = first_tap + (float)tap;
+INLINE vf counted_weight(const rn_axis *s, vf pixel, vf weight) {
     return s->smooth ? pick((pixel >= (float)s->low) & (pixel <= (float)s->high), weight, 0.0f) : weight;
 }
 

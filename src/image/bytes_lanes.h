@@ -2,12 +2,11 @@
 #ifndef RN_IMAGE_BYTES_LANES_H
 #define RN_IMAGE_BYTES_LANES_H
 
-#include "core/typed.h"
+#include "image/ahead_lanes.h"
 
 enum {
     THREADS = 256,
     BATCH = PER_DEVICE(1, 2),
-    AHEAD = 1024, /* bytes: a CPU does not look beyond a page by itself */
     BYTES_TILE = PER_DEVICE(65536, THREADS * BATCH * BYTE_LANES)
 };
 
@@ -22,7 +21,7 @@ enum {
         vb xs_[BATCH], ys_[BATCH];                                                                           \
         load_batch(one, at_, apart_, length, absent, xs_),                                                   \
             load_batch(other, at_, apart_, length, absent, ys_);                                             \
-        prefetch(to, at_ + AHEAD);                                                                           \
+        look_ahead((to) + at_, BYTE_LANES);                                                                  \
         TIMES(n_, BATCH) {                                                                                   \
             [[maybe_unused]] const vb x = xs_[n_], y = ys_[n_];                                              \
             store_row_bytes(to, at_ + n_ * apart_, length, result);                                          \
@@ -33,7 +32,7 @@ INLINE void load_batch(const uint8_t *row, int x, int apart, int length, vb abse
     if (!row)
         TIMES(n, BATCH) v[n] = absent;
     else if (bytes_are_plain(row, 0, x + (BATCH - 1) * apart, length))
-        TIMES(n, BATCH) v[n] = load_bytes(row + x + n * apart), prefetch(row, x + AHEAD);
+        TIMES(n, BATCH) v[n] = load_bytes(row + x + n * apart), look_ahead(row + x, BYTE_LANES);
     else
         TIMES(n, BATCH) v[n] = load_row_bytes(row, x + n * apart, length, 0);
 }

@@ -33,7 +33,7 @@ static rn_status grow(rn_context *context, const rn_view *mask, int neighbours, 
     RN_TRY(rn_take_forest(context, mask->width, mask->height, false, forest));
     forest->diagonals = neighbours == 8;
     const read_members_args args = {*forest, *mask, NULL};
-    RN_TRY(RN_OVER_NODES(context, read_members, &args));
+    RN_TRY(RN_OVER_PLACES(context, read_members, &args));
     return rn_grow_forest(context, forest, measure);
 }
 

@@ -9,7 +9,7 @@ rn_status rn_check_regions(rn_context *context, const rn_list *regions) {
 }
 
 rn_status rn_take_forest(rn_context *context, int width, int height, bool linked, rn_forest *forest) {
-    const int across = rn_nodes_across(width) / RN_WORD_PIXELS;
+    const int across = rn_places_across(width) / RN_WORD_PIXELS;
     *forest = (rn_forest){.width = width, .height = height, .across = across, .words = across * height};
     const size_t bits = (size_t)forest->words * sizeof(uint16_t),
                  nodes = (size_t)forest->words * RN_WORD_PIXELS * sizeof(int);
@@ -17,7 +17,8 @@ rn_status rn_take_forest(rn_context *context, int width, int height, bool linked
         forest->members = rn_arena_take(&arena, bits);
         if (linked) forest->left = rn_arena_take(&arena, bits), forest->up = rn_arena_take(&arena, bits);
         forest->heads = rn_arena_take(&arena, bits), forest->roots = rn_arena_take(&arena, bits);
-        forest->firsts = rn_arena_take(&arena, (size_t)forest->words * sizeof(int));
+        if (context->device == RN_CPU)
+            forest->firsts = rn_arena_take(&arena, (size_t)forest->words * sizeof(int));
         forest->parents = rn_arena_take(&arena, nodes), forest->areas = rn_arena_take(&arena, nodes);
         forest->numbers = rn_arena_take(&arena, nodes);
         forest->before = rn_arena_take(&arena, (size_t)(rn_forest_groups(forest) + 1) * sizeof(int));
@@ -44,7 +45,7 @@ rn_status rn_prune_forest(rn_context *context, const rn_forest *forest, int leas
 
 rn_status rn_write_members(rn_context *context, const rn_forest *forest, const rn_view *mask) {
     const write_members_args args = {*forest, *mask, NULL};
-    return RN_OVER_NODES(context, write_members, &args);
+    return RN_OVER_PLACES(context, write_members, &args);
 }
 
 static rn_status fill_rows(rn_context *context, const rn_listing *listing, const void *job) {
@@ -73,6 +74,6 @@ rn_status rn_label_forest(rn_context *context, const rn_forest *forest, const rn
     RN_TRY(RN_LAUNCH(context, count_roots, &args, rn_forest_groups(forest), 1, 1));
     RN_TRY(RN_LAUNCH(context, sum_roots, &args, 1, 1, 1));
     RN_TRY(RN_OVER_WORDS(context, number_roots, &args));
-    if (labels->data) RN_TRY(RN_OVER_NODES(context, paint_regions, &painting));
+    if (labels->data) RN_TRY(RN_OVER_PLACES(context, paint_regions, &painting));
     return regions ? list(context, forest, regions) : RN_OK;
 }

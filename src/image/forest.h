@@ -7,8 +7,8 @@
 #include "rensha/components.h"
 
 #define RN_OVER_WORDS(context, name, args) RN_LAUNCH(context, name, args, (args)->forest.words, 1, 1)
-#define RN_OVER_NODES(context, name, args) \
-    RN_LAUNCH(context, name, args, rn_node_pitch(&(args)->forest), (args)->forest.height, 1)
+#define RN_OVER_PLACES(context, name, args) \
+    RN_LAUNCH(context, name, args, rn_place_pitch(&(args)->forest), (args)->forest.height, 1)
 
 /* An image of one of the types, within the limits. */
 rn_status rn_check_grid(rn_context *context, const rn_array *image, const char *role, unsigned types);

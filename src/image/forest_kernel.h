@@ -24,9 +24,9 @@ typedef struct rn_forest {
     int *before;          /* by group of words, the roots in earlier ones; then all */
 } rn_forest;
 
-RN_INLINE int rn_nodes_across(int width) { return rn_round_up(width + 1, 2 * RN_WORD_PIXELS); }
+RN_INLINE int rn_places_across(int width) { return rn_round_up(width + 1, 2 * RN_WORD_PIXELS); }
 RN_INLINE int rn_forest_groups(const rn_forest *forest) { return rn_ceil_div(forest->words, RN_GROUP_WORDS); }
-RN_INLINE int rn_node_pitch(const rn_forest *forest) { return forest->across * RN_WORD_PIXELS; }
+RN_INLINE int rn_place_pitch(const rn_forest *forest) { return forest->across * RN_WORD_PIXELS; }
 
 /* Launched over the words. A forest is planted, joined and settled, which adds up areas if asked. */
 typedef struct plant_forest_args {
@@ -67,7 +67,7 @@ typedef struct list_regions_args {
 } list_regions_args;
 RN_DECLARE_KERNEL(list_regions);
 
-/* Launched over the nodes of a row, and the rows. Members come from and go to u8, and a region's value goes
+/* Launched over the places of a row, and the rows. Members come from and go to u8, and a region's value goes
  * to words. */
 typedef struct read_members_args {
     rn_forest forest;

@@ -12,10 +12,10 @@ enum { WORD_TILE = PER_DEVICE(2048, 128), PIXELS_W = PER_DEVICE(2048, 128), PIXE
         for (int word = (tile).x + word_, once_ = 1; once_; once_ = 0)
 
 /* Whole warps, in tiles of PIXELS_W x PIXELS_H. */
-#define FOR_PIXELS(column, line, forest, tile)                                                           \
-    FOR_TILE(x_, y_, PER_DEVICE(rn_min(PIXELS_W, rn_node_pitch(forest) - (tile).x), PIXELS_W), PIXELS_H) \
-        for (int column = (tile).x + x_, line = (tile).y + y_,                                           \
-                 once_ = column < rn_node_pitch(forest) && line < (forest)->height;                      \
+#define FOR_PIXELS(column, line, forest, tile)                                                            \
+    FOR_TILE(x_, y_, PER_DEVICE(rn_min(PIXELS_W, rn_place_pitch(forest) - (tile).x), PIXELS_W), PIXELS_H) \
+        for (int column = (tile).x + x_, line = (tile).y + y_,                                            \
+                 once_ = column < rn_place_pitch(forest) && line < (forest)->height;                      \
              once_; once_ = 0)
 
 INLINE int place_of(int word, unsigned bit) { return word * RN_WORD_PIXELS + (int)bit; }

@@ -4,6 +4,7 @@
 #define RN_IMAGE_REDUCE_LANES_H
 
 #define RESIDENT_TEAMS 4
+#include "image/ahead_lanes.h"
 #include "image/pixel_lanes.h"
 #include "image/reduce_kernel.h"
 
@@ -78,9 +79,8 @@ INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int
         const int x = left + strip, count = plain ? batch * SPREAD : right - x;
         vn v[MOST][4][PARTS], chosen[MOST][4][PARTS];
         BY_NUMBER_TYPE(type, known, read_strip(row, x, count, batch, known, channels, v))
-        if (plain)
-            TIMES(line, batch * LANES * channels * rn_element_bytes(type) / 64)
-                prefetch(row.data, (ptrdiff_t)x * channels * rn_element_bytes(type) + 2048 + 64 * line);
+        const int pixel = channels * rn_element_bytes(type);
+        if (plain) look_ahead(row.data + (ptrdiff_t)x * pixel, batch * LANES * pixel);
         if (!mask.data && count > (batch - 1) * SPREAD + LANES - 1) {
             whole_strips++;
         } else {

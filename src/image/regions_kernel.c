@@ -1,5 +1,6 @@
 /* Into a forest from a mask, and out of a settled one. */
 #include "core/packed.h"
+#include "image/ahead_lanes.h"
 #include "image/forest_lanes.h"
 #include "image/items_lanes.h"
 
@@ -8,7 +9,7 @@ enum { THREADS = 128 };
 KERNEL(read_members, PIXELS_W, PIXELS_H) {
     const rn_forest *f = &a->forest;
 #if LANES > 4
-    const int width = f->width, span = rn_min(PIXELS_W, rn_node_pitch(f) - tile.x);
+    const int width = f->width, span = rn_min(PIXELS_W, rn_place_pitch(f) - tile.x);
     for (int y = tile.y; y < rn_min(tile.y + PIXELS_H, f->height); y++) {
         const uint8_t *row = rn_view_row(&a->image, y, 0);
         uint16_t *words = f->members + y * f->across;
@@ -63,7 +64,7 @@ KERNEL(paint_regions, PIXELS_W, PIXELS_H) {
                 }
                 TIMES(i, VECTORS) values[i] &= -(isplat(members) >> lane_index(i * LANES) & 1);
             }
-            prefetch(row + x, 1024);
+            look_ahead(row + x, sizeof values);
             TIMES(i, VECTORS) store_words(row + x + i * LANES, f.width - x - i * LANES, values[i]);
         }
     }

@@ -71,7 +71,8 @@ INLINE void weigh(workspace *w, int down, listing l) {
                                 : splat(1.0f);
     FOR_AREA(i, k, l.count, l.taps) {
         const int at = result_base(down) + i;
-        const vf weight = counted_weight(s, l.done + k, load(w->first + at), load(w->phase + at));
+        const vf weight = counted_weight(s, load(w->first + at) + (float)(l.done + k),
+                                         tap_weight(s, l.done + k, load(w->phase + at)));
         store(w->weights + weight_base(down) + k * pitch_of(l) + i,
               whole ? vmax(vround(weight * unit), -32768.0f) : weight * unit);
     }

@@ -14,7 +14,7 @@ typedef struct job {
 static rn_status seek(rn_context *context, const rn_view *image, const rn_mean_shift_options *options,
                       seek_modes_args *args) {
     const int radius = options->radius, rows = image->height + 2 * radius;
-    /* An odd number of cache lines, with room for the nodes of a forest and for a vector beyond a window. */
+    /* An odd number of cache lines, with room for the places of a forest and for a vector beyond a window. */
     const int pitch = rn_round_up(image->width + 2 * radius + RN_MAX_LANES, 32) + 16;
     const int limit = options->colour_radius * options->colour_radius;
     *args = (seek_modes_args){{image->width, image->height, pitch, radius, .colour_limit = limit},
@@ -82,13 +82,13 @@ static rn_status segment(rn_context *context, const rn_view *image, const rn_vie
     RN_TRY(rn_take_forest(context, image->width, image->height, true, &args.forest));
     RN_TRY(rn_scratch_take(context, (size_t)forest->words * RN_WORD_PIXELS * sizeof(rn_region),
                            (void **)&args.regions));
-    RN_TRY(RN_OVER_NODES(context, link_modes, &args));
+    RN_TRY(RN_OVER_PLACES(context, link_modes, &args));
     RN_TRY(rn_grow_forest(context, forest, true));
     RN_TRY(merge_small(context, &args));
     if (out[1].data) {
         const paint_regions_args painting = {*forest, view_of_words(&args.modes, args.modes.colours, RN_S32),
                                              forest->numbers};
-        RN_TRY(RN_OVER_NODES(context, paint_regions, &painting));
+        RN_TRY(RN_OVER_PLACES(context, paint_regions, &painting));
         RN_TRY(give_colours(context, &sought, &out[1]));
     }
     return rn_label_forest(context, forest, &out[0], j->regions);

@@ -10,7 +10,8 @@ typedef struct rn_region {
     uint64_t choice; /* of a small one: the distance of its best neighbour's colour, above that one's root */
 } rn_region;
 
-/* Links are launched over the nodes, and the others over the words. A forest's numbers hold the mean colours.
+/* Links are launched over the places, and the others over the words. A forest's numbers hold the mean
+ * colours.
  */
 typedef struct link_modes_args {
     rn_forest forest;

@@ -104,9 +104,9 @@ KERNEL(select_candidates, TILE_W, TILE_H) {
 
 /* A pixel works out what its neighbours would tell a group of its candidates. Beyond the image there are
  * none. */
-INLINE void pass_to(const pass_messages_args *a, int i, int y, int first_target, int group, bool paired) {
+INLINE void pass_to(const pass_messages_args *a, int i, int y, int layer, int group, bool paired) {
     const rn_beliefs *level = &a->level;
-    const int count = level->count, odd = (a->colour + y) & 1;
+    const int count = level->count, odd = (a->colour + y) & 1, first_target = layer * group;
     const ptrdiff_t plane = level->plane;
     const ptrdiff_t own = row_at(level, a->colour, y) + i, other = row_at(level, !a->colour, y) + i;
     const vi x = lane_index(i) * 2 + odd;
@@ -137,13 +137,14 @@ INLINE void pass_to(const pass_messages_args *a, int i, int y, int first_target,
 
 KERNEL(pass_messages, TILE_W, TILE_H) {
     FOR_PLACES(i, y, (a->level.width + 1) / 2, a->level.height, tile) {
-        const bool paired = LANES > 4 && a->paired;
-        if (a->group > RN_TARGETS && LANES != 4)
-            pass_to(a, i, y, tile.z * 2 * RN_TARGETS, 2 * RN_TARGETS, LANES > 4);
-        else if (paired)
-            pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, true);
+        const bool large = a->group > RN_TARGETS;
+        if (LANES > 4 && a->paired)
+            large ? pass_to(a, i, y, tile.z, 2 * RN_TARGETS, true)
+                  : pass_to(a, i, y, tile.z, RN_TARGETS, true);
+        else if (LANES == 1 && large)
+            pass_to(a, i, y, tile.z, 2 * RN_TARGETS, false);
         else
-            pass_to(a, i, y, tile.z * RN_TARGETS, RN_TARGETS, false);
+            pass_to(a, i, y, tile.z, RN_TARGETS, false);
     }
 }
 

@@ -21,7 +21,7 @@ KERNEL(check_matches, 1, 1) {
         }
         SYNC();
     }
-    FOR_TURNS(x, rn_node_pitch(&a->forest)) {
+    FOR_TURNS(x, rn_place_pitch(&a->forest)) {
         const vi index = ipick(lane_index(x) < width, load_ints(keys + x) & RN_KEY_INDEX, 0);
         const vi other = lane_index(x) - pair->least - index, inside = iclamp(other, 0, width - 1);
         vm valid = (lane_index(x) < width) & (other == inside);

@@ -14,7 +14,7 @@ typedef struct check_matches_args {
 
 RN_DECLARE_KERNEL(check_matches);  /* launched 1 x the rows */
 RN_DECLARE_KERNEL(smooth_matches); /* makes the map; over the pixels */
-RN_DECLARE_KERNEL(link_matches);   /* over the nodes */
+RN_DECLARE_KERNEL(link_matches);   /* over the places */
 RN_DECLARE_KERNEL(fill_holes);     /* over the words */
 
 #endif

@@ -28,7 +28,7 @@ static rn_status check(rn_context *context, const rn_pair *pair, const rn_stereo
     if (options->check) {
         RN_TRY(RN_LAUNCH(context, smooth_matches, &args, pair->width, pair->height, 1));
         if (speckle > 1) {
-            RN_TRY(RN_OVER_NODES(context, link_matches, &args));
+            RN_TRY(RN_OVER_PLACES(context, link_matches, &args));
             RN_TRY(rn_grow_forest(context, &args.forest, true));
             RN_TRY(rn_prune_forest(context, &args.forest, speckle, false));
         }
@@ -41,7 +41,7 @@ static rn_status match(rn_context *context, const rn_view *images, const rn_view
     const job *j = settings;
     const rn_stereo_options *options = &j->options;
     const bool sgm = options->method == RN_STEREO_SGM;
-    rn_pair pair = {images->width, images->height, rn_nodes_across(images->width), .least = j->least,
+    rn_pair pair = {images->width, images->height, rn_places_across(images->width), .least = j->least,
                     .count = j->count};
     for (rn_arena arena = {0};;) {
         const size_t pixels = (size_t)pair.pitch * (size_t)pair.height;

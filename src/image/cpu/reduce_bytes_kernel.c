@@ -1,6 +1,7 @@
 /* Sums and extremes of one or three channels of u8, in packed lanes. Three vectors hold whole pixels. */
 #include "core/packed.h"
 #include "core/team.h"
+#include "image/ahead_lanes.h"
 #include "image/reduce_kernel.h"
 
 enum { THREADS = 1, TILE_W = RN_PART_WIDTH };
@@ -30,7 +31,7 @@ INLINE void reduce_rows(const reduce_args *a, rn_tile tile, int channels, bool e
             if (__builtin_expect(x + 3 * BYTE_LANES <= length, 1))
                 TIMES(k, 3)
                     low[k] = high[k] = load_bytes(row + x + k * BYTE_LANES),
-                    prefetch(row, x + k * BYTE_LANES + 2048);
+                    look_ahead(row + x + k * BYTE_LANES, BYTE_LANES);
             else
                 TIMES(k, 3)
                     low[k] = load_row_bytes(row, x + k * BYTE_LANES, length, 0),

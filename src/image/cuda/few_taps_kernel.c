@@ -32,8 +32,8 @@ INLINE float fold_edge(const rn_axis *s, bool covered, int size, int room, rn_bo
         w->start = (int)min((unsigned)w->start, (unsigned)pixels[k]);
     }
     TIMES(k, MOST) {
-        const int pixel = covered ? pixels[k] : -1, place = unfolded.start + k;
-        const float weight = s->smooth && (place < s->low || place > s->high) ? 0 : unfolded.weights[k];
+        const int pixel = covered ? pixels[k] : -1;
+        const float weight = counted_weight(s, (float)(unfolded.start + k), unfolded.weights[k]);
         *total += weight, lost += pixel < 0 ? weight : 0;
         TIMES(i, MOST)
             if (pixel - w->start == i) w->weights[i] += weight;
