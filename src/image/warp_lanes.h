@@ -133,6 +133,9 @@ typedef struct strip {
 
 INLINE bool is_fine(rn_type type) { return type == RN_U16 || type == RN_S16; }
 
+/* Their rows are so often not aligned that such tiles count as whole too. */
+INLINE bool is_rgb_bytes(rn_type type, int channels) { return type == RN_U8 && channels == 3; }
+
 /* Where pixels are read: the image, or a patch. */
 typedef struct plane {
     const uint8_t *data;
@@ -174,6 +177,8 @@ INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind
     const plane from = staged ? copy : image;
     const bool tested = kind == TESTED,
                fills = kind == INSIDE && !matrix->inside && a->edge.mode == RN_BORDER_CONSTANT;
+    const bool skewed = is_rgb_bytes(type, channels) &&
+                        !pixels_are_plain(rn_view_row(&a->to, 0, tile.z), a->to.stride, type, channels);
     uint8_t *corner = rn_view_row(&a->to, tile.y, tile.z) + (ptrdiff_t)tile.x * bytes;
     FOR_TURNS(item, STARTS * rn_ceil_div(height, lines)) {
         const int x = (int)((unsigned)item % STARTS), y = (int)((unsigned)item / STARTS) * lines;
@@ -202,7 +207,9 @@ INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind
                                      position_of(a, matrix, matrix->serves, is_fine(type), tile, x, y, n),
                                      s.outside[n], p[n], channels);
             prefetch(to, TILE_W * bytes);
-            if (kind == WHOLE)
+            if (kind == WHOLE && skewed)
+                store_pixels(to, type, channels, RUN * LANES, p[n].channel);
+            else if (kind == WHOLE)
                 store_whole_pixels(to, type, channels, p[n].channel);
             else
                 store_pixels(to, type, channels, y + n * NEXT_Y < height ? width - x - n * NEXT_X : 0,
@@ -226,7 +233,8 @@ INLINE void fill_tile(const warp_args *a, rn_tile tile, rn_type type, int channe
 INLINE void warp_tile(const warp_args *a, rn_tile tile, rn_type type, int channels) {
     TILE_MATRIX(matrix, a, tile, TAPS, is_fine(type));
     const bool whole = TAPS <= 4 && tile.x + TILE_W <= a->to.width && tile.y + TILE_H <= a->to.height &&
-                       pixels_are_plain(rn_view_row(&a->to, 0, tile.z), a->to.stride, type, channels);
+                       (is_rgb_bytes(type, channels) ||
+                        pixels_are_plain(rn_view_row(&a->to, 0, tile.z), a->to.stride, type, channels));
     if (matrix.missed) {
         fill_tile(a, tile, type, channels);
     } else if (fits_a_word(type, channels) && matrix.pitch && a->rows) {
