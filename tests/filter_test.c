@@ -359,6 +359,19 @@ TEST(filter_pyramid_and_mean_halve_bytes_exactly) {
     }
 }
 
+TEST(filter_pyramid_steps_down_across_tiles) {
+    const rn_type types[] = {RN_U16, RN_S16, RN_F16, RN_F32};
+    for (int i = 0; i < 16; i++) {
+        trial t = trial_of(context, i % 3 ? PACKED : AWKWARD, types[i / 4], ONE_OF(513, 514, 517, 1030),
+                           ONE_OF(1, 6, 131), 1 + i % 4);
+        const rn_border border = {.mode = (rn_border_mode)random_int(RN_BORDER_REPLICATE, RN_BORDER_WRAP)};
+        const rn_array expected = reduced(&t.source, &border);
+        prepare(&t, t.source.type, expected.width, expected.height, expected.channels);
+        OK(rn_pyramid_down(context, &t.from, &t.to, &border));
+        CLOSE(&t.to, &expected, range_of(t.source.type));
+    }
+}
+
 TEST(filter_pyramid_doubles_bytes_exactly) {
     for (int i = 0; i < 24; i++) {
         const int width = i < 4 ? random_int(1025, 1100) : random_int(1, 70), height = random_int(1, 40);

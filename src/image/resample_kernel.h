@@ -58,9 +58,13 @@ typedef struct halve_args {
     rn_view from, to;
     rn_border_mode mode;
     bool pyramid;
-} halve_args, expand_args;
+} halve_args, expand_args, halve_floats_args;
 RN_DECLARE_KERNEL(halve);
 RN_DECLARE_KERNEL(expand);
+
+/* The step down for the other types, from rows of at least RN_MAX_LANES elements. Nor does its border wrap.
+ */
+RN_DECLARE_KERNEL(halve_floats);
 
 /* Like the last, launched over the result's pixels and layers. */
 typedef struct resize_nearest_args {

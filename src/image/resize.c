@@ -78,13 +78,18 @@ rn_status rn_rescale(rn_context *context, const rn_view *from, const rn_view *to
     return launch_whole(context, &args, from->width, from->height, 1);
 }
 
-/* NULL if those for halving and doubling bytes cannot do the work. */
+/* NULL if those for halving and doubling cannot do the work. */
 static const rn_kernel *exact_kernel(const rn_context *context, const resample_args *args) {
     const rn_method method = args->method;
     const bool halves = args->from.width == 2 * args->to.width && args->from.height == 2 * args->to.height;
     const bool mean =
         method.kind == RN_INTERPOLATE_AREA || (method.kind == RN_INTERPOLATE_LINEAR && !method.antialias);
-    if (args->from.type != RN_U8 || args->edge.mode == RN_BORDER_CONSTANT) return NULL;
+    if (args->edge.mode == RN_BORDER_CONSTANT) return NULL;
+    if (args->from.type != RN_U8) {
+        const bool fits = method.kind == RN_PYRAMID_DOWN && args->edge.mode != RN_BORDER_WRAP &&
+                          rn_row_elements(&args->from) >= RN_MAX_LANES;
+        return fits ? RN_AVX_KERNEL(context->target, halve_floats) : NULL;
+    }
     if (method.kind == RN_PYRAMID_UP) return RN_AVX_KERNEL(context->target, expand);
     return method.kind == RN_PYRAMID_DOWN || (halves && mean) ? RN_AVX_KERNEL(context->target, halve) : NULL;
 }
