@@ -1,4 +1,4 @@
 import os
 
-# NumPy's BLAS and the one that Rensha loads take turns. The idle one's threads would spin on the other's cores.
+# NumPy's BLAS and the one that Rensha loads take turns, and the idle one must not spin on the cores.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

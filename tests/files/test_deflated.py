@@ -98,7 +98,9 @@ def test_a_dng_of_floats_may_have_spare_rows(tmp_path: Path) -> None:
 
 @pytest.mark.parametrize("compression", [None, "zlib"])
 def test_tiles_far_larger_than_the_picture_are_damage(compression: str | None, tmp_path: Path) -> None:
-    tifffile.imwrite(path := tmp_path / "a.tif", RAMP[:20, :20].astype("u2"), tile=(32, 32), compression=compression)
+    tifffile.imwrite(
+        path := tmp_path / "a.tif", RAMP[:20, :20].astype("u2"), tile=(32, 32), compression=compression
+    )
     with tifffile.TiffFile(path, mode="r+b") as file:
         file.pages.first.tags["TileWidth"].overwrite(1 << 30)
     with pytest.raises(rensha.InputError, match=r"a\.tif: .*damaged"):
