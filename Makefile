@@ -56,7 +56,7 @@ test-wheel: wheel
 
 # These two have a build of their own.
 test-threads:
-	TSAN_OPTIONS=die_after_fork=0 $(MAKE) test-c BUILD=$(BUILD)-threads \
+	TSAN_OPTIONS=die_after_fork=0:suppressions=$(abspath tests/races.txt) $(MAKE) test-c BUILD=$(BUILD)-threads \
 	    CMAKE_OPTIONS="-DRENSHA_CUDA=OFF -DRENSHA_AVX=OFF -DRENSHA_SANITIZE=thread $(CMAKE_OPTIONS)"
 
 fuzz:

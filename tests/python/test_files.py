@@ -159,6 +159,7 @@ def test_ctrl_c_cancels() -> None:
             time.sleep(0.001)
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts without it
     other = threading.Thread(target=interrupt, daemon=True)
     other.start()
     # A built-in runs no signal handler, so the merge must look for the signal itself.
