@@ -79,7 +79,7 @@ rn_status rn_rescale(rn_context *context, const rn_view *from, const rn_view *to
 }
 
 /* NULL if those for halving and doubling cannot do the work. */
-static const rn_kernel *exact_kernel(const rn_context *context, const resample_args *args) {
+static const rn_kernel *twofold_kernel(const rn_context *context, const resample_args *args) {
     const rn_method method = args->method;
     const bool halves = args->from.width == 2 * args->to.width && args->from.height == 2 * args->to.height;
     const bool mean =
@@ -109,9 +109,9 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
     if (rn_has_avx(context) && thins(&args))
         return rn_launch(context, RN_AVX_KERNEL(context->target, thin), &(thin_args){*in, *out}, out->width,
                          out->height, out->layers);
-    const rn_kernel *exact = exact_kernel(context, &args);
-    if (exact)
-        return rn_launch(context, exact,
+    const rn_kernel *twofold = twofold_kernel(context, &args);
+    if (twofold)
+        return rn_launch(context, twofold,
                          &(halve_args){*in, *out, args.edge.mode, args.method.kind == RN_PYRAMID_DOWN},
                          out->width, out->height, out->layers);
     return launch_whole(context, &args, in->width, in->height, 1);

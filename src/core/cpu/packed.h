@@ -13,6 +13,8 @@
         AS_TYPE(RN_S16, name, __VA_ARGS__) \
     }
 
+typedef int16_t shorts __attribute__((vector_size(BYTE_LANES)));
+
 #define OF_TWO(instruction) ((vb)X86(instruction)((x86_ints)a, (x86_ints)b))
 #define OF_SHORT_TYPE(name)                  \
     (type == RN_U8    ? OF_TWO(name##_epu8)  \
@@ -44,7 +46,6 @@ INLINE vb splat_packed(double value, rn_type type) {
 /* `yes` where a > b, for types of up to 16 bits. Only signed lanes have that comparison. */
 INLINE vb pick_packed(vb a, vb b, vb yes, vb no, rn_type type) {
     typedef int8_t chars __attribute__((vector_size(BYTE_LANES)));
-    typedef int16_t shorts __attribute__((vector_size(BYTE_LANES)));
     const vb sign = splat_packed(type == RN_U8 ? 0x80 : type == RN_U16 ? 0x8000 : 0, type);
     const vb above = rn_element_bytes(type) == 1 ? (vb)((chars)(a ^ sign) > (chars)(b ^ sign))
                                                  : (vb)((shorts)(a ^ sign) > (shorts)(b ^ sign));
@@ -61,7 +62,6 @@ INLINE vb zip_packed(vb a, vb b, int bytes, bool high) {
 /* Saturates. Bytes are widened to make it. */
 INLINE vb multiply_packed(vb a, vb b, rn_type type) {
     typedef uint16_t halves __attribute__((vector_size(BYTE_LANES)));
-    typedef int16_t shorts __attribute__((vector_size(BYTE_LANES)));
     const vb low = OF_TWO(mullo_epi16), zero = {0};
     if (type == RN_U16) return low | (vb)((halves)OF_TWO(mulhi_epu16) != 0);
     vb parts[2];

@@ -1,7 +1,6 @@
 /* A pyramid's step down for types other than u8. Rows are weighed down into scratch, a few results at once so
  * that they share their loads. Across, every place is weighed, and those of even pixels are picked. */
-#include "core/typed.h"
-#include "image/resample_kernel.h"
+#include "image/cpu/pyramid_lanes.h"
 
 enum { THREADS = 1, TILE_W = 256, TILE_H = 64, TAPS = 5, ROWS = 4, REACH = 2 * ROWS + TAPS - 2 };
 enum { PITCH = 4 * (2 * TILE_W + TAPS - 1) + 3 * RN_MAX_LANES };
@@ -58,7 +57,7 @@ KERNEL(halve_floats, TILE_W, TILE_H) {
                                  scratch + (begin - left) * channels))
         for (int y = 0; y < rn_min(ROWS, a->to.height - top); y++) {
             float *row = scratch + y * PITCH;
-            for (int x = left == begin ? end : left; x < right; x = x + 1 == begin ? end : x + 1)
+            FOR_BORDER(x, left, begin, end, right)
                 FOR_EACH(c, channels)
                     row[(x - left) * channels + c] =
                         row[(rn_edge_index(x, a->from.width, a->mode) - left) * channels + c];
