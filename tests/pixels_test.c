@@ -30,6 +30,16 @@ TEST(pixels_round_ties_to_even_and_saturate) {
     }
 }
 
+TEST(pixels_keep_the_sign_of_zero_in_another_float) {
+    const rn_type types[] = {RN_F16, RN_F32, RN_F64};
+    for (int i = 0; i < 9; i++) {
+        const rn_array from = host_array(types[i / 3], 131, 1, 1), to = host_array(types[i % 3], 131, 1, 1);
+        EACH_PIXEL(x, y, &from) set(&from, x, y, 0, x % 2 ? -0.0 : 0.0);
+        OK(rn_convert(context, &from, &to, 1, 0));
+        EACH_PIXEL(x, y, &to) assert_int_equal(signbit(get(&to, x, y, 0)) != 0, x % 2);
+    }
+}
+
 TEST(pixels_fill_and_transpose) {
     for (int i = 0; i < 80; i++) {
         trial t = random_trial(context, i, any_type(), 0);

@@ -69,6 +69,13 @@ INLINE void load_number_pixels(const void *p, rn_type type, int channels, int co
         TIMES(k, PARTS) v[0][k] = load_wide((const char *)p + k * NUMBERS * bytes, type, count - k * NUMBERS);
         return;
     }
+    if (LANES > 1 && type == RN_S32) { /* shuffled as the bits of floats */
+        vf bits[4];
+        load_pixels(p, RN_F32, channels, count, bits);
+        TIMES(c, channels)
+            TIMES(k, PARTS) v[c][k] = load_wide((const char *)&bits[c] + k * NUMBERS * bytes, type, NUMBERS);
+        return;
+    }
     if (rn_is_wide(type)) {
         TIMES(c, channels) {
             TIMES(k, PARTS) {

@@ -1,13 +1,19 @@
 #include "image/arithmetic_kernel.h"
 #include "image/call.h"
 
+static bool bytes_can(const rn_context *context, int step) {
+    if (step == RN_MULTIPLY) return rn_has_avx(context);
+    return step <= RN_MAXIMUM ? step != RN_DIVIDE
+                              : step == RN_STEP_FILL || step == RN_STEP_CLAMP || step == RN_STEP_THRESHOLD;
+}
+
 static bool suits_bytes(const rn_context *context, const arithmetic_args *args) {
     const rn_type type = args->to.type;
     const bool packs =
         type == RN_U8 || (rn_has_avx(context) && rn_element_bytes(type) <= 2 && type != RN_F16);
     bool suits = packs && (!args->a.data || args->a.type == type) &&
                  (!args->b.data || args->b.type == type) && args->period == 1 &&
-                 (rn_bytes_can(args->step) || (args->step == RN_MULTIPLY && rn_has_avx(context)));
+                 bytes_can(context, args->step);
     for (int i = 0; i < 4; i++)
         suits &= rn_saturate(args->each[i], type) == args->each[i] &&
                  rn_saturate(args->k[i % 3], type) == args->k[i % 3];
@@ -63,8 +69,9 @@ rn_status rn_convert(rn_context *context, const rn_array *source, const rn_array
     RN_TRY(rn_check_pair(context, source, RN_ANY_TYPE, destination, RN_ANY_TYPE));
     const bool scales = scale != 1 || offset != 0;
     if (!scales && source->type == destination->type) return rn_copy(context, source, destination);
+    /* Adding a negative zero keeps the sign of any other. */
     return run(context, source, NULL, destination,
-               &(arithmetic_args){.step = scales ? RN_STEP_SCALE : RN_STEP_KEEP, .k = {scale, offset}});
+               &(arithmetic_args){.step = RN_STEP_SCALE, .k = {scale, scales ? offset : -0.0}});
 }
 
 rn_status rn_fill(rn_context *context, const rn_array *destination, const double *values) {

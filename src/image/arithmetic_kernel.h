@@ -7,7 +7,6 @@
 /* These follow rn_arithmetic_op's. k is the call's constants. */
 enum {
     RN_STEP_SCALE = RN_MAXIMUM + 1, /* a k0 + k1 */
-    RN_STEP_KEEP,                   /* a */
     RN_STEP_FILL,                   /* b */
     RN_STEP_WEIGH,                  /* a k0 + b k1 + k2 */
     RN_STEP_CLAMP,                  /* between k0 and k1 */
@@ -29,11 +28,6 @@ RN_DECLARE_KERNEL(arithmetic_wide);
 
 /* Within one type of core/packed.h, which holds the constants too, at a period of 1. Launched over bytes. */
 RN_DECLARE_KERNEL(arithmetic_bytes);
-
-RN_INLINE bool rn_bytes_can(int step) {
-    return step <= RN_MAXIMUM ? step != RN_MULTIPLY && step != RN_DIVIDE
-                              : step == RN_STEP_FILL || step == RN_STEP_CLAMP || step == RN_STEP_THRESHOLD;
-}
 
 /* Picks the kernel. */
 RN_EXTERN rn_status rn_launch_arithmetic(rn_context *context, const arithmetic_args *args);

@@ -3,8 +3,8 @@
 #ifndef RN_IMAGE_ARITHMETIC_LANES_H
 #define RN_IMAGE_ARITHMETIC_LANES_H
 
+#include "core/ahead.h"
 #include "core/numbers.h"
-#include "image/ahead_lanes.h"
 #include "image/arithmetic_kernel.h"
 
 enum {
@@ -22,6 +22,8 @@ typedef struct constants {
 
 INLINE vn skipping_nan(vn best, vn x, vn y) { return n_pick(n_abs(y) >= n_zero(), best, x); }
 
+INLINE vn scaled(const constants *c, vn x) { return x * c->k[0] + c->k[1]; }
+
 INLINE void compute(int step, const constants *c, vn *x, const vn *y) {
 #define EACH(value) \
     TIMES(i, VECTORS) x[i] = (value)
@@ -37,17 +39,16 @@ INLINE void compute(int step, const constants *c, vn *x, const vn *y) {
     case RN_DIFFERENCE: EACH(n_abs(x[i] - y[i])); break;
     case RN_MINIMUM: EACH(skipping_nan(n_min(x[i], y[i]), x[i], y[i])); break;
     case RN_MAXIMUM: EACH(skipping_nan(n_max(x[i], y[i]), x[i], y[i])); break;
-    case RN_STEP_SCALE: EACH(x[i] * k[0] + k[1]); break;
+    case RN_STEP_SCALE: EACH(scaled(c, x[i])); break;
     case RN_STEP_FILL: EACH(y[i]); break;
     case RN_STEP_WEIGH: EACH(x[i] * k[0] + (y[i] * k[1] + k[2])); break;
     case RN_STEP_CLAMP: EACH(n_pick(x[i] < k[0], k[0], n_pick(x[i] > k[1], k[1], x[i]))); break;
     case RN_STEP_THRESHOLD:
         EACH(n_pick(x[i] > k[0], c->keeps[0] ? x[i] : k[1], c->keeps[1] ? x[i] : k[2]));
         break;
-    case RN_STEP_EXCEED:
+    default:
         EACH(n_pick(x[i] - (y[i] - k[0]) > (n_abs(x[i]) + n_abs(k[0])) * (number)1e-5, k[1], k[2]));
         break;
-    default: break;
     }
 #undef EACH
 }
@@ -94,9 +95,27 @@ INLINE void do_strip(const rows *r, const constants *c, int x, bool plain) {
     store_runs(r->to, r->types[2], x, plain, r->length - x, a);
 }
 
+/* Conversions are the most used and the lightest, so on a CPU each has a loop of its own. Gives where its
+ * whole runs end. */
+INLINE int convert_runs(const rows *r, const constants *c, int x, int end, rn_type from, rn_type to) {
+    for (; x + APART <= end; x += APART) {
+        const uint8_t *p = r->a + (ptrdiff_t)x * rn_element_bytes(from);
+        uint8_t *result = r->to + (ptrdiff_t)x * rn_element_bytes(to);
+        vn v[RUN];
+        look_ahead(p, APART * rn_element_bytes(from)), look_ahead(result, APART * rn_element_bytes(to));
+        load_numbers(p, from, true, 0, v);
+        TIMES(i, RUN) v[i] = scaled(c, v[i]);
+        store_numbers(result, to, true, 0, v);
+    }
+    return x;
+}
+
 INLINE void do_row(const rows *r, const constants *c, int left, bool aligned) {
-    const int length = rn_min(TILE_W, r->length - left);
-    FOR_STRIPS(run, PER_DEVICE(rn_ceil_div(length, APART) * LANES, TILE_W / RUN), RUNS) {
+    const int end = rn_min(left + TILE_W, r->length);
+    if (LANES > 4 && sizeof(number) == 4 && r->step == RN_STEP_SCALE)
+        BY_NUMBER_TYPE(r->types[0], from,
+                       BY_NUMBER_TYPE(r->types[2], to, left = convert_runs(r, c, left, end, from, to)))
+    FOR_STRIPS(run, PER_DEVICE(rn_ceil_div(end - left, APART) * LANES, TILE_W / RUN), RUNS) {
         const int x = left + run / LANES * RUN * NUMBERS;
         if (aligned && x + (RUNS - 1) * APART + RUN * NUMBERS <= r->length)
             do_strip(r, c, x, true);

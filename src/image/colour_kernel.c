@@ -1,6 +1,7 @@
 #define RESIDENT_TEAMS 4
 #include "image/colour_kernel.h"
 
+#include "core/ahead.h"
 #include "core/lanes_math.h"
 #include "image/pixel_lanes.h"
 
@@ -16,6 +17,9 @@ enum { THREADS = 256, BATCH = PER_DEVICE(4, 8), TILE_W = PER_DEVICE(16384, THREA
         if (PER_DEVICE(x + BATCH * SPREAD, tile.x + TILE_W) <= width && !from.plane && !to.plane && \
             pixels_are_plain(to.data, 0, type, channels)) {                                         \
             enum { count = BATCH * SPREAD, plain = true };                                          \
+            if (type != RN_U8)                                                                      \
+                look_ahead(from.data + (ptrdiff_t)x * channels * rn_element_bytes(type),            \
+                           count * channels * rn_element_bytes(type));                              \
             read_strip((pixel_row){from.data, 0}, x, count, BATCH, type, channels, v);              \
             __VA_ARGS__                                                                             \
         } else {                                                                                    \

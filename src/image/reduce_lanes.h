@@ -4,67 +4,26 @@
 #define RN_IMAGE_REDUCE_LANES_H
 
 #define RESIDENT_TEAMS 4
-#include "image/ahead_lanes.h"
+#include "core/ahead.h"
+#include "image/figures_lanes.h"
 #include "image/pixel_lanes.h"
-#include "image/reduce_kernel.h"
+
+#ifndef __CUDACC__
+#include "image/cpu/elements_lanes.h"
+#endif
 
 enum {
     THREADS = 256,
     TILE_W = RN_PART_WIDTH,
-    STRETCH = PER_DEVICE(256 * LANES, TILE_W),
-    MOST = PER_DEVICE(4, 16),
-    PLAIN_BATCH = PER_DEVICE(MOST / PARTS, MOST)
+    MOST = PER_DEVICE(2, 16) /* vectors in a strip */
 };
 
-/* The two figures: sums of values and their squares, squares alone, the sum and greatest of sizes, the least
- * and the greatest, or the first place of a value. */
-typedef enum pass { SUMS, SQUARES, SIZES, EXTREMES, PLACES } pass;
-
-typedef struct figures {
-    double of[4][2], count;
-} figures;
-
-INLINE double added(double a, double b) { return a + b; }
-INLINE double lesser(double a, double b) { return a < b ? a : b; }
-INLINE double greater(double a, double b) { return a > b ? a : b; }
-
-INLINE bool seeks_least(pass p, int figure) { return p >= EXTREMES && figure == 0; }
-INLINE bool seeks_greatest(pass p, int figure) { return p >= SIZES && figure == 1; }
-INLINE double neutral(pass p, int figure) {
-    return seeks_least(p, figure) ? INFINITY : p >= EXTREMES ? -INFINITY : 0;
-}
-INLINE double combine(pass p, int figure, double a, double b) {
-    return seeks_least(p, figure) ? lesser(a, b) : seeks_greatest(p, figure) ? greater(a, b) : a + b;
-}
-
-/* `other` is the centre or the value sought. */
-INLINE void take(pass p, vn value, vn other, vn place, vn *own) {
-    switch (p) {
-    case SUMS: own[0] += value - other, own[1] += (value - other) * (value - other); break;
-    case SQUARES: own[1] += value * value; break;
-    case SIZES: own[0] += n_abs(value), own[1] = n_max(n_abs(value), own[1]); break;
-    case EXTREMES: own[0] = n_min(value, own[0]), own[1] = n_max(value, own[1]); break;
-    default: own[0] = n_min(n_pick(value == other, place, own[0]), own[0]); break;
-    }
-}
-
-#define BY_PASS(p, name, ...)                                                           \
-    switch (p) {                                                                        \
-    default:                                                                            \
-        AS_CONSTANT(SUMS, name, __VA_ARGS__)                                            \
-        AS_CONSTANT(SQUARES, name, __VA_ARGS__)                                         \
-        AS_CONSTANT(SIZES, name, __VA_ARGS__)                                           \
-        AS_CONSTANT(EXTREMES, name, __VA_ARGS__) AS_CONSTANT(PLACES, name, __VA_ARGS__) \
-    }
-
-INLINE int plain_batch(int channels) { return channels > 1 ? PER_DEVICE(1, 8) : PLAIN_BATCH; }
-
-/* Pixels `left` to `right` of a row. Places count from `origin`. In the `plain` form the pass and type are
- * constants, and strips are whole and have no mask. */
+/* Pixels `left` to `right` of a row. Places count from `origin`. In a GPU's `plain` form the pass and type
+ * are constants, and strips are whole and have no mask. */
 INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int origin, const double *others,
                            pass p, rn_type type, int channels, bool plain, figures *f) {
-    const int batch =
-                  plain ? plain_batch(channels) : PER_DEVICE(channels == 1 ? 2 : 1, channels == 1 ? 8 : 2),
+    const int batch = plain ? (channels > 1 ? MOST / 2 : MOST)
+                            : PER_DEVICE(channels == 1 ? 2 : 1, channels == 1 ? 8 : 2),
               chains = PER_DEVICE(batch, 1);
     const pixel_row row = {rn_view_row(&a->from, y, 0), plain ? 0 : row_of(&a->from, y).plane},
                     mask = {a->mask.data && !plain ? rn_view_row(&a->mask, y, 0) : NULL, 0};
@@ -78,9 +37,11 @@ INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int
     FOR_STRIPS(strip, right - left, batch) {
         const int x = left + strip, count = plain ? batch * SPREAD : right - x;
         vn v[MOST][4][PARTS], chosen[MOST][4][PARTS];
-        BY_NUMBER_TYPE(type, known, read_strip(row, x, count, batch, known, channels, v))
-        const int pixel = channels * rn_element_bytes(type);
-        if (plain) look_ahead(row.data + (ptrdiff_t)x * pixel, batch * LANES * pixel);
+        BY_NUMBER_TYPE(type, known, {
+            const int pixel = channels * rn_element_bytes(known);
+            read_strip(row, x, count, batch, known, channels, v);
+            if (!row.plane) look_ahead(row.data + (ptrdiff_t)x * pixel, batch * LANES * pixel);
+        })
         if (!mask.data && count > (batch - 1) * SPREAD + LANES - 1) {
             whole_strips++;
         } else {
@@ -111,16 +72,34 @@ INLINE void reduce_stretch(const reduce_args *a, int y, int left, int right, int
             vn all = own[0][c][0][i];
             TIMES(n, chains * PARTS - 1) {
                 const vn next = own[(n + 1) / PARTS][c][(n + 1) % PARTS][i];
-                all = seeks_least(p, i)      ? n_min(all, next)
-                      : seeks_greatest(p, i) ? n_max(all, next)
-                                             : all + next;
+                all = combine_lanes(p, i, all, next);
             }
             TIMES(lane, NUMBERS) f->of[c][i] = combine(p, i, f->of[c][i], LANE(all, lane));
         }
 }
 
-INLINE bool is_served_here(pass p, rn_type type) {
-    return rn_reduces_wide(p >= EXTREMES ? RN_REDUCE_EXTREMES : RN_REDUCE_SUM, type) == (sizeof(number) == 8);
+/* Takes as many of those pixels as need no tests, and gives where they end. */
+INLINE int reduce_plainly(const reduce_args *a, int y, int left, int right, [[maybe_unused]] int origin,
+                          const double *others, pass p, figures *f) {
+    const int channels = a->from.channels,
+              end = right - (right - left) % PER_DEVICE(RUN * LANES, MOST * SPREAD);
+    if (end == left || a->from.layers > 1 || a->mask.data) return left;
+#ifdef __CUDACC__
+    if (channels == 3 && a->from.type == RN_U8 && sizeof(number) == 4)
+        BY_PASS(p, KNOWN, reduce_stretch(a, y, left, end, origin, others, (pass)KNOWN, RN_U8, 3, true, f))
+    else if (channels == 1)
+        BY_PASS(p, KNOWN,
+                BY_NUMBER_TYPE(a->from.type, type,
+                               if (is_served_here((pass)KNOWN, type)) reduce_stretch(
+                                   a, y, left, end, origin, others, (pass)KNOWN, type, 1, true, f)))
+    else
+        return left;
+#else
+    if (p == PLACES) return left;
+    reduce_elements(rn_view_row(&a->from, y, 0) + (ptrdiff_t)left * rn_pixel_bytes(&a->from), end - left,
+                    a->from.type, channels, others, p, f);
+#endif
+    return end;
 }
 
 /* This thread's share of a part. A place is its column in the part, plus TILE_W for each row. */
@@ -129,23 +108,15 @@ INLINE figures reduce_part(const reduce_args *a, int column, int line, const dou
     TIMES(c, 4)
         TIMES(i, 2) f.of[c][i] = neutral(p, i);
     const int left = column * TILE_W, right = rn_min(left + TILE_W, a->from.width), top = line * a->rows;
-    const int stretch = p < EXTREMES && sizeof(number) == 4 ? STRETCH : TILE_W,
-              channels = a->from.channels * a->from.layers;
+    const int channels = a->from.channels * a->from.layers;
+    /* So that a lane of floats sums no more than it holds exactly. */
+    const int stretch = LANES > 1 && p < EXTREMES && sizeof(number) == 4
+                            ? 256 * LANES / (channels == 3 ? 1 : channels)
+                            : TILE_W;
     for (int y = top; y < rn_min(top + a->rows, a->from.height); y++) {
         for (int x = left; x < right; x += stretch) {
             const int origin = left - (y - top) * TILE_W, end = rn_min(x + stretch, right);
-            const bool rgb =
-                channels == 3 && a->from.layers == 1 && a->from.type == RN_U8 && sizeof(number) == 4;
-            const int rest =
-                (channels > 1 && !rgb) || a->mask.data ? x : end - (end - x) % (PLAIN_BATCH * SPREAD);
-            if (rest > x && rgb)
-                BY_PASS(p, KNOWN,
-                        reduce_stretch(a, y, x, rest, origin, others, (pass)KNOWN, RN_U8, 3, true, &f))
-            else if (rest > x)
-                BY_PASS(p, KNOWN,
-                        BY_NUMBER_TYPE(a->from.type, type,
-                                       if (is_served_here((pass)KNOWN, type)) reduce_stretch(
-                                           a, y, x, rest, origin, others, (pass)KNOWN, type, 1, true, &f)))
+            const int rest = reduce_plainly(a, y, x, end, origin, others, p, &f);
             if (rest < end)
                 BY_CHANNELS(channels, C,
                             reduce_stretch(a, y, rest, end, origin, others, p, a->from.type, C, false, &f))
@@ -161,7 +132,8 @@ INLINE double across_team(pass p, int figure, double value) {
 }
 
 INLINE pass pass_for(rn_reduction kind) {
-    return kind <= RN_REDUCE_MOMENTS    ? SUMS
+    return kind == RN_REDUCE_SUM        ? VALUES
+           : kind == RN_REDUCE_MOMENTS  ? SUMS
            : kind == RN_REDUCE_EXTREMES ? EXTREMES
            : kind == RN_REDUCE_L2       ? SQUARES
                                         : SIZES;
@@ -178,7 +150,7 @@ NUMBERS_KERNEL(reduce, TILE_W, 1) {
     double *part = a->parts + tile.y * a->columns + column;
     TIMES(c, 4)
         TIMES(i, 2) {
-            if (c >= channels || (p == SQUARES && i == 0)) continue;
+            if (c >= channels || p == (i ? VALUES : SQUARES)) continue;
             const double figure = across_team(p, i, f.of[c][i]);
             if (LEADER) part[(ptrdiff_t)(2 * c + i) * a->count] = figure;
         }
@@ -212,11 +184,12 @@ INLINE void conclude_moments(const reduce_args *a, int c) {
 /* Of a value that the part holds in channel c. */
 INLINE int first_place(const reduce_args *a, int column, int line, int c, double value) {
 #if LANES > 1
-    const int left = column * TILE_W, top = line * a->rows;
-    for (int y = 0; a->from.type == RN_U8 && a->from.channels == 1 && !a->mask.data && y < a->rows; y++) {
-        const uint8_t *row = rn_view_row(&a->from, top + y, c) + left,
-                      *found = memchr(row, (int)value, (size_t)rn_min(TILE_W, a->from.width - left));
-        if (found) return y * TILE_W + (int)(found - row);
+    const int left = column * TILE_W, top = line * a->rows, length = rn_min(TILE_W, a->from.width - left);
+    for (int y = 0, x; a->from.channels == 1 && !a->mask.data && y < rn_min(a->rows, a->from.height - top);
+         y++) {
+        const uint8_t *row = rn_view_row(&a->from, top + y, c) + (ptrdiff_t)left * rn_pixel_bytes(&a->from);
+        BY_NUMBER_TYPE(a->from.type, type, x = find_in_row(row, length, type, value))
+        if (x >= 0) return y * TILE_W + x;
     }
 #endif
     const double sought[] = {value, value, value, value};

@@ -111,9 +111,11 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
                          out->height, out->layers);
     const rn_kernel *twofold = twofold_kernel(context, &args);
     if (twofold)
-        return rn_launch(context, twofold,
-                         &(halve_args){*in, *out, args.edge.mode, args.method.kind == RN_PYRAMID_DOWN},
-                         out->width, out->height, out->layers);
+        return RN_MOVING(
+            context, rn_view_bytes(in) + rn_view_bytes(out),
+            rn_launch(context, twofold,
+                      (&(halve_args){*in, *out, args.edge.mode, args.method.kind == RN_PYRAMID_DOWN}),
+                      out->width, out->height, out->layers));
     return launch_whole(context, &args, in->width, in->height, 1);
 }
 

@@ -49,8 +49,7 @@ static void copy_some_rows(void *user, int64_t index) {
 
 static rn_status copy_rows(rn_context *context, void *to, size_t to_stride, const void *from,
                            size_t from_stride, size_t bytes, size_t rows) {
-    const size_t bytes_worth_a_thread = 1 << 18;
-    rows_job job = {to, from, to_stride, from_stride, bytes, rows, 1 + bytes_worth_a_thread / bytes};
+    rows_job job = {to, from, to_stride, from_stride, bytes, rows, 1 + RN_FEW_BYTES / (2 * bytes)};
     rn_threads_run(&context->threads, copy_some_rows, &job, (int64_t)(1 + (rows - 1) / job.rows_per_job));
     return RN_OK;
 }

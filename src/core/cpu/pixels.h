@@ -32,9 +32,20 @@ INLINE vf permute_many(const vf *v, int n, vi lane) {
     return all;
 }
 
-/* Lane i of one[turn of i]. The compiler folds the masks. */
+/* b in the lanes whose turn is k, which are every third, and elsewhere a. */
+INLINE vf take_turn(vf a, vf b, vi turn, int k) {
+#if LANES == 8
+    return turn[0] == k   ? _mm256_blend_ps(a, b, 0x49)
+           : turn[1] == k ? _mm256_blend_ps(a, b, 0x92)
+                          : _mm256_blend_ps(a, b, 0x24);
+#else
+    return pick_lanes(turn == k, b, a);
+#endif
+}
+
+/* Lane i of one[turn of i]. The compiler folds the turns. */
 INLINE vf blend_three(const vf *one, vi turn) {
-    return pick_lanes(turn == 0, one[0], pick_lanes(turn == 1, one[1], one[2]));
+    return take_turn(take_turn(one[2], one[1], turn, 1), one[0], turn, 0);
 }
 
 /* Three is prime to LANES, so each channel of three vectors has one value in every lane. */

@@ -1,8 +1,9 @@
 /* Copies between layouts by shuffles of bytes. */
+#include "core/ahead.h"
 #include "core/copy_kernel.h"
 #include "core/packed.h"
 
-enum { THREADS = 1, TILE_H = 16, TURN = RN_PACKED_TURN };
+enum { THREADS = 1, TILE_H = 16, TURN = RN_PACKED_TURN, CACHED_BYTES = 1 << 19 };
 
 KERNEL(gather_pixels, 1, TILE_H) {
     const gather_pixels_args own = *a;
@@ -22,7 +23,6 @@ KERNEL(gather_pixels, 1, TILE_H) {
 /* The pixels of sixteen bytes lie in three vectors' sixteens. Three is prime to sixteen, so each channel has
  * one byte at every place. The last vector of a row is moved back to end with it. */
 KERNEL(weave_rgb, 1, TILE_H) {
-    static const int apart[] = {[4] = 48, [8] = 96, [12] = 144};
     const weave_args own = *a;
     vb thirds[3], order[3];
     make_thirds(16, thirds);
@@ -33,8 +33,10 @@ KERNEL(weave_rgb, 1, TILE_H) {
         for (int next = 0; next < own.image.width; next += BYTE_LANES) {
             const int x = rn_min(next, own.image.width - BYTE_LANES);
             vb v[3];
+            look_ahead(pixels + 3 * x, 3 * BYTE_LANES);
+            TIMES(c, 3) look_ahead(planes[c] ? planes[c] + x : pixels, BYTE_LANES);
             if (own.split) {
-                TIMES(k, 3) v[k] = (vb)load_sixteens(pixels + 3 * x + 16 * k, apart);
+                TIMES(k, 3) v[k] = load_spaced_sixteens(pixels + 3 * x + 16 * k, 48);
                 TIMES(c, 3) {
                     const vb blend = blend_thirds(thirds, v[c], v[(c + 2) % 3], v[(c + 1) % 3]);
                     if (planes[c]) store_bytes(planes[c] + x, (vb)shuffle_bytes((vi)blend, (vi)order[c]));
@@ -42,24 +44,24 @@ KERNEL(weave_rgb, 1, TILE_H) {
             } else {
                 TIMES(c, 3) v[c] = (vb)shuffle_bytes((vi)load_bytes(planes[c] + x), (vi)order[c]);
                 TIMES(k, 3)
-                    store_sixteens(pixels + 3 * x + 16 * k, 48, 16,
+                    store_sixteens(pixels + 3 * x + 16 * k, 48,
                                    blend_thirds(thirds, v[k], v[(k + 1) % 3], v[(k + 2) % 3]));
             }
         }
     }
 }
 
-/* Each sixteen bytes are a square of their own, which rounds of interleaving turn. RGB is padded meanwhile,
- * and stored as sixteen bytes if it is `followed` by a block that replaces the last four. */
-INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int pixel, vb unpad,
-                       bool followed) {
+/* Each sixteen bytes are a square of their own, which rounds of interleaving turn. The squares lie one under
+ * the other, since loading sixteen bytes is quicker than storing them. RGB is padded meanwhile, and its
+ * sixteen start `early`, or end late. */
+INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int pixel, int early, vb pad,
+                       vb unpad) {
     const int bytes = pixel == 3 ? 4 : pixel, side = 16 / bytes;
     vb rows[2][16];
     TIMES(i, side) {
-        const uint8_t *p = from->data + (y + i) * from->stride + x * pixel;
-        prefetch(p, TURN * pixel + BYTE_LANES);
-        if (pixel == 3) load_padded_pixels(p, 3, true, (vf *)&rows[0][i]);
-        if (pixel != 3) rows[0][i] = load_bytes(p);
+        rows[0][i] = load_spaced_sixteens(from->data + (y + i) * from->stride + x * pixel - early,
+                                          side * from->stride);
+        if (pixel == 3) rows[0][i] = (vb)shuffle_bytes((vi)rows[0][i], (vi)pad);
     }
     const int rounds = __builtin_ctz((unsigned)side);
     TIMES(round, rounds)
@@ -67,30 +69,33 @@ INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int
             rows[~round & 1][i] =
                 zip_packed(rows[round & 1][i / 2], rows[round & 1][(i + side) / 2], bytes, i % 2);
     TIMES(i, side) {
-        const vb columns = rows[rounds & 1][i];
-        store_sixteens(to->data + (x + i) * to->stride + y * pixel, side * to->stride,
-                       followed ? 16 : side * pixel,
-                       pixel == 3 ? (vb)shuffle_bytes((vi)columns, (vi)unpad) : columns);
+        uint8_t *p = to->data + (x + i) * to->stride + y * pixel;
+        if (pixel == 3)
+            store_twelves(p, (vb)shuffle_bytes((vi)rows[rounds & 1][i], (vi)unpad));
+        else
+            store_bytes(p, rows[rounds & 1][i]);
     }
 }
 
 /* The last tile of a row or column takes what is left, and its last block is moved back. */
 INLINE void turn_tile(const transpose_args *a, rn_tile tile, int pixel) {
     const rn_view from = a->from, to = a->to;
-    const int bytes = pixel == 3 ? 4 : pixel, across = BYTE_LANES / bytes, down = 16 / bytes;
+    const int bytes = pixel == 3 ? 4 : pixel, across = 16 / bytes, down = BYTE_LANES / bytes;
     const int right = tile.x + 2 * TURN > from.width ? from.width : tile.x + TURN,
               bottom = tile.y + 2 * TURN > from.height ? from.height : tile.y + TURN;
-    const vb unpad = BYTES_OF(i, (i % 16 / 3 * 4 + i % 16 % 3) & 15);
-    for (int x = tile.x; x < right; x++)
-        TIMES(line, pixel)
-            prefetch(to.data + x * to.stride + tile.y * pixel, TURN * to.stride + 64 * line + 63);
+    const vb pad = BYTES_OF(i, i % 16 / 4 * 3 + i % 4),
+             unpad = BYTES_OF(i, (i % 16 / 3 * 4 + i % 16 % 3) & 15);
+    const bool far = to.height * to.stride > CACHED_BYTES;
     for (int x = tile.x; x < right; x += across) {
-        const int left = rn_min(x, right - across);
-        int y = tile.y;
-        for (; pixel == 3 && y + 2 * down <= bottom; y += down)
-            turn_block(&from, &to, left, y, pixel, unpad, true);
-        for (; y < bottom; y += down)
-            turn_block(&from, &to, left, rn_min(y, bottom - down), pixel, unpad, false);
+        const int left = rn_min(x, right - across), early = pixel == 3 && left ? 4 : 0;
+        for (int i = x; far && i < x + across; i++)
+            TIMES(line, pixel) {
+                prefetch(to.data, (i + TURN) * to.stride + tile.y * pixel + 64 * line + 63);
+                prefetch(from.data,
+                         (tile.y + i - tile.x) * from.stride + (tile.x + TURN) * pixel + 64 * line + 63);
+            }
+        for (int y = tile.y; y < bottom; y += down)
+            turn_block(&from, &to, left, rn_min(y, bottom - down), pixel, early, pad + (uint8_t)early, unpad);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Sums and extremes of one or three channels of u8, in packed lanes. Three vectors hold whole pixels. */
+#include "core/ahead.h"
 #include "core/packed.h"
 #include "core/team.h"
-#include "image/ahead_lanes.h"
 #include "image/reduce_kernel.h"
 
 enum { THREADS = 1, TILE_W = RN_PART_WIDTH };
