@@ -1,4 +1,5 @@
 /* Warps and resizes that copy whole pixels, of any type. */
+#include "core/team.h"
 #include "image/positions_lanes.h"
 #include "image/resample_kernel.h"
 
@@ -14,50 +15,93 @@ OUT_OF_LINE const uint8_t *pixel_anywhere(const warp_args *a, int layer, float x
     return rn_view_row(&a->from, row, layer) + column * rn_pixel_bytes(&a->from);
 }
 
-INLINE void warp_by(const warp_args *a, rn_tile tile, const tile_matrix *matrix, int bytes, int channels) {
-    const int width = a->to.width - tile.x, pixel = bytes * channels;
-    const uint8_t *data = rn_view_row(&a->from, 0, tile.z),
-                  *fill = (const uint8_t *)a->edge.pixel + tile.z * bytes;
-    FOR_TILE(x, y, TILE_W, TILE_H) {
-        if (x >= width || tile.y + y >= a->to.height) continue;
-        const position at = position_of(a, matrix, matrix->serves, false, tile, x, y, 0);
-        vf tx, ty;
-        vi left = add_wrapping((vi)(split_whole(at.x, &tx) - WHOLE_BIAS), at.whole_x),
-           top = add_wrapping((vi)(split_whole(at.y, &ty) - WHOLE_BIAS), at.whole_y);
-        const vi later_x = ipick(tx >= 0.5f, 1, 0), later_y = ipick(ty >= 0.5f, 1, 0);
-        left = add_wrapping(left, later_x), top = add_wrapping(top, later_y);
-        const vm outside = ((vu)left >= (unsigned)a->columns) | ((vu)top >= (unsigned)a->rows);
-        const vu offset = (vu)top * (unsigned)a->from.stride + (vu)left * (unsigned)pixel;
-        uint8_t *to = rn_view_row(&a->to, tile.y + y, tile.z) + (ptrdiff_t)(tile.x + x) * pixel;
-        if (x + LANES <= width && !any_lane(outside)) {
-            EACH_LANE(i) copy_elements(to + i * pixel, data + LANE(offset, i), bytes, channels);
-            continue;
+/* In place of an offset in the source. */
+enum { FILLED = -1, ELSEWHERE = -2 };
+
+/* A thread's part of a row is placed, and then copied. */
+enum { STRIP = PER_DEVICE(TILE_W, 1) };
+
+/* Gives the whole pixels, with `at` moved to match find_pixel. */
+INLINE void round_position(position *at, vi *column, vi *row) {
+    vf tx, ty;
+    const vi left = (vi)(split_whole(at->x, &tx) - WHOLE_BIAS),
+             top = (vi)(split_whole(at->y, &ty) - WHOLE_BIAS);
+    at->whole_x += ipick(tx >= 0.5f, 1, 0), at->whole_y += ipick(ty >= 0.5f, 1, 0);
+    *column = add_wrapping(left, at->whole_x), *row = add_wrapping(top, at->whole_y);
+}
+
+/* Tells whether all are in the source. */
+INLINE bool place_strip(const warp_args *a, rn_tile tile, const tile_matrix *matrix, bool served, int x,
+                        int y, int count, int *offsets) {
+    const unsigned pixel = (unsigned)rn_pixel_bytes(&a->from);
+    bool inside = true;
+    for (int i = 0; i < count; i += LANES) {
+        position at = position_of(a, matrix, served, false, tile, x + i, y, 0);
+        vi column, row;
+        round_position(&at, &column, &row);
+        const vm outside = ((vu)column >= (unsigned)a->columns) | ((vu)row >= (unsigned)a->rows);
+        vi offset = (vi)((vu)row * (unsigned)a->from.stride + (vu)column * pixel);
+        if (any_lane(outside)) {
+            const vm filled =
+                (((vu)column >= (unsigned)a->from.width) | ((vu)row >= (unsigned)a->from.height)) &
+                (vabs(at.x) + vabs(at.y) < (a->edge.mode == RN_BORDER_CONSTANT ? 0x1p21f : 0.0f));
+            offset = ipick(outside, ipick(filled, (int)FILLED, (int)ELSEWHERE), offset), inside = false;
         }
-        const vm filled = (((vu)left >= (unsigned)a->from.width) | ((vu)top >= (unsigned)a->from.height)) &
-                          (isplat((int)a->edge.mode) == (int)RN_BORDER_CONSTANT) &
-                          (vabs(at.x) + vabs(at.y) < 0x1p21f);
-        if (x + LANES <= width && !any_lane(filled == 0)) {
-            EACH_LANE(i) copy_elements(to + i * pixel, fill, bytes, channels);
-            continue;
-        }
-        EACH_LANE_IN_TURN(i) {
-            if (x + i >= width) break;
-            const uint8_t *from = !LANE(outside, i) ? data + LANE(offset, i)
-                                  : LANE(filled, i) ? fill
-                                                    : pixel_anywhere(a, tile.z, LANE(at.x, i), LANE(at.y, i),
-                                                                     LANE(at.whole_x + later_x, i),
-                                                                     LANE(at.whole_y + later_y, i));
-            copy_elements(to + i * pixel, from, bytes, channels);
-        }
+        store_ints(offsets + i, offset);
     }
+    return inside;
+}
+
+/* Three elements move as four where the next pixel will replace the last. The source has room for that. */
+INLINE void copy_pixel(uint8_t *to, const uint8_t *from, int bytes, int channels, bool followed) {
+    if (channels == 3 && followed)
+        copy_elements(to, from, bytes, 4);
+    else
+        copy_elements(to, from, bytes, channels);
+}
+
+INLINE void copy_strip(uint8_t *to, const uint8_t *data, const uint8_t *fill, const int *offsets, int count,
+                       bool inside, int bytes, int channels) {
+    const int pixel = bytes * channels;
+    int i = 0;
+    for (; inside && i + RUN < count; i += RUN)
+        TIMES(k, RUN) copy_pixel(to + (i + k) * pixel, data + offsets[i + k], bytes, channels, true);
+    for (; i < count; i++)
+        copy_pixel(to + i * pixel, offsets[i] < 0 ? fill : data + offsets[i], bytes, channels, i + 1 < count);
 }
 
 KERNEL(warp_nearest, TILE_W, TILE_H) {
-    TILE_MATRIX(matrix, a, tile, 1, false);
-    BY_ELEMENT_BYTES(rn_element_bytes(a->to.type), BYTES,
-                     BY_CHANNELS(a->to.channels, C, warp_by(a, tile, &matrix, BYTES, C)))
+    TILE_MATRIX(matrix, a, tile, 2, false); /* a position may round either way */
+    const int bytes = rn_element_bytes(a->to.type), pixel = rn_pixel_bytes(&a->to);
+    const uint8_t *fill = (const uint8_t *)a->edge.pixel + tile.z * bytes,
+                  *data = matrix.missed ? fill : rn_view_row(&a->from, 0, tile.z);
+    int offsets[STRIP] = {0};
+    FOR_TILE(x, y, TILE_W / STRIP, TILE_H) {
+        const int count = rn_min(STRIP, a->to.width - tile.x - x);
+        if (count <= 0 || tile.y + y >= a->to.height) continue;
+        const bool inside = matrix.missed   ? true
+                            : matrix.serves ? place_strip(a, tile, &matrix, true, x, y, count, offsets)
+                                            : place_strip(a, tile, &matrix, false, x, y, count, offsets);
+        uint8_t *to = rn_view_row(&a->to, tile.y + y, tile.z) + (ptrdiff_t)(tile.x + x) * pixel;
+        BY_ELEMENT_BYTES(
+            bytes, BYTES,
+            BY_CHANNELS(a->to.channels, C, copy_strip(to, data, fill, offsets, count, inside, BYTES, C)))
+        for (int i = 0; !inside && i < count; i += LANES) {
+            if (!any_lane(load_ints(offsets + i) == (int)ELSEWHERE)) continue;
+            position at = position_of(a, &matrix, matrix.serves, false, tile, x + i, y, 0);
+            vi column, row;
+            round_position(&at, &column, &row);
+            EACH_LANE_IN_TURN(k) {
+                if (i + k >= count || offsets[i + k] != ELSEWHERE) continue;
+                const uint8_t *from = pixel_anywhere(a, tile.z, LANE(at.x, k), LANE(at.y, k),
+                                                     LANE(at.whole_x, k), LANE(at.whole_y, k));
+                BY_ELEMENT_BYTES(
+                    bytes, BYTES,
+                    BY_CHANNELS(a->to.channels, C, copy_elements(to + (i + k) * pixel, from, BYTES, C)))
+            }
+        }
+    }
 }
-
 /* Both products are exact, so the quotient is whole only when it should be. */
 INLINE int nearest(int i, int from, int to) { return (int)((2.0 * i + 1) * from / (2.0 * to)); }
 

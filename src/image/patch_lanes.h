@@ -64,19 +64,23 @@ INLINE void stage_patch(const warp_args *a, int layer, const tile_matrix *m, rn_
     } else if (m->inside) {
         stage_inside(a, layer, m, false, type, channels, patch);
     } else {
+        const vf fill =
+            channels == 1 ? splat(a->edge.value[layer]) : bits_float(isplat((int)a->edge.pixel[0]));
         FOR_AREA(run, y, box.width / WIDE, box.height) {
             const int x = box.left + run * WIDE, row = rn_edge_index(box.top + y, from->height, a->edge.mode);
             float *to = patch + y * m->pitch + run * WIDE;
             vf words[WIDE];
-            if (a->edge.mode == RN_BORDER_CONSTANT &&
-                (row < 0 || x + WIDE * LANES <= 0 || x >= from->width)) {
-                const float word = word_anywhere(a, layer, 0, -1, type, channels);
-                TIMES(i, WIDE)
-                    EACH_LANE(n) LANE(words[i], n) = word;
-            } else if (x >= 0 &&
-                       x + WIDE * LANES + (row < from->height - 1 ? 0 : WORD_SLACK) <= from->width) {
+            /* A CPU's long run may pass a row's end where another row follows. */
+            const bool constant = a->edge.mode == RN_BORDER_CONSTANT,
+                       runs_on = LANES > 1 && constant && row < from->height - 1 &&
+                                 from->width >= LANES + WORD_SLACK;
+            if (constant && (row < 0 || x + WIDE * LANES <= 0 || x >= from->width)) {
+                TIMES(i, WIDE) words[i] = fill;
+            } else if (x >= 0 && (runs_on || x + WIDE * LANES + (row < from->height - 1 ? 0 : WORD_SLACK) <=
+                                                 from->width)) {
                 load_words(rn_view_row(from, row, layer) + x * channels * rn_element_bytes(type), false, type,
                            channels, words);
+                if (runs_on) *words = pick(lane_index(x) < from->width, *words, fill);
             } else {
                 UNROLL_ON_GPU
                 for (int i = 0; i < WIDE * LANES; i++)

@@ -126,12 +126,12 @@ INLINE position finely(const tile_matrix *t, int x, int y) {
 
 /* The n-th vector of a strip from (x, y) in the tile. */
 INLINE position by_matrix(const tile_matrix *t, int x, int y, int n) {
-    const vf u = lane_position(x - CENTRE_X);
-    const float v = (float)(y - CENTRE_Y), on = (float)(n * (NEXT_X + NEXT_Y)), *m = t->m;
+    const vf u = lane_position(x + n * NEXT_X - CENTRE_X);
+    const float v = (float)(y - CENTRE_Y), *m = t->m;
     vf sums[3];
     TIMES(i, 3) {
         sums[i] = u * m[3 * i] + (v * m[3 * i + 1] + m[3 * i + 2]);
-        if (LANES > 1 || n) sums[i] += on * m[3 * i + NEXT_Y];
+        if (LANES == 1 && n) sums[i] += (float)n * m[3 * i + 1];
     }
     const vf scale = 1.0f / sums[2];
     const position p = {sums[0] * scale, sums[1] * scale, isplat(t->x), isplat(t->y)};

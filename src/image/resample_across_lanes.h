@@ -63,12 +63,12 @@ INLINE void plan_across(const workspace *w, listing columns, across *plan) {
 
 /* With `guarded`, an element without weight adds nothing, even if it is not finite. */
 INLINE void add_across(const float *p, int distance, const float *weights, listing columns, const reading *r,
-                       int window, bool even, bool guarded, vf *sums) {
+                       int taps, int window, bool even, bool guarded, vf *sums) {
     vf near[ROWS][4] = {0};
     const vi column = r->place >> 2;
     const int pitch = pitch_of(columns);
     KEEP_LOOP
-    for (int left = columns.taps; left; left--, p += distance, weights += pitch) {
+    for (int left = taps; left; left--, p += distance, weights += pitch) {
         if (even) {
             TIMES(y, ROWS)
                 TIMES(i, window) near[y][i] += load(p + y * PITCH + i * LANES) * *weights;
@@ -107,24 +107,28 @@ INLINE void store_elements(const rn_view *to, uint8_t *corner, int rows, int pla
             if (y < rows) store_run(p + stride * y, type, 1, sums + y);
 }
 
+/* `plain` is for two taps in all, and no fill. */
 INLINE void across_by(const workspace *w, int row, across *plan, uint8_t *corner, int rows, int window,
-                      bool even, bool guarded) {
+                      bool even, bool guarded, bool plain) {
     const job *j = &w->job;
     const stage *s = &w->stage;
     const listing columns = s->columns;
     const float *origin = w->rows + (s->begin - s->before - s->origin);
     const int distance = j->from.channels, elements = columns.count * result_channels(j);
-    const bool last = s->ends[0], fills = j->fills;
+    const bool last = plain || s->ends[0], fills = !plain && j->fills;
+    float scales[ROWS];
+    if (LANES > 1) copy_aligned(scales, w->total + COLUMNS + row, sizeof scales);
     FOR_TURNS(e, elements) {
         const reading r = plan->readings[(unsigned)e / LANES];
         vf sums[ROWS] = {0};
-        add_across(origin + PER_DEVICE(plan->bases[(unsigned)e / LANES], 0), distance, w->weights, columns,
-                   &r, window, even, guarded, sums);
-        if (__builtin_expect(columns.done, 0))
+        const float *p = origin + PER_DEVICE(plan->bases[(unsigned)e / LANES], 0);
+        TIMES(k, plain ? 2 : 1)
+            add_across(p + k * distance, distance, w->weights + k * pitch_of(columns), columns, &r,
+                       plain ? 1 : columns.taps, window, even, guarded, sums);
+        if (__builtin_expect(!plain && columns.done, 0))
             TIMES(y, ROWS) sums[y] += load(&plan->sums[y][e]);
         if (__builtin_expect(last, 1)) {
-            float scales[ROWS];
-            copy_aligned(scales, w->total + COLUMNS + row, sizeof scales);
+            if (LANES == 1) copy_aligned(scales, w->total + COLUMNS + row, sizeof scales);
             TIMES(y, ROWS) sums[y] = sums[y] * scales[y] * r.gain + r.offset;
             if (__builtin_expect(fills, 0)) add_fill(w, row, &r, sums);
         }
@@ -157,13 +161,18 @@ INLINE void resample_across(const workspace *w, int row, across *plan, int top, 
     const stage *s = &w->stage;
     const rn_view *to = &w->job.to;
     uint8_t *corner = rn_view_row(to, top, 0) + (ptrdiff_t)s->columns.result * rn_pixel_bytes(to);
-#define ACROSS_BY(window)                                           \
-    if ((window) && plan->even)                                     \
-        across_by(w, row, plan, corner, rows, window, true, false); \
-    else if (rn_is_float(w->job.from.type))                         \
-        across_by(w, row, plan, corner, rows, window, false, true); \
-    else                                                            \
-        across_by(w, row, plan, corner, rows, window, false, false)
+    const bool plain = w->job.axes[0].taps == 2 && !w->job.fills, guarded = rn_is_float(w->job.from.type);
+#define ACROSS_BY(window)                                                  \
+    if ((window) && plan->even)                                            \
+        across_by(w, row, plan, corner, rows, window, true, false, false); \
+    else if ((window) && plain && guarded)                                 \
+        across_by(w, row, plan, corner, rows, window, false, true, true);  \
+    else if ((window) && plain)                                            \
+        across_by(w, row, plan, corner, rows, window, false, false, true); \
+    else if (guarded)                                                      \
+        across_by(w, row, plan, corner, rows, window, false, true, false); \
+    else                                                                   \
+        across_by(w, row, plan, corner, rows, window, false, false, false)
     if (WIDEST > 0 && PER_DEVICE(plan->window, 0)) {
         BY_CHANNELS(plan->window, WINDOW, ACROSS_BY(WINDOW))
     } else {

@@ -37,32 +37,68 @@ INLINE int words_in(rn_type type, int channels, int taps) {
     return (taps * channels * rn_element_bytes(type) + 3) / 4;
 }
 
-/* These add the weighed sum of 2 or 4 pixels, from a lane's offset on. Pixels of u8 are `padded` to aligned
+/* Where the lanes read. In a mild warp of aligned words they are `near`: each is in the vector that starts at
+ * the first lane's word, or in the one that ends at the last's. A CPU then needs no load for each lane. */
+typedef struct places {
+    const int *at;
+    bool near;
+    int starts[2];
+    vi lanes; /* of those two vectors */
+} places;
+
+INLINE places any_places(const vi *offsets) {
+    const places p = {(const int *)offsets, false, {0, 0}, isplat(0)};
+    return p;
+}
+
+/* False if they are not near. Up to a vector is read beyond them, either way. */
+INLINE bool find_near_places(const vi *offsets, places *p) {
+    *p = any_places(offsets);
+    p->near = true, p->starts[0] = p->at[0], p->starts[1] = p->at[LANES - 1] - 4 * (LANES - 1);
+    const vi early = (*offsets - p->starts[0]) >> 2, late = (*offsets - p->starts[1]) >> 2;
+    const vm is_early = (early & -LANES) == 0;
+    p->lanes = ipick(is_early, early, late + LANES);
+    return !any_lane(ipick(is_early, 0, late & -LANES));
+}
+
+INLINE void read_words(const uint8_t *p, const places *from, int unit, int n, vi *words) {
+    if (!from->near) {
+        gather_words(p, from->at, unit, n, words);
+        return;
+    }
+    TIMES(i, n) {
+        vf two[2];
+        TIMES(k, 2) two[k] = load((const float *)(p + from->starts[k]) + i);
+        words[i] = float_bits(permute_many(two, 2, from->lanes));
+    }
+}
+
+/* These add the weighed sum of 2 or 4 pixels, from a lane's place on. Pixels of u8 are `padded` to aligned
  * words, or not. */
-INLINE void add_byte_taps(const uint8_t *p, const int *at, int channels, bool padded, int taps,
+INLINE void add_byte_taps(const uint8_t *p, const places *at, int channels, bool padded, int taps,
                           const vi *pairs, vi *sums) {
     vi words[4];
     const int bytes = padded ? 4 : channels;
-    gather_words(p, at, padded ? 4 : 1, words_in(RN_U8, bytes, taps), words);
+    read_words(p, at, padded ? 4 : 1, words_in(RN_U8, bytes, taps), words);
     TIMES(i, taps / 2)
         TIMES(c, channels)
             sums[c] = dot_bytes(words, 2 * i * bytes + c, (2 * i + 1) * bytes + c, pairs[i], sums[c]);
 }
 
-INLINE void add_taps(const uint8_t *p, const int *at, rn_type type, int channels, int taps, const vf *weights,
-                     vf *sums) {
+INLINE void add_taps(const uint8_t *p, const places *at, rn_type type, int channels, int taps,
+                     const vf *weights, vf *sums) {
     vi words[16];
-    gather_words(p, at, rn_element_bytes(type), words_in(type, channels, taps), words);
+    read_words(p, at, rn_element_bytes(type), words_in(type, channels, taps), words);
     TIMES(i, taps)
         TIMES(c, channels) sums[c] += element_of(words, type, i * channels + c) * weights[i];
 }
 
 /* Four floats of scratch, as aligned pairs. A warp's 32 single loads would seldom all be in different banks.
  */
-INLINE void add_paired_taps(const uint8_t *p, const int *at, const vf *weights, vf *sum) {
+INLINE void add_paired_taps(const uint8_t *p, const places *at, const vf *weights, vf *sum) {
 #ifdef __CUDACC__
-    const float2 *pairs = (const float2 *)(p + (*at & -8)), a = pairs[0], b = pairs[1], c = pairs[2];
-    const bool odd = *at & 4;
+    const float2 *pairs = (const float2 *)(p + (*at->at & -8)), a = pairs[0], b = pairs[1], c = pairs[2];
+    const bool odd = *at->at & 4;
     const float values[] = {odd ? c.x : a.x, a.y, b.x, b.y};
     TIMES(i, 4) *sum += values[i] * (odd ? weights[(i + 3) % 4] : weights[i]);
 #else

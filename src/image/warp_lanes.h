@@ -26,7 +26,7 @@ INLINE vi split_weight(vf t, vf weight) {
     return (vi)((vu)float_bits(t * weight + 12582912.0f) * 0xffffU + (vu)float_bits(weight + 12582912.0f));
 }
 
-INLINE pixel sample_inside(const uint8_t *data, int stride, const int *at, vf tx, vf ty, rn_type type,
+INLINE pixel sample_inside(const uint8_t *data, int stride, const places *at, vf tx, vf ty, rn_type type,
                            int channels, bool padded) {
     vf across[TAPS], down[TAPS];
     vi pairs[TAPS / 2], fixed[4];
@@ -158,6 +158,16 @@ INLINE void place_strip(const warp_args *a, const tile_matrix *matrix, bool serv
     }
 }
 
+/* With more taps or narrower vectors, permuting is no quicker than gathering. */
+INLINE pixel sample_strip(plane from, const strip *s, int n, rn_type type, int channels, bool staged) {
+    const rn_type words = staged && channels == 1 ? RN_F32 : type;
+    places at;
+    if (LANES == 16 && TAPS == 2 && staged && find_near_places(&s->offset[n], &at))
+        return sample_inside(from.data, (int)from.stride, &at, s->tx[n], s->ty[n], words, channels, staged);
+    at = any_places(&s->offset[n]);
+    return sample_inside(from.data, (int)from.stride, &at, s->tx[n], s->ty[n], words, channels, staged);
+}
+
 /* No window of an INSIDE tile needs a test. Nor does any result of a WHOLE one. */
 typedef enum tile_kind { TESTED, INSIDE, WHOLE } tile_kind;
 
@@ -175,8 +185,9 @@ INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind
     const plane copy = {(const uint8_t *)patch, 4U * (unsigned)matrix->pitch, 4, matrix->box.left,
                         matrix->box.top};
     const plane from = staged ? copy : image;
-    const bool tested = kind == TESTED,
-               fills = kind == INSIDE && !matrix->inside && a->edge.mode == RN_BORDER_CONSTANT;
+    /* A weighed sum of the constant is only near it, unless it is then rounded. */
+    const bool tested = kind == TESTED, fills = kind == INSIDE && rn_is_float(type) && !matrix->inside &&
+                                                a->edge.mode == RN_BORDER_CONSTANT;
     const bool skewed = is_rgb_bytes(type, channels) &&
                         !pixels_are_plain(rn_view_row(&a->to, 0, tile.z), a->to.stride, type, channels);
     uint8_t *corner = rn_view_row(&a->to, tile.y, tile.z) + (ptrdiff_t)tile.x * bytes;
@@ -194,9 +205,7 @@ INLINE void warp_strips(const warp_args *a, const tile_matrix *matrix, tile_kind
                 if (!staged)
                     prefetch(from.data,
                              first(s.offset[n]) + (ptrdiff_t)(TAPS - 1) * from.stride + TILE_W * bytes);
-                const pixel sampled =
-                    sample_inside(from.data, (int)from.stride, (const int *)&s.offset[n], s.tx[n], s.ty[n],
-                                  staged && channels == 1 ? RN_F32 : type, channels, staged);
+                const pixel sampled = sample_strip(from, &s, n, type, channels, staged);
                 TIMES(c, channels) p[n].channel[c] = sampled.channel[c];
             }
         uint8_t *to = corner + y * a->to.stride + x * bytes;
@@ -238,7 +247,9 @@ INLINE void warp_tile(const warp_args *a, rn_tile tile, rn_type type, int channe
     if (matrix.missed) {
         fill_tile(a, tile, type, channels);
     } else if (fits_a_word(type, channels) && matrix.pitch && a->rows) {
-        SCRATCH float patch[PATCH_WORDS + RUN];
+        enum { SLACK = PER_DEVICE(LANES, 0) };
+        SCRATCH float room[SLACK + PATCH_WORDS + RUN + SLACK];
+        float *patch = room + SLACK;
         stage_patch(a, tile.z, &matrix, type, channels, patch);
         if (LANES == 1 && whole && (matrix.inside || a->edge.mode != RN_BORDER_CONSTANT))
             warp_strips(a, &matrix, WHOLE, true, patch, tile, type, channels);
