@@ -82,6 +82,21 @@ TEST(morphology_has_no_seams) {
     }
 }
 
+TEST(morphology_by_a_lopsided_disc_with_runs_of_every_length) {
+    const rn_array element = rectangle(150, 41);
+    EACH_PIXEL(x, y, &element) set(&element, x, y, 0, hypot((x - 70) / 4.0, y - 20) < 20 - x / 100);
+    for (int op = RN_ERODE; op <= RN_CLOSE; op++) {
+        const rn_array source = host_array(op % 2 ? RN_U8 : RN_F32, 171, 23, 1 + op / 2);
+        const rn_array result = host_array(source.type, source.width, source.height, source.channels);
+        EACH_PIXEL(x, y, &source)
+            for (int c = 0; c < source.channels; c++)
+                set(&source, x, y, c, abs(x - 60 - c) + 3 * y + random_int(0, 9));
+        OK(rn_morphology_with(context, &source, &result, (rn_morphology_op)op, &element, NULL));
+        const rn_array expected = brute_force(&source, (rn_morphology_op)op, &element, 1, NULL);
+        EXACT(&result, &expected);
+    }
+}
+
 TEST(morphology_with_any_element_and_border) {
     for (int i = 0; i < 119; i++) {
         trial t = random_trial(context, i, morphology_type(), 0);
@@ -93,10 +108,12 @@ TEST(morphology_with_any_element_and_border) {
         const rn_morphology_op op = (rn_morphology_op)random_int(0, 3);
         const rn_array element = rectangle(width, random_int(1, most));
         if (i % 3) fill_randomly(&element, 0, i % 3 == 1 ? 2 : 0.55);
+        for (int y = 0; i % 6 == 3 && y < element.height; y++)
+            set(&element, random_int(0, width - 1), y, 0, 0);
         set(&element, random_int(0, width - 1), 0, 0, 1);
         rn_border border;
         const rn_border *given = i % 4 ? random_border(&border, t.source.type, RN_BORDER_CONSTANT) : NULL;
-        note(", op %d, element %dx%d of kind %d", op, width, element.height, i % 3);
+        note(", op %d, element %dx%d of kind %d", op, width, element.height, i % 6);
         spoil(&t.source);
         prepare_as(&t, t.source.type);
         OK(rn_morphology_with(context, &t.from, &t.to, op, &element, given));

@@ -1,5 +1,6 @@
 /* Small squares of u8 have a kernel of their own, as do a CPU's rectangles. Any other element is a list of
- * offsets into a padded copy, and a rectangle is two lines, each built from shorter ones. */
+ * offsets into a padded copy and into the extremes of its short runs. A rectangle is two lines, each built
+ * from shorter ones. */
 #include "image/call.h"
 #include "image/extreme_kernel.h"
 #include "image/filter.h"
@@ -8,15 +9,47 @@
 
 enum { SHORT_LINE = 16, GROWTH = 8 };
 
+/* Plane k has the extremes of runs of 4^k pixels across. Making one takes as long as reading so many places.
+ */
+enum { MOST_PLANES = 4, PLACES_A_PLANE = 16 };
+
 typedef struct job {
     rn_morphology_op op;
     int width, height;
     const rn_array *element; /* NULL if it is a whole rectangle */
     const rn_border *border;
+    int planes;
 } job;
 
 static bool holds(const rn_array *element, int x, int y) {
     return ((const uint8_t *)element->data)[y * element->row_stride + x * element->pixel_stride];
+}
+
+/* Of the run of the element's pixels that starts at (x, y), or 0. */
+static int run_at(const rn_array *element, int x, int y) {
+    int length = 0;
+    if (x > 0 && holds(element, x - 1, y)) return 0;
+    while (x + length < element->width && holds(element, x + length, y)) length++;
+    return length;
+}
+
+static int reach_of(int plane) { return 1 << 2 * plane; }
+
+static int plane_for(int length, int planes) {
+    int plane = planes - 1;
+    while (plane && reach_of(plane) > length) plane--;
+    return plane;
+}
+
+static int best_planes(const rn_array *element) {
+    int places[MOST_PLANES] = {0}, best = 0;
+    for (int y = 0; y < element->height; y++)
+        for (int x = 0; x < element->width; x++)
+            for (int i = 0, length = run_at(element, x, y); length && i < MOST_PLANES; i++)
+                places[i] += rn_ceil_div(length, reach_of(plane_for(length, i + 1)));
+    for (int i = 1; i < MOST_PLANES; i++)
+        if (places[i] + (i - best) * PLACES_A_PLANE < places[best]) best = i;
+    return best + 1;
 }
 
 static rn_status launch(rn_context *context, const extreme_args *args) {
@@ -57,18 +90,32 @@ static rn_status apply_rectangle(rn_context *context, rn_view *buffers, const rn
     return join(context, &from, to, 1, 1, false, greatest);
 }
 
+/* The planes lie under the `padded` image, which is the first. */
 static rn_status apply_element(rn_context *context, const rn_view *padded, const rn_view *to, const job *j,
                                bool greatest, bool mirrored) {
+    const int64_t plane_bytes = padded->height * padded->stride;
+    rn_view from = *padded;
+    for (int plane = 1; plane < j->planes; plane++) {
+        rn_view runs = from;
+        runs.data += plane_bytes, runs.width = padded->width + 1 - reach_of(plane);
+        RN_TRY(join(context, &from, &runs, reach_of(plane - 1), reach_of(plane), false, greatest));
+        from = runs;
+    }
     extreme_args args = {.from = *padded, .to = *to, .greatest = greatest};
     for (int y = 0; y < j->height; y++) {
         for (int x = 0; x < j->width; x++) {
-            if (!holds(j->element, mirrored ? j->width - 1 - x : x, mirrored ? j->height - 1 - y : y))
-                continue;
-            if (args.count == RN_EXTREME_PLACES) {
-                RN_TRY(launch(context, &args));
-                args.count = 0, args.continues = true;
+            const int length = run_at(j->element, x, y), plane = plane_for(length, j->planes),
+                      reach = reach_of(plane);
+            const int left = mirrored ? j->width - x - length : x, row = mirrored ? j->height - 1 - y : y;
+            for (int i = 0; i < length; i += reach) {
+                if (args.count == RN_EXTREME_PLACES) {
+                    RN_TRY(launch(context, &args));
+                    args.count = 0, args.continues = true;
+                }
+                args.offsets[args.count++] =
+                    plane * plane_bytes + row * padded->stride +
+                    (int64_t)(left + rn_min(i, length - reach)) * rn_pixel_bytes(padded);
             }
-            args.offsets[args.count++] = y * padded->stride + (int64_t)x * rn_pixel_bytes(padded);
         }
     }
     return launch(context, &args);
@@ -144,9 +191,12 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
         return by_small_square(context, in, out, j);
     if (by_rows) return by_vectors(context, rectangle, in, out, j, greatest);
     rn_view buffers[2];
-    for (int i = 0; i < (j->element ? 1 : 2); i++)
-        RN_TRY(rn_scratch_view(context, in, in->type, in->width + j->width - 1, in->height + j->height - 1,
+    const int height = in->height + j->height - 1;
+    for (int i = 0; i < (j->element ? 1 : 2); i++) {
+        RN_TRY(rn_scratch_view(context, in, in->type, in->width + j->width - 1, j->planes * height,
                                &buffers[i]));
+        buffers[i].height = height;
+    }
     RN_TRY(step(context, in, out, buffers, j, greatest, false));
     return j->op >= RN_OPEN ? step(context, out, out, buffers, j, !greatest, true) : RN_OK;
 }
@@ -160,7 +210,7 @@ static rn_status run(rn_context *context, const rn_array *source, const rn_array
 rn_status rn_morphology(rn_context *context, const rn_array *source, const rn_array *destination,
                         rn_morphology_op op, int size) {
     RN_TRY(rn_check_side(context, "size", size, true));
-    return run(context, source, destination, &(job){op, size, size, NULL, NULL});
+    return run(context, source, destination, &(job){op, size, size, NULL, NULL, 1});
 }
 
 rn_status rn_morphology_with(rn_context *context, const rn_array *source, const rn_array *destination,
@@ -176,7 +226,8 @@ rn_status rn_morphology_with(rn_context *context, const rn_array *source, const 
     for (int y = 0; y < element->height; y++)
         for (int x = 0; x < element->width; x++) count += holds(element, x, y);
     if (!count) return rn_fail(context, RN_ERROR_ARGUMENT, "element: all its pixels are 0");
+    const bool whole = count == element->width * element->height;
     return run(context, source, destination,
-               &(job){op, element->width, element->height,
-                      count < element->width * element->height ? element : NULL, border});
+               &(job){op, element->width, element->height, whole ? NULL : element, border,
+                      whole ? 1 : best_planes(element)});
 }
