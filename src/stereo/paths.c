@@ -36,12 +36,13 @@ static rn_status walk(rn_context *context, const walk_paths_args *args, int firs
                : RN_OK;
 }
 
-/* A CPU's paths need the straight one down, and one back needs the one there. */
+/* A CPU's paths need the straight one down, and one back needs the one there. The path to the right brings
+ * its own. */
 static rn_status walk_band(rn_context *context, const walk_paths_args *args) {
     if (context->device == RN_CUDA) return walk(context, args, 0, args->count, 1);
     RN_TRY(walk(context, args, DOWN, DOWN + 2, 1));
     for (int back = 0; back < 2; back++) RN_TRY(walk(context, args, DOWN + 2 + back, args->count, 2));
-    return walk(context, args, 0, DOWN, 1);
+    return walk(context, args, 0, 1, 1);
 }
 
 rn_status rn_match_paths(rn_context *context, const rn_pair *pair, const rn_stereo_options *options) {

@@ -42,9 +42,11 @@ typedef struct pattern {
 INLINE pattern pattern_of(int word) {
     // NOLINTNEXTLINE(misc-redundant-expression): the diagonal
     static const SCRATCH uint8_t distances[16][16] = {TABLES(0), TABLES(4), TABLES(8), TABLES(12)};
+    const unsigned sixteens[] = {(unsigned)word << 4 & 0xf0f0f0, (unsigned)word & 0xf0f0f0};
     pattern p;
     TIMES(plane, COPIES) {
-        const __m128i table = _mm_load_si128((const void *)distances[word >> 4 * plane & 15]);
+        const __m128i table = _mm_load_si128(
+            (const void *)((const uint8_t *)distances + (uint8_t)(sixteens[plane % 2] >> plane / 2 * 8)));
 #if LANES == 16
         p.tables[plane] = (vi)_mm512_broadcast_i32x4(table);
 #else
