@@ -90,14 +90,16 @@ INLINE void add_quadratics(const fit_windows_args *a, float gain, int x, int y, 
     add_equation(sum, rows[1], whole, change.y, weight);
 }
 
-/* The ridge pulls towards the window's mean flow, which is then the answer where nothing else is known. */
-INLINE void stage(const fit_windows_args *a, const rn_window *area, bool quadratics, window_scratch *s) {
+/* The ridge pulls towards the window's mean flow, which is then the answer where nothing else is known. The
+ * first rows are `kept` from the band above. */
+INLINE void stage(const fit_windows_args *a, const rn_window *area, int kept, bool quadratics,
+                  window_scratch *s) {
     const float gain = pair_gain(&a->pair);
     const int radius = a->window / 2;
-    const int columns = area->width + 2 * radius, rows = area->height + 2 * radius;
+    const int columns = area->width + 2 * radius, rows = area->height + 2 * radius - kept;
     FOR_TILE(column, run, SPAN, rn_ceil_div(rows, STAGED_ROWS)) {
         if (column >= columns) continue;
-        const int x = area->left - radius + column, top = area->top - radius + run * STAGED_ROWS;
+        const int x = area->left - radius + column, top = area->top - radius + kept + run * STAGED_ROWS;
         point flows[STAGED_ROWS];
         TIMES(k, STAGED_ROWS) flows[k] = load_flow(&a->from, lane_index(x), top + k);
         TIMES(k, STAGED_ROWS) {
@@ -105,12 +107,11 @@ INLINE void stage(const fit_windows_args *a, const rn_window *area, bool quadrat
             const vm inside = isplat(y) == top + k;
             prefetch_records(field_at(&a->from, 2, x, y), 2, AHEAD, a->pair.pitch);
             equations sum = {{0}, scaled(flows[k], splat(RIDGE))};
-            if (quadratics)
-                add_quadratics(a, gain, x, y, inside, flows[k], &sum);
-            else
-                add_brightness(a, gain, x, y, inside, flows[k], &sum);
+            const bool counts = LANES == 1 || y == top + k;
+            if (counts && quadratics) add_quadratics(a, gain, x, y, inside, flows[k], &sum);
+            if (counts && !quadratics) add_brightness(a, gain, x, y, inside, flows[k], &sum);
             const vf terms[] = {sum.tensor.xx, sum.tensor.xy, sum.tensor.yy, sum.pull.x, sum.pull.y};
-            TIMES(i, TERMS) store(&s->terms[i][run * STAGED_ROWS + k][column], terms[i]);
+            TIMES(i, TERMS) store(&s->terms[i][kept + run * STAGED_ROWS + k][column], terms[i]);
         }
     }
 }
@@ -167,16 +168,23 @@ KERNEL_WITH_SCRATCH(fit_windows, SPAN, HEIGHT, window_scratch) {
 KERNEL(fit_windows, SPAN, HEIGHT) {
     SCRATCH window_scratch s[1];
 #endif
-    rn_window area = {tile.x / SPAN * a->columns, tile.y / HEIGHT * a->rows, 0, 0};
-    area.width = rn_min(a->columns, a->pair.width - area.left);
-    area.height = rn_min(a->rows, rn_round_up(a->pair.height - area.top, RN_WINDOW_ROWS));
+    const int top = tile.y / HEIGHT * a->rows,
+              rows = rn_min(a->rows, rn_round_up(a->pair.height - top, RN_WINDOW_ROWS));
+    const int left = tile.x / SPAN * a->columns, columns = rn_min(a->columns, a->pair.width - left);
     FOR_ITEMS(i, RN_MAX_FLOW_WINDOW + 1) s->taps[i] = a->taps[i];
-    if (a->quadratics)
-        stage(a, &area, true, s);
-    else
-        stage(a, &area, false, s);
-    SYNC();
-    sum_down(&area, a->window, s);
-    SYNC();
-    solve_across(a, &area, s);
+    for (int done = 0; done < PER_DEVICE(rows, 1); done += PER_DEVICE(a->band, 1)) {
+        const rn_window area = {left, top + done, columns, rn_min(a->band, rows - done)};
+        const int kept = LANES > 1 && done ? a->window - 1 : 0;
+        TIMES(i, TERMS)
+            FOR_TILE(x, y, PER_DEVICE(columns + kept, SPAN), kept)
+                store(&s->terms[i][y][x], load(&s->terms[i][a->band + y][x]));
+        if (a->quadratics)
+            stage(a, &area, kept, true, s);
+        else
+            stage(a, &area, kept, false, s);
+        SYNC();
+        sum_down(&area, a->window, s);
+        SYNC();
+        solve_across(a, &area, s);
+    }
 }
