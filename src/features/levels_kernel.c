@@ -72,10 +72,16 @@ INLINE void blur_span(const sift_levels_args *a, int i, float *row, vf *below) {
         store_run(own + x * RUN, RN_F32, rn_min(SPAN, RUN), difference + x * RUN);
 }
 
-/* As a loop over the levels, nvcc would not unroll the taps. */
-INLINE void blur_across(const sift_levels_args *a, const float *corner, int pitch, int columns,
+/* As a loop over the levels, nvcc would not unroll the taps. A CPU meanwhile fetches the places of the
+ * levels, and the rows of the base that the tile below adds. */
+INLINE void blur_across(const sift_levels_args *a, const rn_sheet *sheet, int at, int columns,
                         float *planes) {
+    const float *corner = sheet->base + at;
+    const int pitch = sheet->pitch;
     FOR_TILE(span, y, columns / SPAN, ROWS) {
+        TIMES(i, RN_SIFT_STEPS)
+            prefetch(sheet->levels, 4 * ((ptrdiff_t)i * sheet->plane + at + y * pitch + span));
+        prefetch(corner, 4 * ((ptrdiff_t)(y + ROWS + RN_WIDEST_BLUR) * pitch + span));
         float *row = planes + y * PITCH + span * SPAN;
         vf level[SPAN];
         load_span(corner + (y * pitch + span * SPAN), SPAN, level);
@@ -168,7 +174,7 @@ KERNEL(sift_levels, TILE_W, TILE_H) {
     const int columns = width + (COLUMNS - TILE_W), corner = top * sheet->pitch + left;
     blur_down(a, sheet->base + corner, sheet->pitch, columns, planes);
     SYNC();
-    blur_across(a, sheet->base + corner, sheet->pitch, columns, planes);
+    blur_across(a, sheet, corner, columns, planes);
     SYNC();
     store_levels(sheet, corner, width, planes);
     if (a->extrema.data) seek_extrema(a, sheet, left, sheet->top + top, width, planes);

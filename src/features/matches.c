@@ -43,14 +43,15 @@ static uint32_t farthest_key(double radius, rn_type type, rn_metric metric) {
     return key;
 }
 
-/* Gives the count, and the list too if it has room. */
+/* Gives the count, and the list too if it has room. A GPU sorts while the caller goes on. */
 static rn_status try_within(rn_context *context, find_within_args *job, int room, int *count, rn_list *list) {
     rn_item *spare;
     RN_TRY(rn_take_items(context, room, 1, &job->found, &spare));
     RN_TRY(rn_run_search(context, job));
-    RN_TRY(rn_sort_items(context, &job->found, spare));
     RN_TRY(rn_download(context, count, job->found.count, sizeof *count));
     if (*count > room) return RN_OK;
+    job->found.room = rn_max(*count, 1);
+    RN_TRY(rn_sort_items(context, &job->found, spare));
     return rn_deliver_counted(context, &job->found, *count, columns, rn_fill_by_kernel,
                               RN_KERNEL_FOR(context, list_neighbours), list);
 }
@@ -62,7 +63,7 @@ static rn_status within(rn_context *context, const rn_array *query, const rn_arr
     RN_TRY(rn_check_range(context, "radius", radius, 0, INFINITY));
     int most = RN_MAX_RADIUS_MATCHES, count = 0;
     RN_TRY(rn_check_list(context, list, columns, &most));
-    job.farthest = farthest_key(radius, query->type, metric), job.enough = most;
+    job.search.farthest = farthest_key(radius, query->type, metric), job.enough = most;
     const int guess = rn_min(rn_max(1 << 20, 4 * query->height), most);
     RN_TRY(RN_WITH_SCRATCH(context, try_within(context, &job, guess, &count, list)));
     if (count > most)

@@ -5,6 +5,9 @@
 
 enum { THREADS = 256 };
 
+/* A GPU does whole tiles, whose sizes are constants. */
+INLINE int within(int side, int left) { return PER_DEVICE(rn_min(side, left), side); }
+
 /* Tiles may pass the window's right edge by a vector, but not its bottom. */
 INLINE float *place_in(const keep_octave_args *a, rn_tile tile, int x, int y) {
     const bool inside = tile.x + x < a->window.width && tile.y + y < a->window.height;
@@ -28,8 +31,9 @@ INLINE vf sum_pairs(const float *p, int distance, const float *taps, int pairs, 
 
 INLINE void blur_by_pairs(const keep_octave_args *a, rn_tile tile, float *staged, int width, int height,
                           int step, int pairs) {
-    const int columns = STRETCH(width, step, pairs), rows = STRETCH(height, step, pairs),
-              pitch = PADDED(columns);
+    const int pitch = PADDED(STRETCH(width, step, pairs));
+    width = within(width, a->window.width - tile.x), height = within(height, a->window.height - tile.y);
+    const int columns = STRETCH(PADDED(width), step, pairs), rows = STRETCH(height, step, pairs);
     const int left = (a->window.left + tile.x) * step - (pairs - 1),
               top = (a->window.top + tile.y) * step - (pairs - 1);
     float *blurred = staged + rows * pitch;
@@ -79,15 +83,18 @@ KERNEL(double_octave, DOUBLED_W, DOUBLED_H) {
     enum { REACH = RN_DOUBLING_TAPS / 2, COLUMNS = DOUBLED_W / 2 + 2 * REACH, PITCH = PADDED(COLUMNS) };
     SCRATCH float staged[DOUBLED_H / 2 + 2 * REACH][PITCH], blurred[DOUBLED_H][PITCH];
     const int left = (a->window.left + tile.x) / 2 - REACH, top = (a->window.top + tile.y) / 2 - REACH;
-    STAGE_GREY(&staged[0][0], PITCH, &a->from, left, top, COLUMNS, DOUBLED_H / 2 + 2 * REACH, true)
+    const int width = PADDED(within(DOUBLED_W / 2, (a->window.width - tile.x + 1) / 2)),
+              columns = width + 2 * REACH,
+              height = within(DOUBLED_H / 2, (a->window.height - tile.y + 1) / 2);
+    STAGE_GREY(&staged[0][0], PITCH, &a->from, left, top, columns, height + 2 * REACH, true)
     SYNC();
-    FOR_TILE(x, y, COLUMNS, DOUBLED_H / 2) {
+    FOR_TILE(x, y, columns, height) {
         vf two[2];
         sum_both_ways(&staged[y + REACH][x], PITCH, a->taps[1], two);
         TIMES(i, 2) store(&blurred[2 * y + i][x], two[i]);
     }
     SYNC();
-    FOR_TILE(x, y, DOUBLED_W / 2, DOUBLED_H) {
+    FOR_TILE(x, y, width, 2 * height) {
         float *to = place_in(a, tile, 2 * x, y);
         vf two[2];
         sum_both_ways(&blurred[y][x + REACH], 1, a->taps[0], two);

@@ -2,7 +2,10 @@
 #ifndef RN_FEATURES_SCREEN_KERNEL_H
 #define RN_FEATURES_SCREEN_KERNEL_H
 
+#include <math.h>
+
 #include "core/view.h"
+#include "image/items.h"
 #include "rensha/matching.h"
 
 enum {
@@ -66,10 +69,22 @@ typedef struct rn_search {
     rn_packing packing;
     int units; /* in a packed row */
     rn_packed packed[2];
-    int *bounds;      /* a row of `groups` for each query from `first` */
-    int groups;       /* in whole panels */
+    int *bounds;       /* a row of `groups` for each query from `first` */
+    uint32_t farthest; /* the key of a radius */
+    bool marks; /* in place of a bound is a bit for each row that may be within that. Only for tensor cores */
+    int groups; /* in whole panels */
     int first, count; /* the queries in hand, from a panel's start */
 } rn_search;
+
+/* The greatest bound that a group with a row at this key can have. */
+RN_INLINE int rn_bound_for(const rn_search *s, int query, uint32_t key) {
+    if (!s->quantiser.offsets) return (int)key;
+    const float distance = s->metric == RN_METRIC_L2 ? sqrtf(rn_float_of(key)) : rn_float_of(key);
+    const float reach = (distance * s->quantiser.offsets[s->words] + s->quantiser.errors[query] +
+                         rn_float_of((uint32_t)*s->quantiser.worst)) *
+                        1.001f;
+    return (int)rn_fmin(s->metric == RN_METRIC_L2 ? reach * reach : reach, 2e9f);
+}
 
 /* Sets the offsets and the scale from some train rows. One tile. */
 typedef rn_search fit_quantiser_args;

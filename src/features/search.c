@@ -103,6 +103,7 @@ static rn_status run(rn_context *context, find_nearest_args job) {
     rn_search *s = &job.search;
     const int queries = s->sets[0].height, rows = s->sets[1].height;
     const rn_kernel *screen = choose_screen(context, s);
+    s->marks = !job.indices.data && s->packed[0].order == RN_BY_FRAGMENTS;
     const bool screened = rows && (context->device == RN_CUDA || queries > FEW_QUERIES);
     s->units = rn_ceil_div(rn_ceil_div(s->sets[0].width, 4) * rn_spread(s->packing), RN_UNIT);
     s->groups = rn_round_up(rows, RN_PANEL) / RN_GROUP;

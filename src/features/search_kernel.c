@@ -25,10 +25,13 @@ INLINE unsigned allowed_rows(const find_nearest_args *a, int query, int group) {
     return bits;
 }
 
-/* Gives a group's rows their keys, and returns a bit for each that is allowed and at most `farthest`. */
-INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, uint32_t farthest, vi *keys) {
+/* Gives the `chosen` rows of a group their keys, and returns a bit for each that is allowed and at most
+ * `farthest`.
+ */
+INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, unsigned chosen,
+                              uint32_t farthest, vi *keys) {
     const rn_search *s = &a->search;
-    const unsigned allowed = allowed_rows(a, query, group);
+    const unsigned allowed = chosen & allowed_rows(a, query, group);
     if (!allowed) return 0;
     const uint8_t *own = rn_view_row(&s->sets[0], query, 0),
                   *rows = rn_view_row(&s->sets[1], group * RN_GROUP, 0);
@@ -46,16 +49,6 @@ INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, 
     TIMES(i, PARTS)
         near |= lane_bits((vu)keys[i] <= (uint32_t)rn_min((int)farthest, RN_NO_KEY - 1)) << i * WARP;
     return near & allowed;
-}
-
-/* The greatest bound that a group with a row at this key can have. */
-INLINE int bound_for(const rn_search *s, int query, uint32_t key) {
-    if (!s->quantiser.offsets) return (int)key;
-    const float distance = s->metric == RN_METRIC_L2 ? sqrtf(rn_float_of(key)) : rn_float_of(key);
-    const float reach = (distance * s->quantiser.offsets[s->words] + s->quantiser.errors[query] +
-                         rn_float_of((uint32_t)*s->quantiser.worst)) *
-                        1.001f;
-    return (int)rn_fmin(s->metric == RN_METRIC_L2 ? reach * reach : reach, 2e9f);
 }
 
 /* The bounds of a warp of groups, and the greatest int beyond the last. */
@@ -79,7 +72,7 @@ INLINE void replace_farthest(uint64_t *heap, int count, uint64_t pair) {
 /* The group's nearest rows go first, since most of the others are then too far. */
 INLINE void visit(const find_nearest_args *a, int query, int group, uint64_t *heap) {
     vi keys[PARTS];
-    for (unsigned near = measure_group(a, query, group, (uint32_t)(heap[0] >> 32), keys); near;) {
+    for (unsigned near = measure_group(a, query, group, ~0U, (uint32_t)(heap[0] >> 32), keys); near;) {
         vi least = isplat(RN_NO_KEY);
         TIMES(i, PARTS)
             least = imin(least, ipick((isplat((int)near) >> lane_index(i * WARP + own_lane()) & 1) != 0,
@@ -113,7 +106,7 @@ INLINE void fill_heap(const find_nearest_args *a, int query, uint64_t *heap) {
             later = imin(later, ipick(bounds > upto, bounds, INT32_MAX));
             for (unsigned due = lane_bits((bounds > done) & (bounds <= rn_min(upto, limit))); due;) {
                 visit(a, query, group + (int)lowest_bit(due), heap);
-                limit = bound_for(s, query, (uint32_t)(heap[0] >> 32));
+                limit = rn_bound_for(s, query, (uint32_t)(heap[0] >> 32));
                 due &= (due - 1) & lane_bits(bounds <= limit);
             }
         }
@@ -159,9 +152,10 @@ INLINE bool hand_in(const find_within_args *a, const rn_item *held, int count) {
 }
 
 /* Adds the group's pairs to the `count` that are held, and returns the new count. */
-INLINE int hold_group(const find_within_args *a, int query, int group, rn_item *held, int count) {
+INLINE int hold_group(const find_within_args *a, int query, int group, unsigned chosen, rn_item *held,
+                      int count) {
     vi keys[PARTS];
-    const unsigned near = measure_group(a, query, group, a->farthest, keys);
+    const unsigned near = measure_group(a, query, group, chosen, a->search.farthest, keys);
     TIMES(i, PARTS)
         EACH_BIT(lane, near >> (i * WARP + own_lane()) & ((1 << LANES) - 1)) {
             const unsigned row = i * WARP + own_lane() + lane;
@@ -182,14 +176,18 @@ KERNEL(find_within, 1, 1) {
     if (lane_bits(isplat(peek(a->found.count)) > a->enough)) return;
     FOR_SHARE(i, s->count * stretches, tile, a->tiles) {
         const int query = s->first + i / stretches, begin = i % stretches * stretch,
-                  limit = bound_for(s, query, a->farthest);
-        for (int group = begin; group < begin + stretch; group += WARP)
-            EACH_BIT(own, lane_bits(load_bounds(s, query, group) <= limit)) {
-                count = hold_group(a, query, group + (int)own, held, count);
+                  limit = rn_bound_for(s, query, a->search.farthest);
+        for (int group = begin; group < begin + stretch; group += WARP) {
+            const vi bounds = load_bounds(s, query, group),
+                     rows = LANES == 1 && s->marks ? bounds : ipick(bounds <= limit, -1, 0);
+            EACH_BIT(own, lane_bits(rows != 0)) {
+                const int marked = PER_DEVICE(-1, warp_total(ipick(own_lane() == (int)own, rows, 0)));
+                count = hold_group(a, query, group + (int)own, (unsigned)marked, held, count);
                 if (count <= HELD - RN_GROUP) continue;
                 if (!hand_in(a, held, count)) return;
                 count = 0;
             }
+        }
     }
     if (count) hand_in(a, held, count);
 }

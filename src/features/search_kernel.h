@@ -27,7 +27,6 @@ typedef struct find_nearest_args {
     uint64_t *heaps; /* k for each tile, if that is more than RN_NEAR_HEAP */
 
     /* find_within lists items of the query, key, train row and distance, to a little past `enough`. */
-    uint32_t farthest; /* key */
     rn_items found;
     int enough;
 } find_nearest_args, find_within_args;

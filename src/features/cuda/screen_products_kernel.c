@@ -40,19 +40,33 @@ INLINE void add_unit(const uint4 *queries, const uint4 *train, int sums[BLOCKS][
             multiply_bytes(sums[k][i % 2], a[i], i / 2 ? uint2{b[k].z, b[k].w} : uint2{b[k].x, b[k].y});
 }
 
-KERNEL(screen_products, PANELS *GROUPS, RN_PANEL) {
+/* Of a thread's four queries. */
+INLINE int row_of(int i) { return i / 2 * 16 + i % 2; }
+
+/* Sums that start from this make a distance, less the query's own term, negative if it may be within the
+ * radius. */
+INLINE int head_start(const rn_search *a, int query) {
+    const int beyond_all = 1 << 30;
+    return ((min(rn_bound_for(a, query, a->farthest), beyond_all) - a->packed[0].own[query]) >> 1) + 1;
+}
+
+INLINE void screen(const rn_search *a, rn_tile tile, bool marks) {
     const int t = threadIdx.x % 4, g = threadIdx.x % WARP / 4, own_row = threadIdx.x / WARP * WARP + 2 * g;
     const int query = a->first + tile.y + own_row, panel_size = a->units * RN_PANEL * UNIT;
     const uint4 *queries =
         (const uint4 *)a->packed[0].words + (size_t)(query / RN_PANEL) * panel_size + own_row / 2 * UNIT + t;
+    int starts[4];
+    TIMES(i, 4) starts[i] = marks ? head_start(a, query + row_of(i)) : 0;
     KEEP_LOOP
     for (int group = tile.x; group < min(tile.x + PANELS * GROUPS, a->groups); group += GROUPS) {
         const uint4 *train = (const uint4 *)a->packed[1].words + (size_t)(group / GROUPS) * panel_size +
                              (g / 2 * RN_GROUP + g % 2) * UNIT + t;
-        int least[4] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
+        int kept[4] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
         KEEP_LOOP
         for (int row = 0; row < RN_GROUP; row += 2 * BLOCKS) {
-            int sums[BLOCKS][2][4] = {0};
+            int sums[BLOCKS][2][4];
+            TIMES(k, BLOCKS)
+                TIMES(i, 8) sums[k][i / 4][i % 4] = starts[i / 2];
             add_unit(queries, train + row * UNIT, sums);
             KEEP_LOOP
             for (int at = RN_PANEL * UNIT; at < panel_size; at += RN_PANEL * UNIT)
@@ -62,13 +76,20 @@ KERNEL(screen_products, PANELS *GROUPS, RN_PANEL) {
             TIMES(k, BLOCKS)
                 TIMES(i, 4) {
                     const int *two = &sums[k][i / 2][i % 2 * 2];
-                    least[i] = __vimin3_s32(least[i], own[2 * k] - 2 * two[0], own[2 * k + 1] - 2 * two[1]);
+                    const int one = own[2 * k] - 2 * two[0], other = own[2 * k + 1] - 2 * two[1];
+                    kept[i] = marks ? (int)__funnelshift_l(other, __funnelshift_l(one, kept[i], 1), 1)
+                                    : __vimin3_s32(kept[i], one, other);
                 }
         }
-        TIMES(i, 4) {
-            const int row = i / 2 * 16 + i % 2;
-            a->bounds[(size_t)(tile.y + own_row + row) * a->groups + group + t] =
-                least[i] + a->packed[0].own[query + row];
-        }
+        TIMES(i, 4)
+            a->bounds[(size_t)(tile.y + own_row + row_of(i)) * a->groups + group + t] =
+                marks ? (int)__brev(kept[i]) : kept[i] + a->packed[0].own[query + row_of(i)];
     }
+}
+
+KERNEL(screen_products, PANELS *GROUPS, RN_PANEL) {
+    if (a->marks)
+        screen(a, tile, true);
+    else
+        screen(a, tile, false);
 }
