@@ -34,13 +34,13 @@ static rn_status cut(rn_context *context, const rn_array *terminals, const rn_ar
     if (terminals->type == RN_F32) args.scale = ldexpf(1, rn_min(26 - exponent, 127));
     RN_TRY(RN_LAUNCH(context, load_capacities, &args, grid->pitch, grid->height, 1));
     RN_TRY(rn_solve_grid(context, grid, args.light));
-    if (value) {
-        RN_TRY(RN_LAUNCH(context, measure_cut, &args, grid->pitch, grid->height, 1));
-        RN_TRY(rn_download(context, &survey, args.survey, sizeof survey));
-        *value = (double)survey.value / args.scale;
-    }
     const rn_array sides = rn_sides_of(context, grid);
-    return rn_copy(context, &sides, labels);
+    if (value) RN_TRY(RN_LAUNCH(context, measure_cut, &args, grid->pitch, grid->height, 1));
+    RN_TRY(rn_copy(context, &sides, labels));
+    if (!value) return RN_OK;
+    RN_TRY(rn_download(context, &survey, args.survey, sizeof survey));
+    *value = (double)survey.value / args.scale;
+    return RN_OK;
 }
 
 rn_status rn_graph_cut(rn_context *context, const rn_array *terminals, const rn_array *edges, int directions,

@@ -3,7 +3,7 @@
 #include "segment/solve.h"
 
 /* Both parts of a cycle grow by a launch every other cycle, as what is left has further to go. */
-enum { FIRST_SPREADS = 7, FIRST_PULLS = 6, STEPS = 12 };
+enum { FIRST_PULLS = 6, STEPS = 12 };
 
 static rn_status launch(rn_context *context, const rn_kernel *kernel, spread_heights_args *args) {
     args->launch++;
@@ -15,6 +15,7 @@ rn_status rn_push_relabel(rn_context *context, const rn_grid *grid, bool *solved
     const size_t count = (size_t)tiles.x * (size_t)tiles.y,
                  flags = 2 * count * sizeof(int) + sizeof(rn_push_news);
     const int most_launches = 600 + 40 * (tiles.x + tiles.y);
+    const int first_spreads = rn_clamp((tiles.x + tiles.y) / 14, 2, 7);
     spread_heights_args args = {.grid = *grid, .steps = STEPS};
     RN_TRY(rn_scratch_take(context, (size_t)grid->pitch * (size_t)grid->height * sizeof(int),
                            (void **)&args.heights));
@@ -27,7 +28,7 @@ rn_status rn_push_relabel(rn_context *context, const rn_grid *grid, bool *solved
         const int start = args.launch + 1;
         rn_push_news news;
         do {
-            for (int i = 0; i < FIRST_SPREADS + cycle / 2; i++) {
+            for (int i = 0; i < first_spreads + cycle / 2; i++) {
                 args.fresh = args.launch < start;
                 RN_TRY(launch(context, RN_KERNEL_FOR(context, spread_heights), &args));
             }

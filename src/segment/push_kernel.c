@@ -74,7 +74,7 @@ INLINE void spread(const spread_heights_args *a, rn_tile tile, int n, int (*heig
             if (!open[k]) continue;
             int least = RN_UNREACHED;
             TIMES(way, n)
-                if (open[k] >> way & 1) least = rn_min(least, heights[now][cell + rn_step(way, SIDE)]);
+                least = rn_min(least, heights[now][cell + (open[k] >> way & 1 ? rn_step(way, SIDE) : 0)]);
             changed |= least + 1 < own[k];
             heights[!now][cell] = own[k] = rn_min(own[k], least + 1);
         }
@@ -104,15 +104,21 @@ typedef struct cells {
     int room[8][CELLS], heights[2][CELLS], owed[CELLS];
 } cells;
 
-/* From lower neighbours, which cannot at once pull from it. */
-INLINE void pull(cells *c, const int *heights, int cell, int n, int *excess) {
+/* From lower neighbours, which cannot at once pull from it. All is read first, so that no load waits for a
+ * store. */
+INLINE void pull(cells *c, const int *heights, int cell, int height, int n, int *excess) {
+    int inwards[8], outwards[8];
     TIMES(way, n) {
         const int other = cell + rn_step(way, SIDE);
-        if (heights[other] >= heights[cell]) continue;
-        int *room = &c->room[rn_opposite(way)][other];
-        const int flow = rn_min(*room, -*excess);
+        const bool lower = heights[other] < height;
+        inwards[way] = lower ? c->room[rn_opposite(way)][other] : 0,
+        outwards[way] = lower ? c->room[way][cell] : 0;
+    }
+    TIMES(way, n) {
+        const int other = cell + rn_step(way, SIDE), flow = rn_min(inwards[way], -*excess);
+        *excess += flow;
         if (!flow) continue;
-        *room -= flow, c->room[way][cell] += flow, *excess += flow;
+        c->room[rn_opposite(way)][other] = inwards[way] - flow, c->room[way][cell] = outwards[way] + flow;
         PER_DEVICE(c->owed[other] += flow, take_places(c->owed + other, flow));
     }
 }
@@ -121,7 +127,8 @@ INLINE int relabelled(const cells *c, const int *heights, int cell, int n) {
     int least = RN_UNREACHED - 1;
     TIMES(way, n) {
         const int other = cell + rn_step(way, SIDE);
-        if (c->room[rn_opposite(way)][other]) least = rn_min(least, heights[other]);
+        const int height = heights[other];
+        least = rn_min(least, c->room[rn_opposite(way)][other] ? height : least);
     }
     return least + 1;
 }
@@ -157,7 +164,7 @@ INLINE void discharge(const pull_flow_args *a, rn_tile tile, int n, cells *c) {
         const int *heights = c->heights[step % 2];
         EACH_CELL(k, cell)
             if (excess[k] < 0 && height[k] < RN_UNREACHED && is_inner(cell))
-                pull(c, heights, cell, n, &excess[k]);
+                pull(c, heights, cell, height[k], n, &excess[k]);
         SYNC();
         active = false;
         EACH_CELL(k, cell) {
