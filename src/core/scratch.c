@@ -4,6 +4,7 @@
 
 #include "core/context.h"
 #include "core/put_kernel.h"
+#include "core/system.h"
 
 enum { GRAIN = 16 }; /* so that the aligned word round any byte is inside */
 
@@ -33,6 +34,7 @@ static rn_status find_in_pool(rn_context *context, size_t bytes, int *found) {
     if (best < 0) {
         rn_context_trim(context);
         void *fresh;
+        if (context->device == RN_CPU) bytes = rn_quickest_size(bytes);
         const rn_status status = context->backend->allocate(context, context->device, bytes, &fresh);
         if (status == RN_ERROR_MEMORY)
             return rn_fail(context, status, "out of memory: %zu MB of scratch", bytes / 1000000);

@@ -72,8 +72,18 @@ size_t rn_system_free_memory(void) {
     return bytes;
 }
 
+static const size_t huge_page = (size_t)2 << 20;
+
+/* Clearing a huge page takes about as long as faulting in a quarter of it. */
+size_t rn_quickest_size(size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+    return bytes; /* so that an overrun shows */
+#else
+    return bytes % huge_page < huge_page / 4 ? bytes : (bytes / huge_page + 1) * huge_page;
+#endif
+}
+
 void *rn_allocate(size_t bytes) {
-    const size_t huge_page = (size_t)2 << 20;
     void *memory = NULL;
     if (posix_memalign(&memory, bytes >= huge_page ? huge_page : 256, bytes) != 0) return NULL;
 #ifdef MADV_HUGEPAGE

@@ -18,4 +18,7 @@ double rn_system_seconds(void);
 
 long rn_system_process(void);
 
+/* The size for rn_allocate, at most 1.5 MB above this one, that is soonest ready to be filled. */
+size_t rn_quickest_size(size_t bytes);
+
 #endif

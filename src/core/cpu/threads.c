@@ -75,19 +75,46 @@ static void wake_sleepers(struct rn_pool *pool) {
     pthread_cond_broadcast(&pool->changed);
 }
 
+static void *work(void *argument);
+
+/* Starts member `index`, if there is one. */
+static bool start_member(struct rn_pool *pool, int index) {
+    if (index > pool->workers || pool->stopping) return false;
+    member *m = &pool->members[index];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    m->pool = pool;
+    const bool started = pthread_create(&m->thread, &attributes, work, m) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 /* A worker counts itself in before it looks at `open`, and the caller closes before it looks at the count, so
  * either the worker stays out or the caller waits for it. A worker that is slow to wake delays nothing. */
-static void *work(void *argument) {
-    const member *self = argument;
-    struct rn_pool *pool = self->pool;
+static void serve(struct rn_pool *pool, int own) {
     for (unsigned seen = 0;;) {
         wait_until(pool, has_new_round, seen);
         seen = pool->round;
-        if (pool->stopping) return NULL;
+        if (pool->stopping) return;
         pool->busy++;
-        if (pool->open) drain(pool, (int)(self - pool->members));
+        if (pool->open) drain(pool, own);
         if (--pool->busy == 0 && !pool->open) wake_sleepers(pool);
     }
+}
+
+/* Each worker starts two more, so the caller pays for one. The part of one that is missing goes to the
+ * others. */
+static void *work(void *argument) {
+    const member *self = argument;
+    struct rn_pool *pool = self->pool;
+    const int own = (int)(self - pool->members);
+    bool started[2];
+    for (int i = 0; i < 2; i++) started[i] = start_member(pool, 2 * own + i);
+    serve(pool, own);
+    for (int i = 0; i < 2; i++)
+        if (started[i]) pthread_join(pool->members[2 * own + i].thread, NULL);
+    return NULL;
 }
 
 static struct rn_pool *start(int workers) {
@@ -95,17 +122,10 @@ static struct rn_pool *start(int workers) {
     struct rn_pool *pool = rn_allocate(bytes);
     if (!pool) return NULL;
     memset(pool, 0, bytes);
-    pool->process = rn_system_process();
+    pool->process = rn_system_process(), pool->workers = workers;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    for (member *m = pool->members + 1; pool->workers < workers; m++, pool->workers++) {
-        m->pool = pool;
-        if (pthread_create(&m->thread, &attributes, work, m) != 0) break;
-    }
-    pthread_attr_destroy(&attributes);
+    if (!start_member(pool, 1)) pool->workers = 0;
     return pool;
 }
 
@@ -148,7 +168,7 @@ void rn_threads_stop(rn_threads *threads) {
     pool->stopping = true;
     pool->round++;
     wake_sleepers(pool);
-    for (int i = 0; i < pool->workers; i++) pthread_join(pool->members[i + 1].thread, NULL);
+    if (pool->workers) pthread_join(pool->members[1].thread, NULL);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
