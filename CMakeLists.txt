@@ -16,6 +16,7 @@ option(RENSHA_PYTHON "Build the Python package into BUILD/python, which needs li
 option(RENSHA_TESTS "Build the tests, which need cmocka" ON)
 option(RENSHA_WERROR "Treat warnings as errors" OFF)
 set(RENSHA_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+option(RENSHA_SANITIZE_BASELINE "Let them check the baseline kernels too" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -33,7 +34,8 @@ add_compile_definitions(_GNU_SOURCE RN_VERSION="${PROJECT_VERSION}")
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-Wstrict-prototypes;-Wmissing-prototypes>")
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fopenmp-simd>") # only the pragma; it needs no runtime
 if(RENSHA_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-g1;-fsanitize=${RENSHA_SANITIZE};-fno-sanitize-recover=all>")
+  set(sanitized "$<AND:$<COMPILE_LANGUAGE:C>,$<NOT:$<BOOL:$<TARGET_PROPERTY:UNSANITIZED>>>>")
+  add_compile_options("$<${sanitized}:-g1;-fsanitize=${RENSHA_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${RENSHA_SANITIZE})
 endif()
 add_link_options(LINKER:--as-needed) # CMake adds the C++ library wherever there is CUDA, and nothing uses it
@@ -53,7 +55,7 @@ list(REMOVE_ITEM train_sources ${train_kernel_sources})
 
 if(RENSHA_SANITIZE) # inlined for every type and instrumented, these would take minutes each to compile
   file(GLOB typed_kernels src/image/*_kernel.c)
-  set_source_files_properties(${typed_kernels} PROPERTIES COMPILE_OPTIONS "-O1;-Dalways_inline=unused")
+  set_source_files_properties(${typed_kernels} PROPERTIES COMPILE_OPTIONS "$<${sanitized}:-O1;-Dalways_inline=unused>")
 endif()
 
 add_library(drivers OBJECT ${drivers})

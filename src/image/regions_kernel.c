@@ -1,6 +1,6 @@
 /* Into a forest from a mask, and out of a settled one. */
+#include "core/ahead.h"
 #include "core/packed.h"
-#include "image/ahead_lanes.h"
 #include "image/forest_lanes.h"
 #include "image/items_lanes.h"
 
