@@ -31,12 +31,22 @@ INLINE void take_elements(const uint8_t *row, int length, rn_type type, pass p, 
     }
 }
 
+INLINE void add_lanes(number lanes[2][RUN * LANES], int channels, pass p, figures *f) {
+    for (int c = 0; c < channels; c++) {
+        double both[] = {f->of[c][0], f->of[c][1]};
+        for (int lane = c; lane < (channels == 3 ? 3 * LANES : LANES); lane += channels)
+            TIMES(i, 2) both[i] = combine(p, i, both[i], lanes[i][lane]);
+        TIMES(i, 2) f->of[c][i] = both[i];
+    }
+}
+
 /* `count` is a multiple of RUN vectors of pixels. Not for places. */
 OUT_OF_LINE void reduce_elements(const uint8_t *row, int count, rn_type type, int channels,
                                  const double *centres, pass p, figures *f) {
     number pattern[RUN * LANES] = {0}, lanes[2][RUN * LANES];
-    for (int i = 0; p == SUMS && i < RUN * LANES; i += channels)
-        for (int c = 0; c < rn_min(channels, RUN * LANES - i); c++) pattern[i + c] = (number)centres[c];
+    for (int c = 0; p == SUMS && c < channels; c++)
+        for (int lane = c; centres[c] != 0 && lane < RUN * LANES; lane += channels)
+            pattern[lane] = (number)centres[c];
     BY_PASS(p, KNOWN,
             BY_NUMBER_TYPE(
                 type, known, if ((pass)KNOWN != PLACES && is_served_here((pass)KNOWN, known)) {
@@ -45,13 +55,7 @@ OUT_OF_LINE void reduce_elements(const uint8_t *row, int count, rn_type type, in
                     else
                         take_elements(row, channels * count, known, (pass)KNOWN, RUN / PARTS, pattern, lanes);
                 }))
-    for (int i = 0; i < 2; i++)
-        for (int c = 0; c < channels; c++) {
-            double figure = f->of[c][i];
-            for (int lane = c; lane < (channels == 3 ? 3 * LANES : LANES); lane += channels)
-                figure = combine(p, i, figure, lanes[i][lane]);
-            f->of[c][i] = figure;
-        }
+    BY_PASS(p, KNOWN, add_lanes(lanes, channels, (pass)KNOWN, f))
     f->count += count;
 }
 

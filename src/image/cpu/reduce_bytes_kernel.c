@@ -28,10 +28,9 @@ INLINE void reduce_rows(const reduce_args *a, rn_tile tile, int channels, bool e
         const uint8_t *row = rn_view_row(&a->from, y, 0) + (ptrdiff_t)tile.x * channels;
         for (int x = 0; x < length; x += 3 * BYTE_LANES) {
             vb low[3], high[3]; /* filled beyond the row with the least and the greatest byte */
+            look_ahead(row + x, 3 * BYTE_LANES);
             if (__builtin_expect(x + 3 * BYTE_LANES <= length, 1))
-                TIMES(k, 3)
-                    low[k] = high[k] = load_bytes(row + x + k * BYTE_LANES),
-                    look_ahead(row + x + k * BYTE_LANES, BYTE_LANES);
+                TIMES(k, 3) low[k] = high[k] = load_bytes(row + x + k * BYTE_LANES);
             else
                 TIMES(k, 3)
                     low[k] = load_row_bytes(row, x + k * BYTE_LANES, length, 0),
