@@ -187,6 +187,19 @@ TEST(match_radius_lists_all_equal_rows) {
     }
 }
 
+TEST_GPU(match_radius_takes_many_queries_in_parts) {
+    enum { QUERIES = 30000, ROWS = 8000 };
+    const rn_array query = host_array(RN_U8, 2, QUERIES, 1), train = host_array(RN_U8, 2, ROWS, 1);
+    EACH_PIXEL(x, y, &train) set(&train, x, y, 0, 2 * (x ? y / 100 : y % 100));
+    EACH_PIXEL(x, y, &query) set(&query, x, y, 0, get(&train, x, y * 7 % ROWS, 0));
+    rn_list list = {0};
+    OK(rn_match_radius(context, &query, &train, NULL, RN_METRIC_L2, 1.9, &list));
+    assert_int_equal(list.count, QUERIES);
+    const int (*pairs)[2] = list.arrays[RN_PAIRS].data;
+    for (int i = 0; i < QUERIES; i++) assert_true(pairs[i][0] == i && pairs[i][1] == i * 7 % ROWS);
+    rn_list_destroy(&list);
+}
+
 /* The second attempt has more bounds than are kept at once. */
 TEST(match_finds_vectors_near_10000_at_distance_0) {
     for (int attempt = 0; attempt < 2; attempt++) {

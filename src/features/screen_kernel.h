@@ -71,9 +71,9 @@ typedef struct rn_search {
     rn_packed packed[2];
     int *bounds;       /* a row of `groups` for each query from `first` */
     uint32_t farthest; /* the key of a radius */
-    bool marks; /* in place of a bound is a bit for each row that may be within that. Only for tensor cores */
-    int groups; /* in whole panels */
-    int first, count; /* the queries in hand, from a panel's start */
+    bool marks;        /* tensor cores give, for a bound, a bit for each row that may be within that */
+    int groups;        /* in whole panels */
+    int first, count;  /* the queries in hand, from a panel's start */
 } rn_search;
 
 /* The greatest bound that a group with a row at this key can have. */

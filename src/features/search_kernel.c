@@ -25,9 +25,7 @@ INLINE unsigned allowed_rows(const find_nearest_args *a, int query, int group) {
     return bits;
 }
 
-/* Gives the `chosen` rows of a group their keys, and returns a bit for each that is allowed and at most
- * `farthest`.
- */
+/* Measures the `chosen` rows of a group, and returns a bit for each that is allowed and within `farthest`. */
 INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, unsigned chosen,
                               uint32_t farthest, vi *keys) {
     const rn_search *s = &a->search;
@@ -51,11 +49,12 @@ INLINE unsigned measure_group(const find_nearest_args *a, int query, int group, 
     return near & allowed;
 }
 
-/* The bounds of a warp of groups, and the greatest int beyond the last. */
+/* The bounds of a warp of groups, and beyond the last, one that is never due. */
 INLINE vi load_bounds(const rn_search *s, int query, int group) {
     const int own = group + own_lane(), count = rn_max(s->groups - own, 0);
     return ipick(lane_index(0) < count,
-                 load_words(s->bounds + (size_t)(query - s->first) * s->groups + own, count), INT32_MAX);
+                 load_words(s->bounds + (size_t)(query - s->first) * s->groups + own, count),
+                 s->marks ? 0 : INT32_MAX);
 }
 
 /* A heap has its farthest pair first. This puts another in its place. */

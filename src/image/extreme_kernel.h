@@ -5,8 +5,8 @@
 
 enum { RN_EXTREME_PLACES = 128 };
 
-/* The least or greatest of the pixels at some offsets, all of which are in `from`. NaN takes no part.
- * Launched over the elements of the result's rows, and its layers. */
+/* The least or greatest of the pixels at some offsets, all of which are in `from` or the planes under it. NaN
+ * takes no part. Launched over the elements of the result's rows, and its layers. */
 typedef struct extreme_args {
     rn_view from, to;
     bool greatest;

@@ -102,6 +102,7 @@ KERNEL(warp_nearest, TILE_W, TILE_H) {
         }
     }
 }
+
 /* Both products are exact, so the quotient is whole only when it should be. */
 INLINE int nearest(int i, int from, int to) { return (int)((2.0 * i + 1) * from / (2.0 * to)); }
 

@@ -109,7 +109,7 @@ INLINE figures reduce_part(const reduce_args *a, int column, int line, const dou
         TIMES(i, 2) f.of[c][i] = neutral(p, i);
     const int left = column * TILE_W, right = rn_min(left + TILE_W, a->from.width), top = line * a->rows;
     const int channels = a->from.channels * a->from.layers;
-    /* So that a lane of floats sums no more than it holds exactly. */
+    /* Floats sum only bytes, and a lane holds 256 of their squares exactly. */
     const int stretch = LANES > 1 && p < EXTREMES && sizeof(number) == 4
                             ? 256 * LANES / (channels == 3 ? 1 : channels)
                             : TILE_W;

@@ -31,7 +31,8 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
     const rn_kernel *kernel = kernel_for(context, j->interpolation, in, &taps);
     args.from = in[0], args.to = out[0];
     args.span = in->type == RN_U8 || in->type == RN_F16 ? 1024 : 256;
-    /* What is read after a row's last window must be in the next row, so the last has no windows. */
+    /* What is read after a row's last window must be in the next row, so the last has no windows.
+     * The nearest pixel of three channels is read as four. */
     const int spare_rows = taps > 1 || in->channels == 3;
     const int64_t within_reach = INT32_MAX / in->stride - 1;
     args.columns = in->width - taps + 1;

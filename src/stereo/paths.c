@@ -36,8 +36,8 @@ static rn_status walk(rn_context *context, const walk_paths_args *args, int firs
                : RN_OK;
 }
 
-/* A CPU's paths need the straight one down, and one back needs the one there. The path to the right brings
- * its own. */
+/* A CPU's paths need the straight one down, and one back needs the one there. Both paths across are walked
+ * under the name of the first. */
 static rn_status walk_band(rn_context *context, const walk_paths_args *args) {
     if (context->device == RN_CUDA) return walk(context, args, 0, args->count, 1);
     RN_TRY(walk(context, args, DOWN, DOWN + 2, 1));

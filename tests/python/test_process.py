@@ -40,12 +40,34 @@ assert "libcuda.so" not in open("/proc/self/maps").read()
 """)
 
 
+def test_workers_reserve_little_and_those_that_cannot_start_are_not_missed() -> None:
+    run_alone("""
+import resource
+def reserved():
+    return int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+rensha.set_threads(1)
+expected, before, threads = rensha.gaussian_blur(image, 9), reserved(), count_threads()
+rensha.set_threads(16)
+rensha.gaussian_blur(image, 9)
+while count_threads() < threads + 15:
+    time.sleep(0.001)
+assert reserved() - before < 160e6
+resource.setrlimit(resource.RLIMIT_AS, (reserved() + 20_000_000, resource.RLIM_INFINITY))
+rensha.set_threads(64)
+for _ in range(20):
+    assert np.array_equal(rensha.gaussian_blur(image, 9), expected)
+assert count_threads() < threads + 63
+""")
+
+
 def test_thread_count_and_contexts_that_end_with_their_thread() -> None:
     run_alone("""
 before, seen = count_threads(), []
 rensha.set_threads(3)
 def work():
     rensha.erode(image)
+    while count_threads() - before < 3:  # the first worker starts the other
+        time.sleep(0.001)
     seen.append((rensha.get_threads(), count_threads() - before))
 thread = threading.Thread(target=work)
 thread.start()

@@ -103,17 +103,16 @@ static void serve(struct rn_pool *pool, int own) {
     }
 }
 
-/* Each worker starts two more, so the caller pays for one. The part of one that is missing goes to the
- * others. */
+/* The first worker starts the others, so the caller pays for one. No more do so, as malloc would reserve a
+ * heap for each. The part of one that is missing goes to the others. */
 static void *work(void *argument) {
     const member *self = argument;
     struct rn_pool *pool = self->pool;
     const int own = (int)(self - pool->members);
-    bool started[2];
-    for (int i = 0; i < 2; i++) started[i] = start_member(pool, 2 * own + i);
+    int last = own;
+    while (own == 1 && start_member(pool, last + 1)) last++;
     serve(pool, own);
-    for (int i = 0; i < 2; i++)
-        if (started[i]) pthread_join(pool->members[2 * own + i].thread, NULL);
+    for (; last > own; last--) pthread_join(pool->members[last].thread, NULL);
     return NULL;
 }
 

@@ -40,13 +40,14 @@ INLINE void add_unit(const uint4 *queries, const uint4 *train, int sums[BLOCKS][
             multiply_bytes(sums[k][i % 2], a[i], i / 2 ? uint2{b[k].z, b[k].w} : uint2{b[k].x, b[k].y});
 }
 
-/* Of a thread's four queries. */
+/* How far query i of a thread's four is from its first. */
 INLINE int row_of(int i) { return i / 2 * 16 + i % 2; }
 
 /* Sums that start from this make a distance, less the query's own term, negative if it may be within the
  * radius. */
 INLINE int head_start(const rn_search *a, int query) {
-    const int beyond_all = 1 << 30;
+    constexpr int beyond_all = 1 << 30;
+    static_assert(255LL * 255 * RN_MAX_DESCRIPTOR_LENGTH < beyond_all);
     return ((min(rn_bound_for(a, query, a->farthest), beyond_all) - a->packed[0].own[query]) >> 1) + 1;
 }
 
