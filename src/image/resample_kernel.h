@@ -54,10 +54,12 @@ RN_INLINE int rn_column_group(const rn_axis *x, int span, const rn_view *from, c
 
 /* For u8 on CPUs with AVX2: the mean of 2x2 or a pyramid's step down, and its step up. The border is not
  * constant. */
+enum { RN_TWOFOLD_ROWS = 8 };
 typedef struct halve_args {
     rn_view from, to;
     rn_border_mode mode;
     bool pyramid;
+    int rows; /* that a tile makes, a multiple of RN_TWOFOLD_ROWS */
 } halve_args, expand_args, halve_floats_args;
 RN_DECLARE_KERNEL(halve);
 RN_DECLARE_KERNEL(expand);
@@ -66,7 +68,7 @@ RN_DECLARE_KERNEL(expand);
  */
 RN_DECLARE_KERNEL(halve_floats);
 
-/* Like the last, launched over the result's pixels and layers. */
+/* Launched over the result's pixels and layers. */
 typedef struct resize_nearest_args {
     rn_view from, to;
 } resize_nearest_args, thin_args;

@@ -94,6 +94,17 @@ static const rn_kernel *twofold_kernel(const rn_context *context, const resample
     return method.kind == RN_PYRAMID_DOWN || (halves && mean) ? RN_AVX_KERNEL(context->target, halve) : NULL;
 }
 
+/* A small image has lower tiles, so that each thread gets one. */
+static rn_status launch_twofold(rn_context *context, const rn_kernel *kernel, const resample_args *args) {
+    const rn_view *to = &args->to;
+    rn_tile tiles = rn_tiles(kernel, to->width, to->height, to->layers);
+    const int share = rn_ceil_div(to->height, rn_ceil_div(context->threads.count, tiles.x * tiles.z));
+    const halve_args own = {args->from, *to, args->edge.mode, args->method.kind == RN_PYRAMID_DOWN,
+                            rn_min(rn_round_up(share, RN_TWOFOLD_ROWS), kernel->tile_height)};
+    tiles.y = rn_ceil_div(to->height, own.rows);
+    return rn_launch_tiles(context, kernel, &own, tiles);
+}
+
 static bool thins(const resample_args *args) {
     const rn_view *from = &args->from, *to = &args->to;
     return args->method.kind == RN_INTERPOLATE_LINEAR && !args->method.antialias && from->width >= 16 &&
@@ -110,12 +121,7 @@ static rn_status body(rn_context *context, const rn_view *in, const rn_view *out
         return rn_launch(context, RN_AVX_KERNEL(context->target, thin), &(thin_args){*in, *out}, out->width,
                          out->height, out->layers);
     const rn_kernel *twofold = twofold_kernel(context, &args);
-    if (twofold)
-        return RN_MOVING(
-            context, rn_view_bytes(in) + rn_view_bytes(out),
-            rn_launch(context, twofold,
-                      (&(halve_args){*in, *out, args.edge.mode, args.method.kind == RN_PYRAMID_DOWN}),
-                      out->width, out->height, out->layers));
+    if (twofold) return launch_twofold(context, twofold, &args);
     return launch_whole(context, &args, in->width, in->height, 1);
 }
 

@@ -8,7 +8,7 @@ enum { THREADS = 1, TILE_W = 2048, TILE_H = 64, ROOM = 4 * TILE_W + 4 * BYTE_LAN
 INLINE void expand_by(const expand_args *a, rn_tile tile, int channels) {
     SCRATCH uint8_t rows[2][ROOM / 2];
     vh earlier[ROOM / BYTE_LANES * 2][2]; /* the two source rows before, weighed across */
-    const int width = rn_min(TILE_W, a->to.width - tile.x), height = rn_min(TILE_H, a->to.height - tile.y);
+    const int width = rn_min(TILE_W, a->to.width - tile.x), height = rn_min(a->rows, a->to.height - tile.y);
     const int length = width * channels, step = halved_bytes(channels), last = (height + 1) / 2;
     const int64_t stride = a->to.stride;
     /* Rows are staged a turn early, so that loads need not wait for the stores. */
@@ -37,4 +37,7 @@ INLINE void expand_by(const expand_args *a, rn_tile tile, int channels) {
     }
 }
 
-KERNEL(expand, TILE_W, TILE_H) { BY_CHANNELS(a->to.channels, C, expand_by(a, tile, C)) }
+KERNEL(expand, TILE_W, TILE_H) {
+    tile.y = tile.y / TILE_H * a->rows;
+    BY_CHANNELS(a->to.channels, C, expand_by(a, tile, C))
+}

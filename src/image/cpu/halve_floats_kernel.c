@@ -45,13 +45,14 @@ INLINE void weigh_across(const float *p, int channels, int length, rn_type type,
 }
 
 KERNEL(halve_floats, TILE_W, TILE_H) {
+    tile.y = tile.y / TILE_H * a->rows;
     SCRATCH float
         memory[LANES + ROWS * PITCH]; /* a row's last vector is moved back, perhaps before its start */
     float *scratch = memory + LANES;
     const int channels = a->from.channels, width = rn_min(TILE_W, a->to.width - tile.x);
     const int left = 2 * tile.x - 2, right = 2 * (tile.x + width) + 1;
     const int begin = rn_max(left, 0), end = rn_min(right, a->from.width);
-    for (int top = tile.y; top < rn_min(tile.y + TILE_H, a->to.height); top += ROWS) {
+    for (int top = tile.y; top < rn_min(tile.y + a->rows, a->to.height); top += ROWS) {
         BY_PIXEL_TYPE(a->from.type, type,
                       weigh_down(a, top, tile.z, begin * channels, end * channels, type,
                                  scratch + (begin - left) * channels))

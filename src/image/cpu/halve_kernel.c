@@ -15,7 +15,7 @@ INLINE vh weigh_across(const uint8_t *p, int part, int channels, bool pyramid) {
 INLINE void halve_by(const halve_args *a, rn_tile tile, int channels, bool pyramid) {
     SCRATCH uint8_t rows[2][2][ROOM];
     vh begun[ROOM / BYTE_LANES][2]; /* the next two rows' sums so far */
-    const int width = rn_min(TILE_W, a->to.width - tile.x), height = rn_min(TILE_H, a->to.height - tile.y);
+    const int width = rn_min(TILE_W, a->to.width - tile.x), height = rn_min(a->rows, a->to.height - tile.y);
     const int lead = pyramid ? 2 : 0, shift = pyramid ? 8 : 2, length = width * channels,
               step = halved_bytes(channels);
     const int left = 2 * tile.x - lead, right = 2 * (tile.x + width) + lead / 2;
@@ -48,6 +48,7 @@ INLINE void halve_by(const halve_args *a, rn_tile tile, int channels, bool pyram
 }
 
 KERNEL(halve, TILE_W, TILE_H) {
+    tile.y = tile.y / TILE_H * a->rows;
     if (a->pyramid)
         BY_CHANNELS(a->to.channels, C, halve_by(a, tile, C, true))
     else
