@@ -36,6 +36,9 @@ KERNEL_BY_SHAPE(grey, TILE_W, 1) {
     const float first_weight = a->reversed ? 0.114f : 0.299f, last_weight = a->reversed ? 0.299f : 0.114f;
     EACH_STRIP({
         vf grey[BATCH];
+        if (plain && type != RN_U8)
+            look_ahead(to.data + (ptrdiff_t)x * rn_element_bytes(type),
+                       BATCH * LANES * rn_element_bytes(type));
         TIMES(n, BATCH)
             grey[n] = fused(*v[n][1], 0.587f, fused(*v[n][2], last_weight, *v[n][0] * first_weight));
         write_strip(to.data, x, count, BATCH, type, grey);
