@@ -84,7 +84,7 @@ TEST(morphology_has_no_seams) {
 
 TEST(morphology_by_a_lopsided_disc_with_runs_of_every_length) {
     const rn_array element = rectangle(150, 41);
-    EACH_PIXEL(x, y, &element) set(&element, x, y, 0, hypot((x - 70) / 4.0, y - 20) < 20 - x / 100);
+    EACH_PIXEL(x, y, &element) set(&element, x, y, 0, hypot((x - 70) / 4.0, y - 20) < (x < 100 ? 20 : 19));
     for (int op = RN_ERODE; op <= RN_CLOSE; op++) {
         const rn_array source = host_array(op % 2 ? RN_U8 : RN_F32, 171, 23, 1 + op / 2);
         const rn_array result = host_array(source.type, source.width, source.height, source.channels);
