@@ -31,9 +31,8 @@ INLINE void round_position(position *at, vi *column, vi *row) {
 }
 
 /* Tells whether all are in the source. */
-INLINE bool place_strip(const warp_args *a, rn_tile tile, const tile_matrix *matrix, bool served, int x,
-                        int y, int count, int *offsets) {
-    const unsigned pixel = (unsigned)rn_pixel_bytes(&a->from);
+INLINE bool place_strip(const warp_args *a, rn_tile tile, const tile_matrix *matrix, bool served,
+                        unsigned pixel, int x, int y, int count, int *offsets) {
     bool inside = true;
     for (int i = 0; i < count; i += LANES) {
         position at = position_of(a, matrix, served, false, tile, x + i, y, 0);
@@ -70,37 +69,44 @@ INLINE void copy_strip(uint8_t *to, const uint8_t *data, const uint8_t *fill, co
         copy_pixel(to + i * pixel, offsets[i] < 0 ? fill : data + offsets[i], bytes, channels, i + 1 < count);
 }
 
-KERNEL(warp_nearest, TILE_W, TILE_H) {
-    TILE_MATRIX(matrix, a, tile, 2, false); /* a position may round either way */
-    const int bytes = rn_element_bytes(a->to.type), pixel = rn_pixel_bytes(&a->to);
+INLINE void copy_from_elsewhere(const warp_args *a, rn_tile tile, const tile_matrix *matrix, int x, int y,
+                                int count, const int *offsets, uint8_t *to, int bytes, int channels) {
+    for (int i = 0; i < count; i += LANES) {
+        if (!any_lane(load_ints(offsets + i) == (int)ELSEWHERE)) continue;
+        position at = position_of(a, matrix, matrix->serves, false, tile, x + i, y, 0);
+        vi column, row;
+        round_position(&at, &column, &row);
+        EACH_LANE_IN_TURN(k)
+            if (i + k < count && offsets[i + k] == ELSEWHERE)
+                copy_elements(to + (i + k) * bytes * channels,
+                              pixel_anywhere(a, tile.z, LANE(at.x, k), LANE(at.y, k), LANE(at.whole_x, k),
+                                             LANE(at.whole_y, k)),
+                              bytes, channels);
+    }
+}
+
+INLINE void warp_by(const warp_args *a, rn_tile tile, const tile_matrix *matrix, int bytes, int channels) {
+    const bool missed = LANES > 1 && matrix->missed;
     const uint8_t *fill = (const uint8_t *)a->edge.pixel + tile.z * bytes,
-                  *data = matrix.missed ? fill : rn_view_row(&a->from, 0, tile.z);
+                  *data = missed ? fill : rn_view_row(&a->from, 0, tile.z);
     int offsets[STRIP] = {0};
     FOR_TILE(x, y, TILE_W / STRIP, TILE_H) {
-        const int count = rn_min(STRIP, a->to.width - tile.x - x);
-        if (count <= 0 || tile.y + y >= a->to.height) continue;
-        const bool inside = matrix.missed   ? true
-                            : matrix.serves ? place_strip(a, tile, &matrix, true, x, y, count, offsets)
-                                            : place_strip(a, tile, &matrix, false, x, y, count, offsets);
-        uint8_t *to = rn_view_row(&a->to, tile.y + y, tile.z) + (ptrdiff_t)(tile.x + x) * pixel;
-        BY_ELEMENT_BYTES(
-            bytes, BYTES,
-            BY_CHANNELS(a->to.channels, C, copy_strip(to, data, fill, offsets, count, inside, BYTES, C)))
-        for (int i = 0; !inside && i < count; i += LANES) {
-            if (!any_lane(load_ints(offsets + i) == (int)ELSEWHERE)) continue;
-            position at = position_of(a, &matrix, matrix.serves, false, tile, x + i, y, 0);
-            vi column, row;
-            round_position(&at, &column, &row);
-            EACH_LANE_IN_TURN(k) {
-                if (i + k >= count || offsets[i + k] != ELSEWHERE) continue;
-                const uint8_t *from = pixel_anywhere(a, tile.z, LANE(at.x, k), LANE(at.y, k),
-                                                     LANE(at.whole_x, k), LANE(at.whole_y, k));
-                BY_ELEMENT_BYTES(
-                    bytes, BYTES,
-                    BY_CHANNELS(a->to.channels, C, copy_elements(to + (i + k) * pixel, from, BYTES, C)))
-            }
-        }
+        const int left = a->to.width - tile.x - x, count = PER_DEVICE(rn_min(STRIP, left), 1);
+        if (left <= 0 || tile.y + y >= a->to.height) continue;
+        const unsigned pixel = (unsigned)(bytes * channels);
+        const bool inside =
+            missed || (matrix->serves ? place_strip(a, tile, matrix, true, pixel, x, y, count, offsets)
+                                      : place_strip(a, tile, matrix, false, pixel, x, y, count, offsets));
+        uint8_t *to = rn_view_row(&a->to, tile.y + y, tile.z) + (ptrdiff_t)(tile.x + x) * bytes * channels;
+        copy_strip(to, data, fill, offsets, count, inside, bytes, channels);
+        if (!inside) copy_from_elsewhere(a, tile, matrix, x, y, count, offsets, to, bytes, channels);
     }
+}
+
+KERNEL(warp_nearest, TILE_W, TILE_H) {
+    TILE_MATRIX(matrix, a, tile, 2, false); /* a position may round either way */
+    BY_ELEMENT_BYTES(rn_element_bytes(a->to.type), BYTES,
+                     BY_CHANNELS(a->to.channels, C, warp_by(a, tile, &matrix, BYTES, C)))
 }
 
 /* Both products are exact, so the quotient is whole only when it should be. */
