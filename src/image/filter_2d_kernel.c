@@ -1,5 +1,4 @@
 /* The filter is applied a block of taps at a time, each to the part of the image that it reaches. */
-#include "core/ahead.h"
 #include "image/filter_lanes.h"
 
 enum {
@@ -48,13 +47,6 @@ INLINE void stage(const filter_2d_args *a, int layer, int left, int top, int cou
     }
 }
 
-INLINE void prefetch_results(const filter_2d_args *a, rn_tile tile, int x, int y) {
-    const int bytes = rn_element_bytes(a->to.type);
-    TIMES(i, 2)
-        for (int line = 0; line < RUN * LANES * bytes; line += LINE)
-            prefetch(rn_view_row(&a->to, tile.y + y, tile.z), i * a->to.stride + (ptrdiff_t)x * bytes + line);
-}
-
 KERNEL(filter_2d, SPAN, ROWS) {
     SCRATCH float scratch[(ROWS + BLOCK) * PITCH + SPARE], taps[BLOCK][TAP_PITCH];
     /* A GPU thread keeps its own sums from block to block. */
@@ -79,7 +71,11 @@ KERNEL(filter_2d, SPAN, ROWS) {
                 const int x = item % (SPAN / RUN) * RUN, y = item / (SPAN / RUN) * 2;
                 if (x >= count || y >= rows) continue;
                 vf(*kept)[RUN] = own[item / PER_DEVICE(LANES, THREADS)], sums[2][RUN] = {0};
-                if (last) prefetch_results(a, tile, first + x, y);
+                if (last)
+                    TIMES(i, 2)
+                        prefetch_run(rn_view_row(&a->to, tile.y + y, tile.z), a->to.type,
+                                     i * a->to.stride +
+                                         (ptrdiff_t)(first + x) * rn_element_bytes(a->to.type));
                 if (top || left) memcpy(sums, kept, sizeof sums);
                 BY_TAP_DISTANCE(channels, C,
                                 add_block(scratch + y * PITCH + x, PITCH, C, *taps, TAP_PITCH, high, skip,

@@ -52,9 +52,10 @@ RN_INLINE int rn_column_group(const rn_axis *x, int span, const rn_view *from, c
                         : rn_round_up(rn_ceil_div(width, rn_ceil_div(width, fit / grain * grain)), grain);
 }
 
+enum { RN_TWOFOLD_ROWS = 8 };
+
 /* For u8 on CPUs with AVX2: the mean of 2x2 or a pyramid's step down, and its step up. The border is not
  * constant. */
-enum { RN_TWOFOLD_ROWS = 8 };
 typedef struct halve_args {
     rn_view from, to;
     rn_border_mode mode;

@@ -106,27 +106,7 @@ INLINE vb blend_thirds(const vb *thirds, vb a, vb b, vb c) {
 }
 
 INLINE vb load_spaced_sixteens(const uint8_t *p, int64_t apart) {
-    const __m256i low = _mm256_loadu2_m128i((const void *)(p + apart), (const void *)p);
-#if LANES == 8
-    return (vb)low;
-#else
-    const __m512i three =
-        _mm512_inserti32x4(_mm512_castsi256_si512(low), _mm_loadu_si128((const void *)(p + 2 * apart)), 2);
-    return (vb)_mm512_inserti32x4(three, _mm_loadu_si128((const void *)(p + 3 * apart)), 3);
-#endif
-}
-
-/* The first twelve of each sixteen, side by side. */
-INLINE void store_twelves(uint8_t *p, vb a) {
-    const vi lane = lane_index(0);
-    const x86_ints all = (x86_ints)permute((vf)a, (lane / 3 * 4 + lane % 3) & (LANES - 1));
-#if LANES == 8
-    _mm_storeu_si128((void *)p, _mm256_castsi256_si128(all));
-    _mm_storel_epi64((void *)(p + 16), _mm256_extracti128_si256(all, 1));
-#else
-    _mm256_storeu_si256((void *)p, _mm512_castsi512_si256(all));
-    _mm_storeu_si128((void *)(p + 32), _mm512_extracti32x4_epi32(all, 2));
-#endif
+    return (vb)join_sixteens(p, (const ptrdiff_t[]){0, apart, 2 * apart, 3 * apart});
 }
 
 /* Each sixteen bytes, to places that are `apart`. */

@@ -106,14 +106,10 @@ INLINE vi load_quads(const uint8_t *p, int channels, vi *skip) {
 #endif
 }
 
-INLINE void store_u8_pixels(uint8_t *p, int channels, const vf *v) {
-    vb order;
+/* The same to memory, from the start of each sixteen bytes. */
+INLINE void store_quads(uint8_t *p, int channels, vi quads) {
     vi from;
-    UNROLL
-    for (int i = 0; i < 16; i++) UNROLL
-    for (int j = i; j < BYTE_LANES; j += 16) order[j] = (uint8_t)((i % channels * 4 + i / channels) & 15);
     EACH_LANE(i) from[i] = i / channels * 4 + i % channels;
-    const vi quads = shuffle_bytes((vi)pack_four(v, channels), (vi)order);
     const x86_ints all = channels == 4 ? (x86_ints)quads : (x86_ints)permute((vf)quads, from & (LANES - 1));
 #if LANES == 16
     if (channels == 4) _mm512_storeu_si512(p, all);
@@ -124,6 +120,14 @@ INLINE void store_u8_pixels(uint8_t *p, int channels, const vf *v) {
     if (channels < 4) _mm_storeu_si128((void *)p, _mm256_castsi256_si128(all));
     if (channels == 3) _mm_storel_epi64((void *)(p + 16), _mm256_extracti128_si256(all, 1));
 #endif
+}
+
+INLINE void store_u8_pixels(uint8_t *p, int channels, const vf *v) {
+    vb order;
+    UNROLL
+    for (int i = 0; i < 16; i++) UNROLL
+    for (int j = i; j < BYTE_LANES; j += 16) order[j] = (uint8_t)((i % channels * 4 + i / channels) & 15);
+    store_quads(p, channels, shuffle_bytes((vi)pack_four(v, channels), (vi)order));
 }
 #endif
 
@@ -184,15 +188,23 @@ INLINE void store_pixels(void *p, rn_type type, int channels, int count, const v
 
 /* Gather instructions are slower than a load for each lane and a transposition. */
 #if LANES > 4
-/* Sixteen bytes from lane i's place, then from lane i + 4's ... */
-INLINE vf load_sixteens(const uint8_t *p, const int *at) {
-    const __m256 low = _mm256_loadu2_m128((const void *)(p + at[4]), (const void *)(p + at[0]));
+/* Sixteen bytes from each of these offsets. */
+INLINE vf join_sixteens(const uint8_t *p, const ptrdiff_t *at) {
+    const __m256 low = _mm256_loadu2_m128((const void *)(p + at[1]), (const void *)(p + at[0]));
 #if LANES == 8
     return low;
 #else
-    const __m256 high = _mm256_loadu2_m128((const void *)(p + at[12]), (const void *)(p + at[8]));
+    const __m256 high = _mm256_loadu2_m128((const void *)(p + at[3]), (const void *)(p + at[2]));
     return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
 #endif
+}
+
+/* From lane i's place, then from lane i + 4's ... */
+INLINE vf load_sixteens(const uint8_t *p, const int *at) {
+    ptrdiff_t offsets[LANES / 4];
+    UNROLL
+    for (int i = 0; i < LANES / 4; i++) offsets[i] = at[4 * i];
+    return join_sixteens(p, offsets);
 }
 
 INLINE __m256i eight_bytes(const uint8_t *p) {

@@ -71,7 +71,7 @@ INLINE void turn_block(const rn_view *from, const rn_view *to, int x, int y, int
     TIMES(i, side) {
         uint8_t *p = to->data + (x + i) * to->stride + y * pixel;
         if (pixel == 3)
-            store_twelves(p, (vb)shuffle_bytes((vi)rows[rounds & 1][i], (vi)unpad));
+            store_quads(p, 3, shuffle_bytes((vi)rows[rounds & 1][i], (vi)unpad));
         else
             store_bytes(p, rows[rounds & 1][i]);
     }
